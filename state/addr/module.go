@@ -1,0 +1,107 @@
+package addr
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Module is a module in the code, such as module.net.module.subnets. The zero
+// Module is the root.
+type Module struct{ text string }
+
+// IsRoot reports whether m is the root module.
+func (m Module) IsRoot() bool { return m.text == "" }
+
+// String returns the address, which is "" for the root.
+func (m Module) String() string { return m.text }
+
+// Child returns the module that m calls under the given name.
+func (m Module) Child(name string) Module { return Module{join(m.text, "module."+name)} }
+
+// Calls returns the names of the module blocks that lead from the root to m.
+func (m Module) Calls() []string {
+	if m.IsRoot() {
+		return nil
+	}
+	parts := strings.Split(m.text, ".")
+	names := make([]string, 0, len(parts)/2)
+	for i := 1; i < len(parts); i += 2 {
+		names = append(names, parts[i])
+	}
+	return names
+}
+
+// Contains reports whether other is m or lies below it.
+func (m Module) Contains(other Module) bool { return hasPrefix(other.text, m.text) }
+
+// Call is one step of a [ModuleInstance]: a module block and one of its keys.
+type Call struct {
+	Name string
+	Key  Key
+}
+
+// ModuleInstance is one expansion of a module, such as
+// module.net["eu"].module.subnets[0]. The zero ModuleInstance is the root.
+type ModuleInstance struct {
+	text   string
+	module Module
+}
+
+// IsRoot reports whether m is the root module.
+func (m ModuleInstance) IsRoot() bool { return m.text == "" }
+
+// String returns the address, which is "" for the root.
+func (m ModuleInstance) String() string { return m.text }
+
+// Module returns the module in the code that m is an instance of.
+func (m ModuleInstance) Module() Module { return m.module }
+
+// Child returns the instance that the given calls lead to from m.
+func (m ModuleInstance) Child(calls ...Call) ModuleInstance {
+	for _, call := range calls {
+		m = ModuleInstance{join(m.text, "module."+call.Name+call.Key.String()), m.module.Child(call.Name)}
+	}
+	return m
+}
+
+// Calls returns the steps that lead from the root to m.
+func (m ModuleInstance) Calls() []Call {
+	if m.IsRoot() {
+		return nil
+	}
+	// The text was printed by Child, so it parses.
+	path, _ := ParsePath(m.text)
+	calls, _ := takeCalls(path)
+	return calls
+}
+
+// Contains reports whether other is m or lies below it.
+func (m ModuleInstance) Contains(other ModuleInstance) bool { return hasPrefix(other.text, m.text) }
+
+// Compare orders parents before their children, and numeric keys by value.
+func (m ModuleInstance) Compare(other ModuleInstance) int {
+	switch {
+	case m == other:
+		return 0
+	case m.IsRoot():
+		return -1
+	case other.IsRoot():
+		return 1
+	}
+	return slices.CompareFunc(m.Calls(), other.Calls(), func(a, b Call) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), a.Key.Compare(b.Key))
+	})
+}
+
+func join(prefix, rest string) string {
+	if prefix == "" {
+		return rest
+	}
+	return prefix + "." + rest
+}
+
+func hasPrefix(text, prefix string) bool {
+	rest, ok := strings.CutPrefix(text, prefix)
+	return ok && (prefix == "" || rest == "" || rest[0] == '.')
+}
