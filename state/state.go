@@ -13,6 +13,9 @@ type State struct {
 	// Shown is set for the output of `show -json`, which has no Version,
 	// Serial or Lineage.
 	Shown bool
+	// Partial is set where the file is damaged. The State then holds only what
+	// came before the damage.
+	Partial bool
 	// Version is the format version of the file: 1 to 4.
 	Version int
 	// Serial counts writes. Serials compare only within one Lineage.
@@ -26,6 +29,13 @@ type State struct {
 	Objects []Object
 	// Outputs are those of the root module, by name.
 	Outputs map[string]Output
+	// Checks are the results of the conditions that the last run evaluated.
+	Checks []Check
+	// Digest is "" unless [ReadOptions] asked for it. It is equal for snapshots
+	// with the same lineage, objects, outputs and checks, whatever their
+	// formatting, order, Serial and TerraformVersion. A Shown state holds less
+	// than a raw one, so their digests never agree.
+	Digest string
 }
 
 // Object is one real object: the current one of an instance, or a deposed one.
@@ -39,24 +49,17 @@ type Object struct {
 	Tainted             bool
 	CreateBeforeDestroy bool
 	// Dependencies is the transitive closure that the last apply recorded. It
-	// may name resources that are gone. Objects with equal lists may share one.
-	Dependencies []addr.Resource
+	// may name resources that are gone; entries that are no resource address
+	// are left out. Within one State, equal resources are one pointer and
+	// objects with equal lists may share one, so neither may be changed.
+	Dependencies []*addr.Resource
 	// Attributes is a JSON object in plain text, secrets included. It is nil
 	// unless [ReadOptions] asked for it.
 	Attributes json.RawMessage
 	// Sensitive lists the paths in Attributes that state marks as sensitive.
-	// Marks are incomplete: a copy of a secret often has none.
+	// Marks are incomplete: a copy of a secret often has none. Objects may
+	// share the list.
 	Sensitive []addr.Path
-}
-
-// Provider is the provider configuration that manages an object.
-type Provider struct {
-	// Module holds the provider block.
-	Module addr.Module
-	// Source is an address such as registry.terraform.io/hashicorp/aws, or a
-	// bare name such as aws in a state from before Terraform 0.13.
-	Source string
-	Alias  string
 }
 
 // Output is one output value of the root module.
@@ -66,12 +69,40 @@ type Output struct {
 	Sensitive bool
 }
 
-// ReadOptions says how much of a state to keep. The zero value keeps no
-// attributes, which are nearly all of a file.
-type ReadOptions struct {
-	// Attributes reports whether to keep an instance's attributes.
-	Attributes func(addr.Instance) bool
-	// Visit is called with each object as it is read, attributes included,
-	// whether or not they are kept. They are valid only during the call.
-	Visit func(*Object)
+// Check is the result of the conditions of one resource instance, output,
+// variable or check block.
+type Check struct {
+	// Address is that of the block where it had no instances to check.
+	Address string
+	// Status is "pass", "fail", "error" or "unknown".
+	Status string
+}
+
+// Counts says how many objects a state holds.
+type Counts struct {
+	// Managed and Data count the current objects of instances.
+	Managed, Data int
+	// Tainted counts those of Managed that the next apply replaces.
+	Tainted int
+	// Deposed objects are in none of the other counts.
+	Deposed int
+}
+
+// Counts counts the objects.
+func (s *State) Counts() Counts {
+	var counts Counts
+	for i := range s.Objects {
+		switch object := &s.Objects[i]; {
+		case object.Deposed != "":
+			counts.Deposed++
+		case object.Address.Mode == addr.Data:
+			counts.Data++
+		default:
+			counts.Managed++
+			if object.Tainted {
+				counts.Tainted++
+			}
+		}
+	}
+	return counts
 }
