@@ -69,6 +69,7 @@ func (r *reader) read() (*State, error) {
 		r.readMember(string(name))
 	}
 	r.End()
+	r.shared = interned{} // free for the collector before the objects are copied
 	s := r.state
 	s.Objects = slices.Concat(r.chunks...)
 	if err := r.Err(); errors.Is(err, ErrNewerFormat) {

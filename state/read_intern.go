@@ -15,10 +15,8 @@ type interned struct {
 	names     map[string]string
 	modules   map[string]addr.ModuleInstance
 	providers map[string]*Provider
-	// spellings maps the text of a dependency to its entry in resources, or to
-	// nil if it is no address.
-	spellings    map[string]*addr.Resource
-	resources    map[addr.Resource]*addr.Resource
+	// resources is keyed by every spelling met, and holds nil for what is no address.
+	resources    map[string]*addr.Resource
 	dependencies map[fingerprint][]*addr.Resource
 	paths        map[fingerprint][]addr.Path
 
@@ -38,8 +36,7 @@ func newInterned() interned {
 		names:        map[string]string{},
 		modules:      map[string]addr.ModuleInstance{},
 		providers:    map[string]*Provider{},
-		spellings:    map[string]*addr.Resource{},
-		resources:    map[addr.Resource]*addr.Resource{},
+		resources:    map[string]*addr.Resource{},
 		dependencies: map[fingerprint][]*addr.Resource{},
 		paths:        map[fingerprint][]addr.Path{},
 		seeds:        [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
@@ -118,18 +115,21 @@ func (r *reader) readDependencies() []*addr.Resource {
 
 // resource returns nil for text that is no resource address.
 func (in *interned) resource(text []byte) *addr.Resource {
-	shared, ok := in.spellings[string(text)]
+	shared, ok := in.resources[string(text)]
 	if ok {
 		return shared
 	}
 	spelling := string(text)
 	if resource, err := addr.ParseResource(spelling); err == nil && !slices.Contains(notTypes, resource.Type) {
-		if shared = in.resources[resource]; shared == nil {
+		usual := resource.String()
+		if shared = in.resources[usual]; shared == nil {
 			shared = &resource
-			in.resources[resource] = shared
+		}
+		if usual != spelling {
+			in.resources[usual] = shared
 		}
 	}
-	in.spellings[spelling] = shared
+	in.resources[spelling] = shared
 	return shared
 }
 

@@ -1,9 +1,11 @@
 package state
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfstrata/tfstrata/internal/input"
@@ -35,7 +37,7 @@ func parseStep(d *input.Decoder) (step addr.Step) {
 	for range d.Member("value") {
 		switch d.Peek() {
 		case '"':
-			step.Attr = string(d.Text())
+			step = fieldStep(string(d.Text()))
 		case '{':
 			for range d.Member("value") {
 				step.Key = parseStepKey(d)
@@ -55,6 +57,59 @@ func parseStepKey(d *input.Decoder) addr.Key {
 		return addr.IntKey(int(index))
 	}
 	return addr.Key{}
+}
+
+// throughWrappers makes recorded paths true of raw attributes. Raw state stores
+// a value of dynamic type, such as the input of terraform_data, as
+// {"value": ..., "type": ...}, and its paths leave out that "value". Followed as
+// they are, they would lead past the secret.
+func throughWrappers(paths []addr.Path, attributes []byte) []addr.Path {
+	isDeep := func(path addr.Path) bool { return len(path) > 1 }
+	if !slices.ContainsFunc(paths, isDeep) || !bytes.Contains(attributes, []byte(`"value"`)) {
+		return paths
+	}
+	var root any
+	err := json.Unmarshal(attributes, &root, input.Lenient)
+	followed := make([]addr.Path, len(paths))
+	for i, path := range paths {
+		if err != nil {
+			// Only a number beyond float64 gets here. Mark the whole attribute.
+			path = path[:min(len(path), 1)]
+		}
+		followed[i] = follow(path, root)
+	}
+	return followed
+}
+
+func follow(path addr.Path, value any) addr.Path {
+	followed := make(addr.Path, 0, len(path)+1)
+	for i, step := range path {
+		if inner, ok := unwrap(value); ok && i > 0 {
+			followed, value = append(followed, addr.Step{Attr: "value"}), inner
+		}
+		followed = append(followed, step)
+		object, _ := value.(map[string]any)
+		list, _ := value.([]any)
+		if name, isField := step.Field(); isField {
+			value = object[name]
+		} else if index := step.Key.Index(); index < len(list) {
+			value = list[index]
+		} else {
+			value = nil
+		}
+	}
+	return slices.Clip(followed)
+}
+
+// unwrap recognises a wrapped collection by its type, such as ["map", "string"].
+func unwrap(value any) (inner any, ok bool) {
+	object, _ := value.(map[string]any)
+	typeOf, _ := object["type"].([]any)
+	if inner, ok = object["value"]; !ok || len(object) != 2 || len(typeOf) < 2 {
+		return nil, false
+	}
+	kind, _ := typeOf[0].(string)
+	return inner, slices.Contains([]string{"object", "map", "tuple", "list", "set"}, kind)
 }
 
 // parseSensitiveTree reads sensitive_values: the shape of the attributes, with
@@ -84,8 +139,7 @@ func parseSensitiveTree(d *input.Decoder) []addr.Path {
 	return paths
 }
 
-// fieldStep spells a member as an attribute where it can: JSON does not say
-// which are map keys.
+// fieldStep spells a member as an attribute where HCL can, and else as a key.
 func fieldStep(name string) addr.Step {
 	if hclsyntax.ValidIdentifier(name) {
 		return addr.Step{Attr: name}

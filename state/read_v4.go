@@ -24,7 +24,7 @@ func (r *reader) readHeaderMember(h *header, name []byte) {
 	case "type":
 		h.address.Type = r.readName()
 	case "name":
-		h.address.Name = r.readName()
+		h.address.Name = string(r.Text())
 	case "provider", "provider_name":
 		h.provider = r.readName()
 	default:
@@ -116,6 +116,7 @@ func (r *reader) readInstance(h *header) {
 			r.readDigestMember(&d, name)
 		}
 	}
+	d.Sensitive = throughWrappers(d.Sensitive, d.Attributes)
 	r.add(d)
 }
 

@@ -54,11 +54,14 @@ type Object struct {
 	// objects with equal lists may share one, so neither may be changed.
 	Dependencies []*addr.Resource
 	// Attributes is a JSON object in plain text, secrets included. It is nil
-	// unless [ReadOptions] asked for it.
+	// unless [ReadOptions] asked for it. Except in a Shown state, a value of
+	// dynamic type is wrapped as {"value": ..., "type": ...}. Attributes from
+	// before Terraform 0.12 are nested like any others, but hold only strings.
 	Attributes json.RawMessage
 	// Sensitive lists the paths in Attributes that state marks as sensitive.
 	// Marks are incomplete: a copy of a secret often has none. Objects may
-	// share the list.
+	// share the list. Where [ReadOptions] looks at attributes, a path into a
+	// wrapped value has the step "value", as Attributes has.
 	Sensitive []addr.Path
 }
 

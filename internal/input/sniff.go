@@ -33,13 +33,10 @@ func Sniff(r io.Reader) (Kind, io.Reader, error) {
 // sniffHead tells the kinds that are not JSON apart, and consumes nothing.
 func sniffHead(text *bufio.Reader) (kind Kind, isJSON bool, err error) {
 	head, err := peek(text, bufferSize)
-	if len(head) > 0 {
-		// A failing reader fails again when it is read, after the text before that.
-		err = nil
-	}
 	start := bytes.TrimLeft(head, whiteSpace)
 	switch {
-	case err != nil:
+	case err != nil && len(start) == 0:
+		// Any text before a failure is worth reading, and the failure then recurs.
 		return Unknown, false, err
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return BinaryPlan, false, nil
@@ -83,7 +80,7 @@ var signatures = []struct {
 	anyOf []string
 }{
 	{State, "", []string{"lineage", "encrypted_data"}},
-	{State, "version", []string{"serial", "terraform_version", "resources", "modules", "backend"}},
+	{State, "version", []string{"serial", "terraform_version", "outputs", "resources", "modules", "backend"}},
 	{Plan, "", []string{"planned_values", "resource_changes", "resource_drift", "prior_state", "applyable"}},
 	{Plan, "format_version", []string{"configuration", "variables", "errored", "output_changes"}},
 	{ShownState, "format_version", []string{"values"}},
@@ -108,7 +105,7 @@ func sniffJSON(d *Decoder) (Kind, error) {
 		d.Skip()
 	}
 	switch {
-	case d.Err() != nil && seen["version"]:
+	case seen["version"] && (d.Err() != nil || members == 1):
 		return State, nil
 	case d.Err() == nil && seen["format_version"] && (members == 1 || members == 2 && seen["terraform_version"]):
 		return ShownState, nil
