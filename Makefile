@@ -1,0 +1,41 @@
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+PLATFORM := $(shell go env GOOS)_$(shell go env GOARCH)
+EXE      := $(shell go env GOEXE)
+PROVIDER := .tools/mirror/example.com/tfstrata/fixture/1.0.0/$(PLATFORM)/terraform-provider-fixture_v1.0.0$(EXE)
+MODULES  := . fixtures/provider
+
+# The race detector needs cgo and a C compiler.
+RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
+PACKAGES ?= ./...
+
+.PHONY: build tools test lint demo demo-capture
+
+build:
+	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
+
+# Without Terraform or OpenTofu the tests that need them skip. In CI they fail.
+tools: $(PROVIDER)
+	@sh fixtures/install.sh terraform tofu || [ -z "$$CI" ]
+
+test: tools
+	go test $(RACE) -timeout 30m $(PACKAGES)
+
+lint:
+	@sh fixtures/install.sh golangci-lint
+	@unformatted=$$(find . -name '.?*' -prune -o -name '*.go' -exec gofmt -l {} +) && [ -z "$$unformatted" ] || \
+		{ echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
+	for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run --allow-parallel-runners) || exit; done
+
+# With no Terraform, the script falls back on OpenTofu, then on a recorded capture.
+demo: build $(PROVIDER)
+	@sh fixtures/install.sh terraform || true
+	@sh fixtures/demo.sh
+
+demo-capture: tools
+	sh fixtures/demo.sh record
+
+# No VCS stamp, so that a new commit does not change the provider's hash.
+$(PROVIDER): $(wildcard fixtures/provider/*.go fixtures/provider/go.*)
+	go build -C fixtures/provider -buildvcs=false -ldflags='-s -w' -o ../../$@ .
+	@touch $@
