@@ -1,0 +1,58 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// endpoint is the address in a moved, removed or import block, relative to
+// the module that holds the block.
+type endpoint struct {
+	calls []addr.Call
+	// object is zero where the address names a module. Its Module is not used.
+	object addr.Instance
+}
+
+func (e endpoint) isModule() bool { return e.object.Type == "" }
+
+// key returns the key at the very end of the address.
+func (e endpoint) key() addr.Key {
+	if e.isModule() {
+		return e.calls[len(e.calls)-1].Key
+	}
+	return e.object.Key
+}
+
+// resource returns the block that e names from inside a module. For a module
+// address only the Module is set.
+func (e endpoint) resource(from addr.Module) addr.Resource {
+	resource := e.object.Resource()
+	resource.Module = from
+	for _, call := range e.calls {
+		resource.Module = resource.Module.Child(call.Name)
+	}
+	return resource
+}
+
+// decodeEndpoint reads the address in an argument. Computed keys, which
+// import blocks may have, are left out.
+func decodeEndpoint(b *block, argument string) (endpoint, error) {
+	if path, ok := staticPath(b.expr(argument)); ok {
+		if path[0].Attr == "resource" {
+			path = path[1:]
+		}
+		text := slices.DeleteFunc(path, func(step addr.Step) bool { return step == computedStep }).String()
+		if module, err := addr.ParseModuleInstance(text); err == nil && !module.IsRoot() {
+			return endpoint{calls: module.Calls()}, nil
+		}
+		if object, err := addr.ParseInstance(text); err == nil {
+			calls := object.Module.Calls()
+			object.Module = addr.ModuleInstance{}
+			return endpoint{calls, object}, nil
+		}
+	}
+	return endpoint{}, codeError(b.pos, fmt.Sprintf("the %s block has no valid %q address", b.kind, argument),
+		"write one such as type.name or module.name")
+}

@@ -1,0 +1,170 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Status says how much the code tells about a value.
+type Status uint8
+
+// The outcomes of evaluation.
+const (
+	Unknown Status = iota // it takes a provider, state or the outside world to tell
+	Known
+	Unset // the code does not set it, or sets it to null
+)
+
+// Value is what the code asks for at one path, before the provider's schema
+// converts it: a number may be given for a string, and a list for a set.
+type Value struct {
+	Status Status
+	// JSON is a map[string]any, []any, string, json.Number or bool if Known.
+	// Nested blocks are lists of objects that hold only what is set in them.
+	JSON any
+	// Sensitive is set where any part derives from a sensitive or ephemeral value.
+	Sensitive bool
+	// Why explains Unknown, as in "refers to aws_vpc.main.id". It holds no values.
+	Why string
+}
+
+// Evaluator computes the values that need no provider and no state.
+type Evaluator struct {
+	mu        sync.Mutex
+	tree      *Tree
+	workspace string
+	given     given
+	root      *scope
+	usages    map[hcl.Expression]usage
+}
+
+// Evaluator returns an evaluator for the code with the given inputs.
+func (t *Tree) Evaluator(in Inputs) *Evaluator {
+	e := &Evaluator{tree: t, workspace: in.Workspace, given: t.given(in), usages: map[hcl.Expression]usage{}}
+	e.root = e.newScope(t.Root, nil, nil)
+	return e
+}
+
+func (e *Evaluator) usage(expr hcl.Expression) usage {
+	uses, ok := e.usages[expr]
+	if !ok {
+		uses = usageOf(expr)
+		e.usages[expr] = uses
+	}
+	return uses
+}
+
+// Value returns what the code asks for at a path of an instance. An object in
+// JSON syntax is Unknown, as it may be a map or a block: see [Evaluator.ValueLike].
+func (e *Evaluator) Value(instance addr.Instance, path addr.Path) Value {
+	return e.ValueLike(instance, path, nil)
+}
+
+// ValueLike is [Evaluator.Value] for a caller who has the value from state or
+// a plan at the same path. Its shape stands in for the schema, and tells where
+// a lone block is an object and where it is a list of one.
+func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) Value {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var ambiguous bool
+	r := guard(func() result {
+		resource := e.tree.Resource(instance.Resource())
+		s, bound, ok := e.enter(resource, instance)
+		if !ok {
+			return unknown("the instance is not in the code")
+		}
+		ambiguous = e.holdsJSONObjects(resource.body, field(path, 0))
+		if len(path) == 0 {
+			return s.object(resource.body, bound)
+		}
+		name := field(path, 0)
+		return descend(s.member(resource.body, name, bound), path[1:], ambiguous || resource.body.expr(name) == nil)
+	})
+	value, marks := r.value.UnmarkDeep()
+	decoded, ok := toJSON(value)
+	switch {
+	case !ok:
+		return Value{Sensitive: len(marks) > 0, Why: cmp.Or(strings.Join(r.why, "; "), "it cannot be evaluated")}
+	case decoded == nil:
+		return Value{Status: Unset, Sensitive: len(marks) > 0}
+	case ambiguous && like == nil && holdsObject(decoded):
+		return Value{Sensitive: len(marks) > 0, Why: "an object in JSON syntax may be a map or a block"}
+	}
+	return Value{Status: Known, JSON: reshape(decoded, like), Sensitive: len(marks) > 0}
+}
+
+// enter returns the scope and the count or each of an instance of r. It
+// reports false if the code makes no such instance.
+func (e *Evaluator) enter(r *Resource, instance addr.Instance) (*scope, bindings, bool) {
+	if r == nil {
+		return nil, nil, false
+	}
+	s := e.root
+	for _, step := range instance.Module.Calls() {
+		call := s.module.Calls[step.Name]
+		if s.expand(call.block).lacks(step.Key) {
+			return nil, nil, false
+		}
+		s = s.child(call, step.Key)
+	}
+	x := s.expand(r.block)
+	return s, x.bindings(instance.Key), !x.lacks(instance.Key)
+}
+
+// holdsJSONObjects looks into b's member of the given name, or into all for "".
+func (e *Evaluator) holdsJSONObjects(b *block, name string) bool {
+	for argName, arg := range b.args {
+		if (name == "" || name == argName) && e.usage(arg.Expr).jsonObjects {
+			return true
+		}
+	}
+	for _, child := range b.blocks {
+		if (name == "" || name == child.name()) && e.holdsJSONObjects(child.content(), "") {
+			return true
+		}
+	}
+	return false
+}
+
+// descend follows a path into a value. What is not there is null. Among
+// blocks, a list of one object and that object stand for each other.
+func descend(r result, path addr.Path, blocks bool) result {
+	if len(path) == 0 || !r.value.IsKnown() || r.value.IsNull() {
+		return r
+	}
+	value, marks := r.value.Unmark()
+	kind := value.Type()
+	isList, isMap := kind.IsListType() || kind.IsTupleType(), kind.IsMapType() || kind.IsObjectType()
+	name, isField := path[0].Field()
+	inner, rest := cty.NullVal(cty.DynamicPseudoType), path[1:]
+	switch {
+	case isField && kind.IsObjectType():
+		if kind.HasAttribute(name) {
+			inner = value.GetAttr(name)
+		}
+	case isField && isMap:
+		inner = indexOrNull(value, cty.StringVal(name))
+	case !isField && isList:
+		inner = indexOrNull(value, cty.NumberIntVal(int64(path[0].Key.Index())))
+	case blocks && isList && value.LengthInt() == 1:
+		inner, rest = value.Index(cty.Zero), path
+	case blocks && isMap && path[0].Key == addr.IntKey(0):
+		inner = value
+	default:
+		return unknown("the path does not fit the value in the code")
+	}
+	return descend(r.with(inner.WithMarks(marks)), rest, blocks)
+}
+
+func indexOrNull(collection, key cty.Value) cty.Value {
+	if collection.HasIndex(key).True() {
+		return collection.Index(key)
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}

@@ -1,0 +1,152 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// maxCount bounds the work that one count can ask for.
+const maxCount = 1_000_000
+
+// expansion is the instances that a resource or module block makes.
+type expansion struct {
+	kind addr.KeyKind
+	// each maps the keys to each.value. It is nil where the keys are unknown.
+	each map[addr.Key]cty.Value
+	why  []string
+}
+
+func (s *scope) expand(b *block) *expansion {
+	if x := s.expansions[b]; x != nil {
+		return x
+	}
+	x := &expansion{kind: repeatOf(b), why: []string{"count or for_each refers to itself"}}
+	s.expansions[b] = x
+	x.why = guard(func() result {
+		r := known(cty.True)
+		switch enabled := b.child("lifecycle").expr("enabled"); {
+		case x.kind == addr.CountKey:
+			r = s.eval(b.expr("count"), nil)
+			x.each = countKeys(r.value)
+		case x.kind == addr.ForEachKey:
+			r = s.eval(b.expr("for_each"), nil)
+			x.each = forEachKeys(r.value)
+		case enabled != nil:
+			r = s.eval(enabled, nil)
+			x.each = enabledKeys(r.value)
+		default:
+			x.each = enabledKeys(cty.True)
+		}
+		return r
+	}).why
+	return x
+}
+
+// plain returns a value as the given type without marks, if it is known and not null.
+func plain(value cty.Value, want cty.Type) (cty.Value, bool) {
+	value, _ = value.Unmark()
+	value, err := convert.Convert(value, want)
+	return value, err == nil && value.IsKnown() && !value.IsNull()
+}
+
+// enabledKeys expands a block that does not repeat, which OpenTofu can switch off.
+func enabledKeys(enabled cty.Value) map[addr.Key]cty.Value {
+	enabled, ok := plain(enabled, cty.Bool)
+	if !ok {
+		return nil
+	}
+	if enabled.False() {
+		return map[addr.Key]cty.Value{}
+	}
+	return map[addr.Key]cty.Value{{}: cty.NilVal}
+}
+
+func countKeys(count cty.Value) map[addr.Key]cty.Value {
+	count, ok := plain(count, cty.Number)
+	if !ok || keyOf(count).Kind() != addr.CountKey || keyOf(count).Index() > maxCount {
+		return nil
+	}
+	each := map[addr.Key]cty.Value{}
+	for i := range keyOf(count).Index() {
+		each[addr.IntKey(i)] = cty.NilVal
+	}
+	return each
+}
+
+func forEachKeys(collection cty.Value) map[addr.Key]cty.Value {
+	// Terraform refuses a sensitive collection, as its keys would show.
+	if collection.IsMarked() || !iterable(collection) || collection.Type().IsListType() || collection.Type().IsTupleType() {
+		return nil
+	}
+	each := map[addr.Key]cty.Value{}
+	for key, value := range collection.Elements() {
+		if keyOf(key).Kind() != addr.ForEachKey {
+			return nil
+		}
+		each[keyOf(key)] = value
+	}
+	return each
+}
+
+// iterable reports whether the keys of an unmarked collection are known.
+func iterable(collection cty.Value) bool {
+	return collection.IsKnown() && !collection.IsNull() && collection.CanIterateElements() &&
+		(!collection.Type().IsSetType() || collection.IsWhollyKnown())
+}
+
+// lacks reports whether the block certainly makes no instance with the key.
+func (x *expansion) lacks(key addr.Key) bool {
+	_, found := x.each[key]
+	return key.Kind() != x.kind || x.each != nil && !found
+}
+
+func (x *expansion) keys() []addr.Key { return slices.SortedFunc(maps.Keys(x.each), addr.Key.Compare) }
+
+// bindings returns count or each for one instance. A key of the wrong kind
+// stands for an instance whose key is unknown.
+func (x *expansion) bindings(key addr.Key) bindings {
+	switch {
+	case key.Kind() != x.kind || x.kind == addr.NoKey:
+		return nil
+	case x.kind == addr.CountKey:
+		return bindings{"count": known(cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(key.Index()))}))}
+	}
+	value, ok := x.each[key]
+	if !ok {
+		value = cty.DynamicVal
+	}
+	return bindings{"each": {element(cty.StringVal(key.Name()), value), x.why}}
+}
+
+// element is the object that each and the iterator of a dynamic block stand for.
+func element(key, value cty.Value) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
+}
+
+// collect gathers a value from each instance, in the shape of a reference to the block.
+func (x *expansion) collect(valueOf func(addr.Key) result) result {
+	if x.each == nil {
+		return result{cty.DynamicVal, x.why}
+	}
+	var r result
+	var list []cty.Value
+	object := map[string]cty.Value{}
+	for _, key := range x.keys() {
+		value := r.use(valueOf(key))
+		list, object[key.Name()] = append(list, value), value
+	}
+	switch {
+	case x.kind == addr.CountKey:
+		return r.with(cty.TupleVal(list))
+	case x.kind == addr.ForEachKey:
+		return r.with(cty.ObjectVal(object))
+	case len(list) == 0:
+		return known(cty.NullVal(cty.DynamicPseudoType))
+	}
+	return r.with(list[0])
+}

@@ -1,0 +1,134 @@
+package config
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// Inputs is what a run adds to the code. Of a variable's values the last
+// wins: Env, the root's own tfvars files (which the [Tree] holds), Files, Known.
+type Inputs struct {
+	// Workspace is terraform.workspace, which is unknown if this is "".
+	Workspace string
+	// Env holds NAME=VALUE entries, of which those of TF_VAR_* count.
+	Env []string
+	// Files holds each -var-file and each -var (see [Var]) in the order given.
+	Files []VarFile
+	// Known holds the values of root variables as plan JSON gives them.
+	Known map[string]any
+}
+
+// VarFile is a source of variable values. A Name that ends in .json selects
+// JSON syntax.
+type VarFile struct {
+	Name   string
+	Source []byte
+
+	// assignment is set where Source is NAME=VALUE.
+	assignment bool
+	unreadable bool
+}
+
+// Var returns the entry of [Inputs.Files] for -var NAME=VALUE.
+func Var(assignment string) VarFile {
+	return VarFile{Name: "-var", Source: []byte(assignment), assignment: true}
+}
+
+// autoVarFiles picks the files that Terraform loads unasked, in its order.
+func autoVarFiles(names []string) []string {
+	var fixed, auto []string
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if base := strings.TrimSuffix(name, ".json"); base == "terraform.tfvars" {
+			fixed = append(fixed, name)
+		} else if strings.HasSuffix(base, ".auto.tfvars") {
+			auto = append(auto, name)
+		}
+	}
+	return append(fixed, auto...)
+}
+
+// given holds all the values given for each root variable, the winner last.
+type given map[string][]result
+
+func (t *Tree) given(in Inputs) given {
+	var files []VarFile
+	for _, entry := range in.Env {
+		if assignment, ok := strings.CutPrefix(entry, "TF_VAR_"); ok {
+			files = append(files, Var(assignment))
+		}
+	}
+	g := given{}
+	for _, file := range slices.Concat(files, t.varFiles, in.Files) {
+		if file.assignment {
+			name, text, _ := strings.Cut(string(file.Source), "=")
+			if v := t.Root.Variables[name]; v != nil {
+				g[name] = append(g[name], v.parse(text))
+			}
+		} else {
+			g.addFile(file, t.Root)
+		}
+	}
+	for name, value := range in.Known {
+		g[name] = append(g[name], fromJSON(name, value))
+	}
+	return g
+}
+
+func (g given) addFile(file VarFile, root *Module) {
+	if body, err := parseBody(file.Name, file.Source); err == nil && !file.unreadable {
+		args, diags := body.JustAttributes()
+		for name, arg := range args {
+			g[name] = append(g[name], constant(arg.Expr))
+		}
+		if !diags.HasErrors() {
+			return
+		}
+	}
+	// A broken file may be meant to set any variable.
+	for name := range root.Variables {
+		g[name] = append(g[name], unknown("depends on "+file.Name+", which cannot be read"))
+	}
+}
+
+// parse reads a value from the command line or the environment. It is plain
+// text unless the variable declares a type that is not primitive.
+func (v *Variable) parse(text string) result {
+	declared := v.block.expr("type")
+	if declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared)) {
+		return known(cty.StringVal(text))
+	}
+	expr, diags := hclsyntax.ParseExpression([]byte(text), "var."+v.Name, hcl.InitialPos)
+	if diags.HasErrors() {
+		return invalidValue(v.Name)
+	}
+	return constant(expr)
+}
+
+func invalidValue(variable string) result {
+	return unknown("refers to var." + variable + ", whose value is not valid")
+}
+
+// constant evaluates an expression that may use no variable and no function.
+func constant(expr hcl.Expression) result {
+	return guard(func() result {
+		value, diags := expr.Value(nil)
+		if diags.HasErrors() {
+			return failure(expr)
+		}
+		return known(value)
+	})
+}
+
+func fromJSON(variable string, value any) result {
+	var decoded ctyjson.SimpleJSONValue
+	if text, err := json.Marshal(value); err != nil || decoded.UnmarshalJSON(text) != nil {
+		return invalidValue(variable)
+	}
+	return known(decoded.Value)
+}

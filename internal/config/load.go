@@ -1,0 +1,160 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// ErrNoCode is the error of [Load] for a folder that is no module.
+var ErrNoCode = errors.New("the folder has no .tf or .tofu files")
+
+// Options says how to read code.
+type Options struct {
+	// Tofu reads as OpenTofu does: a .tofu file shadows the .tf file of the
+	// same name. A root module with only .tofu files implies it.
+	Tofu bool
+}
+
+// Load reads a root module and all the modules that it calls. A module that
+// cannot be found is no error: it is listed in [Tree.Unloaded].
+func Load(files Files, options Options) (*Tree, error) {
+	names, err := files.ReadDir(".")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the root module: %w", err)
+	}
+	code := codeFiles(names, options.Tofu)
+	if len(code) == 0 {
+		return nil, ErrNoCode
+	}
+	tofu := options.Tofu || strings.HasPrefix(code[0][len(stem(code[0])):], ".tofu")
+	l := &loader{files: files, tree: newTree(tofu), folders: map[string]*folder{}}
+	if err := l.loadRoot(names); err != nil {
+		return nil, err
+	}
+	l.tree.link()
+	return l.tree, nil
+}
+
+type loader struct {
+	files     Files
+	tree      *Tree
+	folders   map[string]*folder
+	installed map[string]installed
+}
+
+func (l *loader) loadRoot(names []string) error {
+	// Without a readable manifest, downloaded modules count as not downloaded.
+	if source, err := l.read(manifestFile); err == nil {
+		l.installed = parseManifest(source)
+	}
+	for _, name := range autoVarFiles(names) {
+		source, err := l.read(name)
+		l.tree.varFiles = append(l.tree.varFiles, VarFile{Name: name, Source: source, unreadable: err != nil})
+	}
+	code, err := l.folder(".")
+	if err != nil {
+		return err
+	}
+	l.tree.Root = &Module{Dir: "."}
+	return l.loadModule(l.tree.Root, code)
+}
+
+func (l *loader) read(name string) ([]byte, error) {
+	source, err := l.files.ReadFile(name)
+	if err == nil {
+		l.tree.Sources[name] = source
+	}
+	return source, err
+}
+
+// folder parses the code in dir, once. It returns nil if there is no such folder.
+func (l *loader) folder(dir string) (*folder, error) {
+	if code, ok := l.folders[dir]; ok {
+		return code, nil
+	}
+	names, err := l.files.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the module in %s: %w; check that it is a folder that you may read", dir, err)
+	}
+	code := newFolder()
+	for _, name := range codeFiles(names, l.tree.tofu) {
+		file := path.Join(dir, name)
+		source, err := l.read(file)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w; check that it is a file that you may read", file, err)
+		}
+		blocks, err := parseFile(file, source)
+		if err != nil {
+			return nil, err
+		}
+		if err := code.add(blocks, isOverride(name)); err != nil {
+			return nil, err
+		}
+	}
+	l.folders[dir] = code
+	return code, nil
+}
+
+func (l *loader) loadModule(m *Module, code *folder) error {
+	if err := m.decode(code, l.tree); err != nil {
+		return err
+	}
+	l.tree.modules[m.Address] = m
+	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
+		if err := l.loadCall(m.Calls[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) loadCall(call *Call) error {
+	dirs, why := l.locate(call)
+	for _, dir := range dirs {
+		code, err := l.folder(dir)
+		if err != nil {
+			return err
+		}
+		if code == nil {
+			continue
+		}
+		for outer := call; outer != nil; outer = outer.parent.Call {
+			if outer.parent.Dir == dir {
+				return codeError(call.Pos, fmt.Sprintf("%s calls itself", call.Address), "point its source at another folder")
+			}
+		}
+		call.module = &Module{Address: call.Address, Dir: dir, Call: call}
+		return l.loadModule(call.module, code)
+	}
+	call.Why = why
+	l.tree.Unloaded = append(l.tree.Unloaded, call)
+	return nil
+}
+
+// locate returns the folders that may hold a call's code, best first, and
+// what to say if none does.
+func (l *loader) locate(call *Call) (dirs []string, why string) {
+	why = "it is not downloaded; run `terraform init`"
+	if isLocalSource(call.Source) && !call.computedSource {
+		dir := path.Join(call.parent.Dir, strings.ReplaceAll(call.Source, `\`, "/"))
+		dirs, why = []string{dir}, fmt.Sprintf("the folder %s does not exist; correct its source", dir)
+	}
+	// For a local module the manifest knows where ".." leads from a linked folder.
+	if entry, ok := l.installed[manifestKey(call.Address)]; ok && entry.serves(call) {
+		dirs = append(dirs, entry.Dir)
+	} else if ok && dirs == nil {
+		why = "its source or version changed since it was downloaded; run `terraform init`"
+	}
+	return dirs, why
+}
+
+func manifestKey(module addr.Module) string { return strings.Join(module.Calls(), ".") }

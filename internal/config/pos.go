@@ -1,0 +1,48 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Pos is a line of a file.
+type Pos struct {
+	// File is a slash path relative to the root module, such as
+	// ../modules/x/main.tf or .terraform/modules/y/main.tf.
+	File string
+	Line int
+}
+
+// String returns file:line.
+func (p Pos) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+func (p Pos) compare(other Pos) int {
+	return cmp.Or(strings.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line))
+}
+
+func posOf(r hcl.Range) Pos { return Pos{r.Filename, r.Start.Line} }
+
+// codeError reports a mistake in the code.
+func codeError(pos Pos, cause, fix string) error { return fmt.Errorf("%s: %s; %s", pos, cause, fix) }
+
+// syntaxError reports the first of HCL's errors in a file.
+func syntaxError(file string, diags hcl.Diagnostics) error {
+	for _, diag := range diags {
+		if diag.Severity != hcl.DiagError {
+			continue
+		}
+		pos, cause := Pos{file, 1}, diag.Summary
+		if diag.Subject != nil {
+			pos.Line = diag.Subject.Start.Line
+		}
+		// Where HCL repeats source text, which may be a secret, it is in quotes.
+		if diag.Detail != "" && !strings.ContainsAny(diag.Detail, "\"'\n") {
+			cause += " (" + strings.TrimSuffix(diag.Detail, ".") + ")"
+		}
+		return codeError(pos, cause, "correct the syntax there (`terraform validate` shows the details)")
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package config
+
+import (
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Removed is a removed block.
+type Removed struct {
+	// Destroy is false where the objects are only forgotten.
+	Destroy bool
+	Pos     Pos
+}
+
+// Import is an import block.
+type Import struct {
+	To  addr.Resource
+	Pos Pos
+}
+
+// removalTarget is a resource, or a whole module where only Module is set.
+type removalTarget addr.Resource
+
+func (t *Tree) addRemoval(m *Module, b *block) error {
+	from, err := decodeEndpoint(b, "from")
+	if err != nil {
+		return err
+	}
+	removed := Removed{Destroy: !t.tofu, Pos: b.pos}
+	if destroy := b.child("lifecycle").expr("destroy"); destroy != nil {
+		removed.Destroy = isTrue(destroy)
+	}
+	t.removals[removalTarget(from.resource(m.Address))] = removed
+	return nil
+}
+
+// Removed returns the removed block that covers a resource, by its own
+// address or by that of a module around it. Where several do, one that
+// forgets wins over one that destroys.
+func (t *Tree) Removed(resource addr.Resource) (Removed, bool) {
+	if len(t.removals) == 0 {
+		return Removed{}, false
+	}
+	best, found := t.removals[removalTarget(resource)]
+	var module addr.Module
+	for _, name := range resource.Module.Calls() {
+		module = module.Child(name)
+		if removed, ok := t.removals[removalTarget{Module: module}]; ok && (!found || best.Destroy && !removed.Destroy) {
+			best, found = removed, true
+		}
+	}
+	return best, found
+}
+
+func (t *Tree) addImport(m *Module, b *block) error {
+	to, err := decodeEndpoint(b, "to")
+	if err != nil {
+		return err
+	}
+	if to.isModule() {
+		return codeError(b.pos, "the import block names a module", "write the address of a resource")
+	}
+	t.imports = append(t.imports, Import{to.resource(m.Address), b.pos})
+	return nil
+}
+
+// Imports returns the import blocks in the order in which they are written.
+func (t *Tree) Imports() []Import { return t.imports }

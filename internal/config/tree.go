@@ -1,0 +1,97 @@
+package config
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Tree is a root module with all the modules that it calls. Callers must not
+// change it, nor the slices that its methods return.
+type Tree struct {
+	Root *Module
+	// Unloaded lists the calls whose code was not found.
+	Unloaded []*Call
+	// Sources holds every file that was read, the root's tfvars files included.
+	Sources map[string][]byte
+
+	tofu      bool
+	modules   map[addr.Module]*Module
+	resources map[addr.Resource]*Resource
+	sorted    []*Resource
+	varFiles  []VarFile
+	imports   []Import
+	removals  map[removalTarget]Removed
+	graph     graph
+}
+
+func newTree(tofu bool) *Tree {
+	return &Tree{
+		Sources:   map[string][]byte{},
+		tofu:      tofu,
+		modules:   map[addr.Module]*Module{},
+		resources: map[addr.Resource]*Resource{},
+		removals:  map[removalTarget]Removed{},
+	}
+}
+
+// link fills in what can be known only once all modules are read.
+func (t *Tree) link() {
+	t.sorted = slices.SortedFunc(maps.Values(t.resources), func(a, b *Resource) int { return a.Address.Compare(b.Address) })
+	t.graph.init(t)
+	for _, m := range t.Modules() {
+		for _, r := range m.resources {
+			t.graph.resolve(m, r.DependsOn)
+		}
+		for _, call := range m.Calls {
+			t.graph.resolve(m, call.DependsOn)
+		}
+	}
+}
+
+// Modules returns the loaded modules, sorted by address.
+func (t *Tree) Modules() []*Module {
+	return slices.SortedFunc(maps.Values(t.modules), func(a, b *Module) int {
+		return strings.Compare(a.Address.String(), b.Address.String())
+	})
+}
+
+// Module returns a loaded module, or nil.
+func (t *Tree) Module(address addr.Module) *Module { return t.modules[address] }
+
+// Resources returns the resources of all modules, sorted by address.
+func (t *Tree) Resources() []*Resource { return t.sorted }
+
+// Resource returns a resource, or nil.
+func (t *Tree) Resource(address addr.Resource) *Resource { return t.resources[address] }
+
+// Known reports whether the tree can speak for a module. It cannot inside an
+// unloaded call, where absence from the tree proves nothing.
+func (t *Tree) Known(module addr.Module) bool {
+	return !slices.ContainsFunc(t.Unloaded, func(call *Call) bool { return call.Address.Contains(module) })
+}
+
+// Line returns a line of source without its ending, or "" if there is none.
+// It is not redacted.
+func (t *Tree) Line(pos Pos) string {
+	number := 0
+	for line := range bytes.Lines(withoutBOM(t.Sources[pos.File])) {
+		if number++; number == pos.Line {
+			return string(bytes.TrimRight(line, "\r\n"))
+		}
+	}
+	return ""
+}
+
+// text returns an expression as it is written, less the quoting that JSON forces on it.
+func (t *Tree) text(expr hcl.Expression) string {
+	if text, ok := literalString(expr); ok && isJSON(expr) {
+		return text
+	}
+	return string(expr.Range().SliceBytes(withoutBOM(t.Sources[expr.Range().Filename])))
+}
