@@ -1,0 +1,41 @@
+package driver
+
+import "time"
+
+// Options say which stack to read, and how.
+type Options struct {
+	// Dir is the root module's folder.
+	Dir string
+	// Binary is a name or a path. Empty means the one that the stack was made
+	// with, else whichever is on PATH.
+	Binary string
+	// Workspace defaults to TF_WORKSPACE, then to the selected workspace.
+	Workspace string
+	// Vars, VarFiles and BackendConfig are as typed. A relative file is looked
+	// for in the process's working directory, then in Dir.
+	Vars, VarFiles, BackendConfig []string
+	// Parallelism is Terraform's default when zero.
+	Parallelism int
+	// Lock makes plans take the state lock, waiting for at most LockTimeout.
+	Lock        bool
+	LockTimeout time.Duration
+	// Backend is what the code declares.
+	Backend Backend
+	// Env is the whole environment, in the form of os.Environ.
+	Env []string
+	// CacheDir keeps providers and their schemas between sessions. If it is
+	// empty or unwritable, nothing is kept.
+	CacheDir string
+	// Step, if set, is called as each slow step starts, and done as it ends.
+	Step func(name string) (done func())
+}
+
+// Backend is a root module's backend or cloud block.
+type Backend struct {
+	// Type is the block's label, "cloud" for a cloud block, or "" for none.
+	Type string
+	// Path and WorkspaceDir are the arguments of backend "local".
+	Path, WorkspaceDir string
+}
+
+func (b Backend) local() bool { return b.Type == "" || b.Type == "local" }

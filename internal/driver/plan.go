@@ -1,0 +1,151 @@
+package driver
+
+import (
+	"archive/zip"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+// Mode is a kind of plan.
+type Mode int
+
+const (
+	// RefreshOnly compares the state with reality.
+	RefreshOnly Mode = iota
+	// Normal also works out what an apply would do.
+	Normal
+)
+
+// Plan is a plan that was made and will never be applied.
+type Plan struct {
+	// JSONPath is the scratch file with the untouched output of show -json.
+	JSONPath string
+	// Serial and Lineage are those of the state that the plan started from.
+	Serial  uint64
+	Lineage string
+	// HasState is false if there was no state, or if the plan file is encrypted
+	// or was made remotely.
+	HasState bool
+}
+
+// Plan makes a plan. If it fails part-way, both the partial plan and the error
+// are returned.
+func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	var file string
+	failure := s.prepared(ctx, func() (err error) {
+		file, err = s.writePlan(ctx, mode)
+		return err
+	})
+	if file == "" {
+		return nil, failure
+	}
+	defer os.Remove(file)
+	plan, err := s.showPlan(ctx, file)
+	if err != nil && (failure == nil || ctx.Err() != nil) {
+		return nil, err
+	}
+	return plan, failure
+}
+
+// writePlan returns the plan file, or "" if there is none to trust.
+func (s *Session) writePlan(ctx context.Context, mode Mode) (string, error) {
+	defer s.step(map[Mode]string{RefreshOnly: "Planning (refresh only)", Normal: "Planning"}[mode])()
+	dir, err := s.newFolder("plan-")
+	if err != nil {
+		return "", err
+	}
+	file := filepath.Join(dir, "plan")
+	options := append(s.lockOptions(dir), tfexec.Out(file), tfexec.RefreshOnly(mode == RefreshOnly))
+	if s.opts.Parallelism > 0 {
+		options = append(options, tfexec.Parallelism(s.opts.Parallelism))
+	}
+	if kind := s.opts.Backend.Type; kind == "cloud" || kind == "remote" {
+		s.note("A workspace that executes remotely records each plan as a run.")
+	}
+	var log planLog
+	err = s.run(ctx, s.site, command{name: "plan", flags: varFlags(s.args.vars), call: func(tf *tfexec.Terraform) error {
+		// The first result is the exit code, which says nothing sure about drift.
+		_, err := tf.PlanJSON(ctx, &log, options...)
+		return err
+	}})
+	if ctx.Err() != nil && err != nil {
+		return "", err
+	}
+	// Terraform can report a broken variable file, plan on the defaults and
+	// succeed. Such a plan is about some other stack.
+	misled := err == nil && len(log.errors) > 0
+	if len(log.errors) > 0 {
+		err = s.failure("plan", log.errors, nil)
+	}
+	if misled || kindOf(err) == badVarFile || !exists(file) {
+		return "", orNoPlan(err)
+	}
+	return file, err
+}
+
+func orNoPlan(err error) error {
+	if err != nil {
+		return err
+	}
+	return &Error{Op: "plan", Cause: "it succeeded but saved no plan file", Fix: fixRerun}
+}
+
+// lockOptions returns how to lock. A local state is locked through a link in
+// dir: the lock is on the real file, and the note about it lands beside the link.
+func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
+	state, local, _ := s.LocalState()
+	// Locking a local state that does not exist would create it.
+	if !s.opts.Lock || (local && !exists(state)) {
+		return []tfexec.PlanOption{tfexec.Lock(false)}
+	}
+	options := []tfexec.PlanOption{tfexec.Lock(true), tfexec.LockTimeout(s.opts.LockTimeout.String())}
+	if link := filepath.Join(dir, stateFile); local && os.Symlink(state, link) == nil {
+		options = append(options, tfexec.State(link))
+	}
+	return options
+}
+
+func (s *Session) showPlan(ctx context.Context, file string) (*Plan, error) {
+	defer s.step("Reading the plan")()
+	flags := []string{"-json"}
+	if s.tool.product == openTofu {
+		flags = append(flags, s.earlyVars()...)
+	}
+	// The raw form spares decoding the plan into types that lose digits.
+	path, err := s.capture(ctx, s.site, command{name: "show", flags: flags, call: func(tf *tfexec.Terraform) error {
+		_, err := tf.ShowPlanFileRaw(ctx, file)
+		return err
+	}})
+	if err != nil {
+		return nil, err
+	}
+	start := startingState(file)
+	return &Plan{JSONPath: path, Serial: start.serial, Lineage: start.lineage, HasState: !start.blank()}, nil
+}
+
+// startingState returns a blank snapshot if the plan file does not tell. Its
+// "tfstate" entry holds the refreshed objects under the stored serial and
+// lineage; "tfstate-prev" holds the stored objects but neither of those.
+func startingState(planFile string) snapshot {
+	archive, err := zip.OpenReader(planFile)
+	if err != nil {
+		return snapshot{}
+	}
+	defer archive.Close()
+	entry, err := archive.Open("tfstate")
+	if err != nil {
+		return snapshot{}
+	}
+	defer entry.Close()
+	head, err := readSnapshot(entry)
+	if err != nil {
+		return snapshot{}
+	}
+	head.hasResources = false // data sources are read even where there is no state
+	return head
+}
