@@ -18,8 +18,11 @@ func (m *move) whole() bool { return m.from.key() == addr.Key{} && m.to.key() ==
 // moveIndex holds the moved blocks of one module.
 type moveIndex struct {
 	from map[selector]*move
-	// mentioned holds the resources and module calls that either end names.
+	// mentioned holds the resources and module calls that either end names,
+	// and the calls in which those resources lie.
 	mentioned map[selector]bool
+	// mentionsOwn is set where an end names a resource of this very module.
+	mentionsOwn bool
 }
 
 // selector is an endpoint in comparable form. It names a module where the
@@ -59,8 +62,18 @@ func (x *moveIndex) add(b *block) error {
 	}
 	m := &move{from, to, b.pos}
 	x.from[from.selector(m.whole())] = m
-	x.mentioned[from.selector(true)], x.mentioned[to.selector(true)] = true, true
+	x.mention(from)
+	x.mention(to)
 	return nil
+}
+
+func (x *moveIndex) mention(e endpoint) {
+	x.mentioned[e.selector(true)] = true
+	if len(e.calls) == 0 {
+		x.mentionsOwn = true
+	} else {
+		x.mentioned[endpoint{calls: e.calls}.selector(true)] = true
+	}
 }
 
 // Relocate returns the address that an instance in state has once the moved
@@ -69,16 +82,14 @@ func (x *moveIndex) add(b *block) error {
 // Where count was added to or taken off a resource, the instance with no key
 // and [0] stand for each other, and by is nil. As in Terraform, this holds
 // only for a resource that is still at its old address and that no moved
-// block names.
+// block names. OpenTofu, unlike Terraform, does the same for module calls.
 //
 // Terraform skips a move to an address that state already uses. Only the
 // caller can see that.
 func (t *Tree) Relocate(instance addr.Instance) (to addr.Instance, by *Pos) {
 	at := endpoint{instance.Module.Calls(), instance}
 	at.object.Module = addr.ModuleInstance{}
-	if r := t.Resource(instance.Resource()); r != nil {
-		at.object.Key = t.impliedKey(at, r.Repeat)
-	}
+	at = t.implied(at)
 	// A block acts at most once, which also ends cycles.
 	used := map[*move]bool{}
 	for {
@@ -92,6 +103,26 @@ func (t *Tree) Relocate(instance addr.Instance) (to addr.Instance, by *Pos) {
 		used[m], at = true, m.apply(at, depth)
 	}
 	return at.selector(false).address, by
+}
+
+// implied makes the moves that need no block.
+func (t *Tree) implied(at endpoint) endpoint {
+	moved := endpoint{slices.Clone(at.calls), at.object}
+	if r := t.Resource(at.resource(addr.Module{})); r != nil {
+		moved.object.Key = t.impliedKey(at, r.Repeat)
+	}
+	if !t.tofu {
+		return moved
+	}
+	for i, m := range t.enclosing(at)[1:] {
+		// OpenTofu moves a call only if state has a resource directly in it.
+		// Where the instance is not one, the code is the best sign of that.
+		hasOwn := i == len(at.calls)-1 || len(m.resources) > 0
+		if hasOwn && !m.moves.mentionsOwn {
+			moved.calls[i].Key = t.impliedKey(endpoint{calls: at.calls[:i+1]}, m.Call.Repeat)
+		}
+	}
+	return moved
 }
 
 // impliedKey returns the key that the end of an address takes in a block

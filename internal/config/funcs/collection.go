@@ -77,6 +77,14 @@ var coalesceFunc = variadic(func(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errArguments
 }, &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true})
 
+// containsFunc leaves open a search for null, which some versions refuse.
+var containsFunc = define(func(args []cty.Value) (cty.Value, error) {
+	if args[1].IsNull() {
+		return cty.DynamicVal, nil
+	}
+	return stdlib.Contains(args[0], args[1])
+}, value, anything)
+
 var oneFunc = define(func(args []cty.Value) (cty.Value, error) {
 	switch list := args[0]; {
 	case !isSequence(list.Type()):
