@@ -97,7 +97,7 @@ func (s *Session) LocalState() (path string, ok bool, err error) {
 // tell where its files are.
 func (s *Session) localBackend() (localBackend, bool, error) {
 	code := s.opts.Backend
-	if !code.local() {
+	if !code.local() || code.Computed {
 		return localBackend{}, false, nil
 	}
 	stub := readStub(s.stackData)
@@ -119,7 +119,7 @@ func (s *Session) localBackend() (localBackend, bool, error) {
 			backend.set(name, text)
 		}
 	case code.Path == "":
-		// The block has changed since init, or OpenTofu computes it from variables.
+		// The block has changed since init, or has a path that the caller cannot see.
 		return localBackend{}, false, nil
 	default:
 		s.noteBackendChanged()

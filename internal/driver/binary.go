@@ -2,7 +2,6 @@ package driver
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -120,11 +119,8 @@ func (e environment) lookPath(name string) (string, bool) {
 // madeWith returns the product that the stack shows traces of, if any, and
 // whether the other one would misread the stack.
 func (s *Session) madeWith() (maker product, only bool) {
-	var head []byte
-	if backend, ok, err := s.localBackend(); ok && err == nil {
-		head = readHead(backend.statePath(s.Workspace()))
-	}
-	if len(glob(s.dir, "*.tofu"))+len(glob(s.dir, "*.tofu.json")) > 0 || bytes.Contains(head, []byte(`"encrypted_data":`)) && !bytes.Contains(head, []byte(`"resources":`)) {
+	head := s.localStateHead()
+	if len(glob(s.dir, "*.tofu"))+len(glob(s.dir, "*.tofu.json")) > 0 || encrypted(head) {
 		return openTofu, true
 	}
 	lock := readHead(filepath.Join(s.dir, lockFile))
@@ -143,6 +139,17 @@ func (s *Session) madeWith() (maker product, only bool) {
 		}
 	}
 	return product{}, false
+}
+
+func (s *Session) localStateHead() []byte {
+	path, _, _ := s.LocalState()
+	return readHead(path)
+}
+
+// encrypted reports whether a file's start is that of a state that OpenTofu
+// encrypted.
+func encrypted(head []byte) bool {
+	return bytes.Contains(head, []byte(`"encrypted_data":`)) && !bytes.Contains(head, []byte(`"resources":`))
 }
 
 // readHead returns as much of a file as it takes to recognise it, or nothing.
@@ -199,6 +206,6 @@ func (s *Session) askVersion(ctx context.Context, at *site) (*tool, error) {
 	if json.Unmarshal(out.Bytes(), &report) == nil && report.Outdated == nil {
 		found.product = openTofu
 	}
-	found.platform = cmp.Or(report.Platform, "unknown")
+	found.platform = report.Platform
 	return found, nil
 }

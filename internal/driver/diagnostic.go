@@ -65,7 +65,8 @@ var (
 	decoration   = regexp.MustCompile(`(?m)\x1b\[[0-9;]*m|\r`)
 	frame        = regexp.MustCompile(`(?m)^[╷│╵] ?`)
 	heading      = regexp.MustCompile(`(?m)^(Error|Warning): `)
-	exitStatus   = regexp.MustCompile(`^exit status \d+\n`)
+	exitStatus   = regexp.MustCompile(`^exit status \d+\n\s*(\S)`)
+	preamble     = regexp.MustCompile(`^\w+ encountered problems during initiali[sz]ation`)
 	addressLine  = regexp.MustCompile(`^  with (.+),$`)
 	positionLine = regexp.MustCompile(`^  on (.+?) line (\d+)`)
 	excerptLine  = regexp.MustCompile(`^\s*(\d+:|[├│]|\(source code not available\))`)
@@ -74,7 +75,7 @@ var (
 // parseText reads the errors of a command that prints them only for people.
 func parseText(text string) []Diagnostic {
 	text = frame.ReplaceAllString(decoration.ReplaceAllString(text, ""), "")
-	text = exitStatus.ReplaceAllString(text, "")
+	text = exitStatus.ReplaceAllString(text, "$1") // kept if there is nothing else
 	var found []Diagnostic
 	headings := heading.FindAllStringSubmatchIndex(text, -1)
 	for i, at := range headings {
@@ -82,7 +83,7 @@ func parseText(text string) []Diagnostic {
 		if i+1 < len(headings) {
 			end = headings[i+1][0]
 		}
-		if text[at[2]:at[3]] == "Error" {
+		if text[at[2]:at[3]] == "Error" && !preamble.MatchString(text[at[1]:]) {
 			found = append(found, parseDiagnostic(text[at[1]:end]))
 		}
 	}

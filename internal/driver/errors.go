@@ -41,7 +41,6 @@ const (
 	backendChanged
 	lockConflict
 	badVarFile
-	unknownWorkspace
 	noWorkspaces
 )
 
@@ -78,7 +77,7 @@ var symptoms = []symptom{
 	{`error acquiring the state lock|error locking state`, other,
 		"the state is locked by another run", "Wait for it, raise --lock-timeout, or leave out --lock: reading needs no lock."},
 	{`workspaces not supported`, noWorkspaces, "this backend has only the default workspace", fixWorkspace},
-	{`selected workspace .* does not exist|failed to select (a )?workspace|no existing workspaces`, unknownWorkspace,
+	{`selected workspace .* does not exist|failed to select (a )?workspace|no existing workspaces`, other,
 		"the workspace does not exist", fixWorkspace},
 	{`no configuration files`, other, "the folder holds no Terraform code", "Name the folder of a root module."},
 	{`unsupported (terraform|opentofu) core version`, other,
@@ -93,7 +92,9 @@ var symptoms = []symptom{
 		"a module cannot be installed", "Check its source and version, and your access to it."},
 	{`(terraform|tofu) init|unavailable provider|required plugins are not installed|missing or corrupted provider`, staleInit,
 		"the stack is not fully initialised", "Run init in the stack."},
-	{`(failed to|error|unable to) (load|get|refresh|read|retriev|inspect|configur|initializ)\w* (the |existing |remote )*(state|workspaces|(\w+ )?backend)|backend configuration|address must be|"address": required`, other,
+	{`decrypt|encryption configuration|key provider`, other,
+		"the state cannot be decrypted", "Supply the key as you would for a plan: through --var, TF_VAR_ or TF_ENCRYPTION."},
+	{`(failed to|error|unable to) (load|get|refresh|read|retriev|inspect|configur|initializ)\w* (the |existing |remote )*(state|workspaces|(\w+ )?backend)|backend configuration|address (must be|argument is required)|required field is not set|required by the backend`, other,
 		"the backend cannot be read", "Check that it can be reached, that its credentials are set, and any --backend-config."},
 	{`credential|unauthori[sz]ed|access ?denied|expired ?token|required token`, other,
 		"credentials are missing or were refused", "Log in or set the credentials as you would for a plan."},
@@ -101,8 +102,8 @@ var symptoms = []symptom{
 
 var varFileSymptom = symptom{kind: badVarFile, cause: "a variable file is malformed or cannot be read", fix: "Correct the file."}
 
-// failure explains a failed command from its diagnostics, or else from raw.
-func (s *Session) failure(op string, diags []Diagnostic, raw error) *Error {
+// failure explains a failed command from its diagnostics.
+func (s *Session) failure(op string, diags []Diagnostic) *Error {
 	found := s.diagnose(op, diags)
 	if s.scrubber == nil {
 		s.scrubber = s.newScrubber()
@@ -111,12 +112,11 @@ func (s *Session) failure(op string, diags []Diagnostic, raw error) *Error {
 	for _, d := range diags {
 		d.Summary, d.Detail = s.scrubber.clean(d.Summary), s.scrubber.clean(d.Detail)
 		d.File = s.stackRelative(d.File)
-		e.Diagnostics = append(e.Diagnostics, d)
+		if !slices.Contains(e.Diagnostics, d) {
+			e.Diagnostics = append(e.Diagnostics, d)
+		}
 	}
 	e.Cause = describe(found.cause, e.Diagnostics)
-	if len(diags) == 0 && raw != nil {
-		e.Cause = s.scrubber.clean(raw.Error())
-	}
 	return e
 }
 

@@ -185,7 +185,7 @@ func (s *Session) tryInstall(ctx context.Context, try attempt) error {
 		return err
 	}
 	if err := s.runInit(ctx, at, try); err != nil {
-		return s.explainInit(ctx, at, err)
+		return err
 	}
 	if err := s.adoptSelection(at); err != nil {
 		return err
@@ -210,8 +210,11 @@ func (s *Session) runInit(ctx context.Context, at *site, try attempt) error {
 		return err
 	}
 	defer plugins.release()
+	// With the backend off, init cannot migrate the local state that it sees,
+	// even if the code has a backend after all. But then it cannot decrypt either.
+	backend := s.opts.Backend.Type != "" || encrypted(s.localStateHead())
 	err = s.run(ctx, at, command{name: "init", flags: s.initFlags(), env: plugins.env, call: func(tf *tfexec.Terraform) error {
-		return tf.Init(ctx, tfexec.Backend(s.opts.Backend.Type != ""), tfexec.Upgrade(try.upgrade))
+		return tf.Init(ctx, tfexec.Backend(backend), tfexec.Upgrade(try.upgrade))
 	}})
 	if err == nil {
 		plugins.keep(readLock(at.work))
@@ -232,17 +235,6 @@ func (s *Session) initFlags() []string {
 		flags = append(flags, "-backend-config="+item)
 	}
 	return flags
-}
-
-// explainInit adds the list of workspaces to init's complaint about one.
-func (s *Session) explainInit(ctx context.Context, at *site, failure error) error {
-	if kind := kindOf(failure); kind != unknownWorkspace && kind != noWorkspaces {
-		return failure
-	}
-	if names, err := s.listWorkspaces(ctx, at); err == nil && !slices.Contains(names, s.workspace) {
-		return requireWorkspace(s.workspace, names)
-	}
-	return failure
 }
 
 // earlyVars returns the variable flags for a command other than plan. Newer

@@ -36,6 +36,8 @@ type Backend struct {
 	Type string
 	// Path and WorkspaceDir are the arguments of backend "local".
 	Path, WorkspaceDir string
+	// Computed is set if either one comes from OpenTofu's variables.
+	Computed bool
 }
 
 func (b Backend) local() bool { return b.Type == "" || b.Type == "local" }

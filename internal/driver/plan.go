@@ -80,7 +80,7 @@ func (s *Session) writePlan(ctx context.Context, mode Mode) (string, error) {
 	// succeed. Such a plan is about some other stack.
 	misled := err == nil && len(log.errors) > 0
 	if len(log.errors) > 0 {
-		err = s.failure("plan", log.errors, nil)
+		err = s.failure("plan", log.errors)
 	}
 	if misled || kindOf(err) == badVarFile || !exists(file) {
 		return "", orNoPlan(err)
@@ -105,7 +105,7 @@ func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 	}
 	options := []tfexec.PlanOption{tfexec.Lock(true), tfexec.LockTimeout(s.opts.LockTimeout.String())}
 	if link := filepath.Join(dir, stateFile); local && os.Symlink(state, link) == nil {
-		options = append(options, tfexec.State(link))
+		options = append(options, tfexec.State(link)) //nolint:staticcheck // deprecated, but nothing else moves the path for one plan
 	}
 	return options
 }

@@ -63,7 +63,7 @@ func (s *Session) run(ctx context.Context, at *site, cmd command) error {
 		s.signal(os.Kill) // the providers of a Terraform that crashed
 		// terraform-exec's own error can panic when printed after a cancellation.
 		if ctx.Err() == nil {
-			return s.failure(cmd.name, parseText(err.Error()), err)
+			return s.failure(cmd.name, parseText(err.Error()))
 		}
 	case <-ctx.Done():
 		if !s.stop(result) {

@@ -107,6 +107,5 @@ func requireWorkspace(name string, existing []string) error {
 	return &Error{
 		Cause: fmt.Sprintf("the workspace %q does not exist; the backend has: %s", name, cmp.Or(strings.Join(existing, ", "), "none")),
 		Fix:   fixWorkspace,
-		kind:  unknownWorkspace,
 	}
 }

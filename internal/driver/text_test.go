@@ -1,0 +1,65 @@
+package driver
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestWordsSurviveJoiningAndSplitting(t *testing.T) {
+	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("a= \n'\"\\$ü")
+	for range 500 {
+		words := make([]string, random.IntN(4))
+		for i := range words {
+			for range random.IntN(6) {
+				words[i] += string(alphabet[random.IntN(len(alphabet))])
+			}
+		}
+		if got, ok := splitWords(joinWords(words)); !ok || !slices.Equal(got, words) {
+			t.Fatalf("%q came back as %q, %v", words, got, ok)
+		}
+	}
+}
+
+func TestDroppedFlagsAreNamedWithoutValues(t *testing.T) {
+	env := environment{"TF_CLI_ARGS_plan": `-target=a.secret -target b.secret -no-color -var -x=1 -replace secret -destroy`}
+	args, err := parseArguments(Options{}, env, ".")
+	want := []string{"Ignored -target, -replace, -destroy in TF_CLI_ARGS_plan."}
+	if err != nil || !slices.Equal(args.dropped, want) {
+		t.Errorf("got %q, %v; want %q", args.dropped, err, want)
+	}
+}
+
+func TestScrubber(t *testing.T) {
+	var c scrubber
+	for _, assignment := range []string{"a=two words here", "b=prod", "c=1", `d={ k = ["nested-secret"] }`} {
+		c.addAssignment(assignment)
+	}
+	for text, want := range map[string]string{
+		"got two\nwords here.":            "got *.",
+		"prod, production, prod-db":       "*, production, *-db",
+		`line 1 has "1"`:                  `line 1 has "*"`,
+		"xnested-secretx":                 "x*x",
+		"GET https://u:p@ss@host/p?sig=x": "GET https://*@host/p?*",
+		"bell\a\x1b[2J":                   "bell [2J",
+	} {
+		if got := strings.ReplaceAll(c.clean(text), redacted, "*"); got != want {
+			t.Errorf("clean(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestPulledStateIsBlankOnlyWithoutAnyContent(t *testing.T) {
+	for text, want := range map[string]bool{
+		"":   true,
+		"\n": true,
+		`{"version":4,"serial":0,"lineage":"","outputs":{},"resources":[]}`:   true,
+		`{"version":4,"serial":0,"lineage":"","outputs":{},"resources":[{}]}`: false,
+		`{"version":4,"serial":3,"lineage":"x","resources":[]}`:               false,
+	} {
+		if head, err := readSnapshot(strings.NewReader(text)); err != nil || head.blank() != want {
+			t.Errorf("%q gives %+v, %v", text, head, err)
+		}
+	}
+}
