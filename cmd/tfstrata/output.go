@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/atomicfile"
+	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/internal/jq"
+	"github.com/tfstrata/tfstrata/internal/render"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/value"
+)
+
+// output holds the flags that say what becomes of a report.
+type output struct {
+	format, file string
+	jq, failIf   expression
+	raw          bool
+	failOn       report.Severity
+	maxRows      int
+}
+
+// expression is a flag that holds a jq program, so that a mistake in it is
+// found before anything is captured.
+type expression struct {
+	text    string
+	program *jq.Program
+}
+
+func (e *expression) String() string { return e.text }
+
+func (e *expression) Type() string { return "expr" }
+
+func (e *expression) Set(text string) (err error) {
+	e.text = text
+	e.program, err = jq.Compile(text)
+	return err
+}
+
+func (o *output) addFlags(cmd *cobra.Command) {
+	o.format = "table"
+	addChoice(cmd, &o.format, "format", "output format", render.Names()...)
+	addChoice(cmd, &o.failOn, "fail-on", "lowest severity that gives exit 2", report.Severities...)
+	flags := cmd.Flags()
+	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `file`, atomically")
+	flags.Var(&o.jq, "jq", "filter the JSON report with a jq expression")
+	flags.BoolVarP(&o.raw, "raw-output", "r", false, "with --jq, print strings without quotes")
+	flags.Var(&o.failIf, "fail-if", "exit 2 where this jq expression is true of the JSON report")
+	flags.IntVar(&o.maxRows, "max-rows", 0, "most `rows` in a table, 0 for all (default 100 on a terminal, else 2000)")
+}
+
+// prepare checks the flags, before any time is spent on a capture.
+func (o *output) prepare(cmd *cobra.Command, c *console) error {
+	if o.jq.program != nil && cmd.Flags().Changed("format") && o.format != "json" {
+		return fmt.Errorf("--jq filters JSON, not %s: leave out --format", o.format)
+	}
+	if !cmd.Flags().Changed("max-rows") {
+		if o.maxRows = 2000; o.onTerminal(c) {
+			o.maxRows = 100
+		}
+	}
+	return o.guardFile()
+}
+
+func (o *output) onTerminal(c *console) bool { return o.file == "" && c.isTerminal(c.out) }
+
+// guardFile keeps a slip of the hand from writing a report over the evidence.
+func (o *output) guardFile() error {
+	if info, err := os.Stat(o.file); err != nil || !info.Mode().IsRegular() {
+		return nil // nothing to lose
+	}
+	file, err := os.Open(o.file)
+	if err != nil {
+		return nil // writing will say what is wrong
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	switch kind, _, _ := input.Sniff(file); kind {
+	case input.State, input.ShownState, input.Plan, input.BinaryPlan, input.LockFile, input.Code:
+		return fmt.Errorf("--output %s would overwrite %s: choose another file", o.file, kind)
+	default:
+		return nil
+	}
+}
+
+// deliver writes a report and its errors, and returns its exit code, if not 0.
+func (o *output) deliver(ctx context.Context, c *console, r *report.Report) error {
+	// After a signal, what was gathered is still written.
+	if ctx.Err() != nil {
+		ctx = context.WithoutCancel(ctx)
+	}
+	var document any
+	if o.jq.program != nil || o.failIf.program != nil {
+		var err error
+		if document, err = value.Decode([]byte(value.Encode(r))); err != nil {
+			return err
+		}
+	}
+	err := o.write(c, func(w io.Writer) error { return o.render(ctx, c, w, r, document) })
+	for _, stack := range r.Stacks {
+		for _, message := range stack.Errors {
+			if len(r.Stacks) > 1 {
+				message = stack.Name + ": " + message
+			}
+			c.complain(message)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return o.outcome(ctx, r, document)
+}
+
+func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.Report, document any) error {
+	if o.jq.program == nil {
+		colour := o.onTerminal(c) && c.getenv("NO_COLOR") == ""
+		return render.Find(o.format)(w, r, render.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""})
+	}
+	if err := o.jq.program.Print(ctx, w, document, o.raw); err != nil {
+		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)
+	}
+	return nil
+}
+
+func (o *output) write(c *console, content func(io.Writer) error) error {
+	if o.file == "" || o.file == "-" {
+		return content(c.out)
+	}
+	var buffer bytes.Buffer
+	if err := content(&buffer); err != nil {
+		return err
+	}
+	err := atomicfile.Write(o.file, buffer.Bytes(), 0o644)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w: check --output", o.file, pathError.Err)
+	}
+	return err
+}
+
+func (o *output) outcome(ctx context.Context, r *report.Report, document any) error {
+	fails := r.Fails(o.failOn)
+	if o.failIf.program != nil {
+		holds, err := o.failIf.program.Holds(ctx, document)
+		if err != nil {
+			return fmt.Errorf("--fail-if failed: %w: try the expression with --jq", err)
+		}
+		fails = fails || holds
+	}
+	switch {
+	case !r.Complete():
+		return failed
+	case fails:
+		return findings
+	default:
+		return nil
+	}
+}

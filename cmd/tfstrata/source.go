@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/progress"
+	"github.com/tfstrata/tfstrata/internal/render/text"
+)
+
+// source holds the flags that say where evidence comes from.
+type source struct {
+	capture.Request
+	timeout time.Duration
+}
+
+func (s *source) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&s.Files.State, "state", "", "use this state `file` in place of capturing it")
+	flags.StringArrayVar(&s.Files.Plans, "plan", nil, "use this plan JSON `file` in place of planning (repeatable)")
+	flags.StringVar(&s.Files.Lock, "lock-file", "", "use this lock `file` in place of the stack's")
+	flags.StringVar(&s.Files.Schema, "schema", "", "use this `file` of provider schemas in place of fetching them")
+	flags.BoolVar(&s.Offline, "offline", false, "never start Terraform; report what the files show")
+
+	d := &s.Driver
+	flags.StringVar(&d.Binary, "binary", "", "terraform, tofu or a `path` (default: the one the stack was made with)")
+	flags.StringVar(&d.Workspace, "workspace", "", "workspace `name` (default: TF_WORKSPACE, or the selected one)")
+	flags.StringArrayVar(&d.Vars, "var", nil, "set a variable, as `NAME=VALUE` (repeatable)")
+	flags.StringArrayVar(&d.VarFiles, "var-file", nil, "read variables from this `file` (repeatable)")
+	flags.StringArrayVar(&d.BackendConfig, "backend-config", nil, "backend `setting`: KEY=VALUE or a file (repeatable)")
+	flags.IntVar(&d.Parallelism, "parallelism", 0, "limit Terraform to `n` concurrent operations")
+	flags.BoolVar(&d.Lock, "lock", false, "take the state lock while planning")
+	flags.DurationVar(&d.LockTimeout, "lock-timeout", 0, "wait this long for the state lock; implies --lock")
+	flags.DurationVar(&s.timeout, "timeout", 0, "give up on a stack after this long, such as 10m")
+}
+
+// prepare checks the flags and completes the request, all but its target.
+func (s *source) prepare(c *console, targets []string) error {
+	files := s.Files
+	switch {
+	case len(targets) > 1 && (files.State != "" || files.Lock != "" || len(files.Plans) > 0):
+		return errors.New("--state, --plan and --lock-file describe one stack: give one target")
+	case s.timeout < 0 || s.Driver.LockTimeout < 0 || s.Driver.Parallelism < 0:
+		return errors.New("--timeout, --lock-timeout and --parallelism cannot be negative")
+	case s.Offline && s.Needs.Deep:
+		return errors.New("--deep runs a plan, which --offline forbids: leave one of them out")
+	}
+	s.Stdin, s.Driver.Env, s.Driver.CacheDir = c.in, c.env, cacheDir(c)
+	s.Driver.Lock = s.Driver.Lock || s.Driver.LockTimeout > 0
+	return nil
+}
+
+func cacheDir(c *console) string {
+	if dir := c.getenv("TFSTRATA_CACHE_DIR"); dir != "" {
+		return dir
+	}
+	if dir := c.getenv("XDG_CACHE_HOME"); dir != "" {
+		return filepath.Join(dir, "tfstrata")
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "tfstrata")
+	}
+	return ""
+}
+
+// gather captures one target.
+func (s *source) gather(ctx context.Context, target string, line *progress.Line) *evidence.Stack {
+	if s.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.timeout)
+		defer cancel()
+	}
+	request := s.Request
+	request.Target = target
+	request.Driver.Step = func(name string) func() {
+		line.Set(text.Visible(name))
+		return func() { line.Set("") }
+	}
+	return capture.Stack(ctx, request)
+}

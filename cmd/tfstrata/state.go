@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/analysis"
+	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+func newState(c *console) *cobra.Command {
+	return newReporter(c, capture.Needs{State: true}, analysis.Question{State: true}, report.Never).attach(&cobra.Command{
+		Use:   "state [TARGET...]",
+		Short: "Show a state's serial, lineage, versions and counts",
+		Long: `Show a state's serial, lineage, format and writer, and count its instances by
+module, provider and type. A local state is read without starting Terraform.`,
+		Example: `  tfstrata state
+  tfstrata state terraform.tfstate.backup
+  terraform state pull | tfstrata state - --jq '.stacks[0].state.serial'`,
+	})
+}

@@ -1,0 +1,147 @@
+package drift
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// absorbed compares the code with reality under each rule of an object. Any
+// apply writes masked drift into state, after which no refresh shows it.
+// Changes that the refresh did show gain the code's value instead.
+func (c *classifier) absorbed(o *object, refreshed []Change) []Change {
+	if o.block == nil || o.orphan || o.actual == nil {
+		return nil
+	}
+	var changes []Change
+	for i := range o.block.Ignores {
+		rule := &o.block.Ignores[i]
+		for _, path := range o.ignoredPaths(rule) {
+			for _, found := range c.compare(o, rule, path) {
+				if !adoptCoded(refreshed, found) && o.maskOf(found.Path) == rule {
+					changes = append(changes, found)
+				}
+			}
+		}
+	}
+	return changes
+}
+
+// ignoredPaths returns what to compare under a rule: its path, or for all,
+// each attribute that code can set.
+func (o *object) ignoredPaths(rule *Rule) []addr.Path {
+	reach, works := o.reach(rule)
+	if !works || o.doubtful(rule) && !o.plans(reach, value.Get(o.actual, reach)) {
+		return nil
+	}
+	paths := []addr.Path{reach}
+	if len(reach) == 0 {
+		paths = nil
+		for _, name := range slices.Sorted(maps.Keys(o.actual)) {
+			paths = append(paths, addr.Path{value.Member(name)})
+		}
+	}
+	return slices.DeleteFunc(paths, func(path addr.Path) bool {
+		traits := o.shape.At(path).Traits()
+		return traits.ReadOnly || traits.WriteOnly || !o.block.sets(path) && (traits.Computed || o.derivedFrom(path) != "")
+	})
+}
+
+// compare returns the differences between the code and reality at one path.
+func (c *classifier) compare(o *object, rule *Rule, path addr.Path) []Change {
+	actual, shape := value.Get(o.actual, path), o.shape.At(path)
+	coded := o.coded(path)
+	if coded.Unknown != "" {
+		if keys := o.writtenKeys(path); len(keys) > 0 {
+			return c.compareEach(o, rule, keys)
+		}
+		c.inventory.notEvaluated(rule, Gap{o.address, path, coded.Unknown})
+		c.result.NeedsSchemas = c.result.NeedsSchemas || !o.block.sets(path)
+		return nil
+	}
+	wanted := value.Overlay(coded.JSON, actual, shape)
+	var changes []Change
+	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, wanted, actual, shape) {
+		if delta.Meaning != value.Changed || delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.Loose() {
+			continue
+		}
+		change := o.change(delta, o.outcome(value.Delta{Path: delta.Path, Before: delta.After, After: delta.After}))
+		change.Class, change.MaskedBy, change.Absorbed, change.Recorded = Masked, rule, true, delta.After
+		change.Coded = &Value{JSON: delta.Before, Sensitive: coded.Sensitive}
+		change.Sensitive = change.Sensitive || coded.Sensitive
+		change.Discarded = change.Next == Replaces && !o.plans(delta.Path, delta.After)
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func (c *classifier) compareEach(o *object, rule *Rule, paths []addr.Path) []Change {
+	var changes []Change
+	for _, path := range paths {
+		changes = append(changes, c.compare(o, rule, path)...)
+	}
+	return changes
+}
+
+// writtenKeys returns the keys of a map that the code sets, so that one value
+// that cannot be evaluated does not hide the others.
+func (o *object) writtenKeys(path addr.Path) []addr.Path {
+	members, _ := value.Get(o.actual, path).(map[string]any)
+	if o.shape.At(path).Kind() != value.Map || o.sensitive(path) || !o.block.sets(path) {
+		return nil
+	}
+	var paths []addr.Path
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		paths = append(paths, path.Key(addr.StringKey(name)))
+	}
+	if !slices.ContainsFunc(paths, func(p addr.Path) bool { return o.coded(p).Unknown == "" }) {
+		return nil
+	}
+	return paths
+}
+
+// coded returns what the code asks for at a path: from the HCL where that
+// settles it, and otherwise from the plan without rules.
+func (o *object) coded(path addr.Path) Value {
+	coded := o.written(path)
+	if coded.Unknown == "" && coded.JSON == nil && o.mayDefault(path) {
+		coded.Unknown = "the code leaves it out, and the provider may have a default"
+	}
+	if coded.Unknown == "" || o.unmasked == nil || o.unmasked.After == nil {
+		return coded
+	}
+	if value.FlaggedWithin(o.unmasked.AfterUnknown, path) {
+		return Value{Unknown: "known only after apply"}
+	}
+	return Value{JSON: value.Get(o.unmasked.After, path), Sensitive: value.FlaggedWithin(o.unmasked.AfterSensitive, path)}
+}
+
+// mayDefault reports whether a value that the code leaves out could be the
+// provider's own. Map keys and whole maps never are.
+func (o *object) mayDefault(path addr.Path) bool {
+	actual := value.Get(o.actual, path)
+	_, isMap := actual.(map[string]any)
+	if isMap || value.IsZero(actual) || path[len(path)-1].Key.Kind() == addr.ForEachKey {
+		return false
+	}
+	return o.shape.Loose()
+}
+
+// adoptCoded reports whether the refresh already showed a difference, and if
+// so gives that change the code's value.
+func adoptCoded(refreshed []Change, found Change) (shown bool) {
+	for i := range refreshed {
+		change := &refreshed[i]
+		if !change.Path.Contains(found.Path) && !found.Path.Contains(change.Path) {
+			continue
+		}
+		shown = true
+		if change.Class == Masked && len(change.Path) >= len(found.Path) {
+			change.Coded = &Value{JSON: value.Get(found.Coded.JSON, change.Path[len(found.Path):]), Sensitive: found.Coded.Sensitive}
+			change.Sensitive = change.Sensitive || found.Coded.Sensitive
+		}
+	}
+	return shown
+}

@@ -1,0 +1,86 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Code is what the HCL says and plan JSON leaves out.
+type Code struct {
+	// Blocks holds every managed resource in the code. Drift on any other is
+	// that of an [Orphan].
+	Blocks map[addr.Resource]*Block
+	// Unread lists the modules whose code could not be read.
+	Unread []addr.Module
+}
+
+// Block is one resource block. Its functions may be nil.
+type Block struct {
+	Ignores []Rule
+	// Sets reports whether the block writes an argument or nested block. Where
+	// it is nil, everything counts as written.
+	Sets func(addr.Path) bool
+	// Value evaluates an argument. The actual value is given for its shape,
+	// which tells a map from a block where the syntax does not.
+	Value func(instance addr.Instance, path addr.Path, actual any) Value
+	// References returns what the block reads from other resources.
+	References func() []Reference
+}
+
+// Rule is one entry of ignore_changes.
+type Rule struct {
+	// Text is the entry as written.
+	Text string
+	// Path is empty for all.
+	Path addr.Path
+	File string
+	Line int
+}
+
+// Value is what the code gives an argument.
+type Value struct {
+	// JSON is nil where the code sets nothing.
+	JSON      any
+	Sensitive bool
+	// Unknown says why the value could not be worked out, and is otherwise "".
+	Unknown string
+}
+
+// Reference is a value that a block reads from another resource.
+type Reference struct {
+	// Argument holds the reference. It is "" for a meta-argument.
+	Argument string
+	To       addr.Resource
+	// Attribute is what it reads, or "" for the whole resource.
+	Attribute string
+}
+
+// lookup returns a resource's block, and whether the code is known to lack it.
+func (c *Code) lookup(resource addr.Resource) (block *Block, gone bool) {
+	if c == nil || slices.ContainsFunc(c.Unread, func(m addr.Module) bool { return m.Contains(resource.Module) }) {
+		return nil, false
+	}
+	block = c.Blocks[resource]
+	return block, block == nil
+}
+
+func (b *Block) sets(path addr.Path) bool {
+	return b == nil || b.Sets == nil || b.Sets(path)
+}
+
+// written returns the value that the HCL gives a path.
+func (o *object) written(path addr.Path) Value {
+	if o.block == nil || o.block.Value == nil {
+		return Value{Unknown: "the code's values were not given"}
+	}
+	return o.block.Value(o.address, path, value.Get(o.actual, path))
+}
+
+func (b *Block) references() []Reference {
+	if b == nil || b.References == nil {
+		return nil
+	}
+	return b.References()
+}

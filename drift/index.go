@@ -1,0 +1,133 @@
+package drift
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfstrata/tfstrata/internal/planjson"
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// object gathers what the plans, the schema and the code say of one managed object.
+type object struct {
+	address addr.Instance
+	deposed string
+	// recorded and actual are the attributes before and after the refresh.
+	recorded, actual map[string]any
+	drifted          bool
+	// planned and unmasked come from Input.Normal and Input.Unmasked.
+	planned, unmasked *tfjson.Change
+	reason            tfjson.ActionReason
+	// marks holds the trees of sensitive flags from every side.
+	marks     []any
+	dependsOn []string
+	shape     *value.Shape
+	block     *Block
+	// orphan is set where the object is known to have left the code.
+	orphan bool
+}
+
+func (o *object) deleted() bool { return o.drifted && o.actual == nil }
+
+// sensitive reports whether a path lies in a value that is marked as a whole.
+func (o *object) sensitive(path addr.Path) bool {
+	return o.shape.At(path).Traits().Sensitive ||
+		slices.ContainsFunc(o.marks, func(marks any) bool { return value.Flagged(marks, path) })
+}
+
+// holdsSensitive reports whether any of the value at a path is marked.
+func (o *object) holdsSensitive(path addr.Path) bool {
+	found := o.sensitive(path)
+	for _, side := range []map[string]any{o.recorded, o.actual} {
+		value.Leaves(value.Get(side, path), func(inner addr.Path, leaf any) {
+			found = found || !value.IsEmpty(leaf) && o.sensitive(slices.Concat(path, inner))
+		})
+	}
+	return found
+}
+
+type objectKey struct{ address, deposed string }
+
+type indexer struct {
+	code    *Code
+	shapes  *value.Shapes
+	objects map[objectKey]*object
+}
+
+// index returns the managed objects of all plans in address order. Where both
+// plans show an object the normal one wins, so that its three sides agree.
+func index(in Input) []*object {
+	x := indexer{code: in.Code, shapes: value.NewShapes(in.Schemas), objects: map[objectKey]*object{}}
+	plans := slices.DeleteFunc([]*Plan{in.Refresh, in.Normal}, func(p *Plan) bool { return p == nil })
+	for _, plan := range plans {
+		for resource := range planjson.Prior(plan.JSON) {
+			if o := x.get(resource.Address, resource.DeposedKey, resource.ProviderName); o != nil {
+				o.recorded, o.actual, o.dependsOn = resource.AttributeValues, resource.AttributeValues, resource.DependsOn
+				o.marks = append(o.marks, planjson.Marks(resource))
+			}
+		}
+	}
+	for _, plan := range plans {
+		for o, change := range x.each(plan.JSON.ResourceDrift) {
+			o.drifted = true
+			o.recorded, _ = change.Change.Before.(map[string]any)
+			o.actual, _ = change.Change.After.(map[string]any)
+		}
+	}
+	x.addPlanned(in)
+	return slices.SortedFunc(maps.Values(x.objects), func(a, b *object) int {
+		return cmp.Or(a.address.Compare(b.address), strings.Compare(a.deposed, b.deposed))
+	})
+}
+
+func (x indexer) addPlanned(in Input) {
+	if in.Normal != nil {
+		for o, change := range x.each(in.Normal.JSON.ResourceChanges) {
+			o.planned, o.reason = change.Change, change.ActionReason
+			o.orphan = change.Change.Actions.Delete() || change.Change.Actions.Forget()
+		}
+	}
+	if in.Unmasked != nil {
+		for o, change := range x.each(in.Unmasked.JSON.ResourceChanges) {
+			o.unmasked = change.Change
+		}
+	}
+}
+
+// each yields the object of each change to a managed resource, having noted its marks.
+func (x indexer) each(changes []*tfjson.ResourceChange) func(func(*object, *tfjson.ResourceChange) bool) {
+	return func(yield func(*object, *tfjson.ResourceChange) bool) {
+		for _, change := range changes {
+			o := x.get(change.Address, change.DeposedKey, change.ProviderName)
+			if o == nil || change.Change == nil {
+				continue
+			}
+			o.marks = append(o.marks, change.Change.BeforeSensitive, change.Change.AfterSensitive)
+			if !yield(o, change) {
+				return
+			}
+		}
+	}
+}
+
+// get returns the object at an address, or nil if it is no managed resource.
+func (x indexer) get(address, deposed, provider string) *object {
+	key := objectKey{address, deposed}
+	if o, ok := x.objects[key]; ok {
+		return o
+	}
+	instance, err := addr.ParseInstance(address)
+	if err != nil || instance.Mode != addr.Managed {
+		return nil
+	}
+	o := &object{address: instance, deposed: deposed, shape: x.shapes.Of(provider, addr.Managed, instance.Type)}
+	o.block, o.orphan = x.code.lookup(instance.Resource())
+	o.orphan = o.orphan || deposed != ""
+	x.objects[key] = o
+	return o
+}

@@ -1,0 +1,195 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// RuleStatus says what an ignore_changes entry does now.
+type RuleStatus string
+
+// The statuses of a rule.
+const (
+	Masking      RuleStatus = "masking"
+	Idle         RuleStatus = "idle"
+	TooBroad     RuleStatus = "too-broad"     // all, or a whole map of which only some keys differ
+	Ineffective  RuleStatus = "ineffective"   // it cannot do what it is written to do
+	NotEvaluated RuleStatus = "not-evaluated" // no drift shows, and the code's value is not known
+)
+
+// RuleUse is one entry of the inventory.
+type RuleUse struct {
+	Resource addr.Resource
+	Rule     Rule
+	Status   RuleStatus
+	// Masks lists the paths that the rule hides now, on any instance.
+	Masks []addr.Path
+	// Misses is set where an [Ineffective] rule is letting drift through now.
+	Misses bool
+	// Reason says why the rule is [Ineffective] or [TooBroad].
+	Reason string
+	// Instead lists the entries to write in its place.
+	Instead []addr.Path
+	// Gaps lists where the code could not be compared with reality.
+	Gaps []Gap
+}
+
+// Gap is an ignored value that could not be evaluated.
+type Gap struct {
+	Address addr.Instance
+	Path    addr.Path
+	Why     string
+}
+
+type inventory struct {
+	uses map[*Rule]*ruleUse
+	// needsSchemas is set where only a schema can tell whether a rule works.
+	needsSchemas bool
+}
+
+type ruleUse struct {
+	RuleUse
+	masks map[string]addr.Path
+	// keyed is set where the rule names a whole map, and exact where its key exists.
+	keyed, exact bool
+	otherCase    string
+}
+
+func newInventory(code *Code) *inventory {
+	v := &inventory{uses: map[*Rule]*ruleUse{}}
+	if code == nil {
+		return v
+	}
+	for resource, block := range code.Blocks {
+		for i, rule := range block.Ignores {
+			v.uses[&block.Ignores[i]] = &ruleUse{RuleUse: RuleUse{Resource: resource, Rule: rule}, masks: map[string]addr.Path{}}
+		}
+	}
+	return v
+}
+
+func (v *inventory) notEvaluated(rule *Rule, gap Gap) {
+	v.uses[rule].Gaps = append(v.uses[rule].Gaps, gap)
+}
+
+// observe notes what an object's rules do to its changes.
+func (v *inventory) observe(o *object, changes []Change) {
+	if o.block == nil || o.actual == nil {
+		return
+	}
+	for _, change := range changes {
+		if rule := cmp.Or(change.MaskedBy, o.siblingMask(change)); rule != nil {
+			v.uses[rule].masks[change.Path.String()] = change.Path
+		}
+	}
+	for i := range o.block.Ignores {
+		rule := &o.block.Ignores[i]
+		v.needsSchemas = v.needsSchemas || o.doubtful(rule)
+		if len(rule.Path) > 0 {
+			v.uses[rule].inspect(o, rule, changes)
+		}
+	}
+}
+
+// siblingMask returns the rule that keeps an object from undoing a sibling's work.
+func (o *object) siblingMask(change Change) *Rule {
+	if change.Class != Sibling {
+		return nil
+	}
+	return o.maskOf(change.Path)
+}
+
+// inspect looks for the ways in which a rule fails on one object.
+func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
+	path := rule.Path
+	last := len(path) - 1
+	_, u.keyed = value.Get(o.actual, path).(map[string]any)
+	u.keyed = u.keyed && o.shape.At(path).Kind() != value.Object
+	meant := path
+	_, works := o.reach(rule)
+	switch base := o.derivedFrom(path); {
+	case !works || o.doubtful(rule) && slices.ContainsFunc(changes, func(c Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
+		meant = o.withMapKeys(path)
+		u.Reason, u.Instead = "a dot does not reach into a map, and Terraform gives no warning", []addr.Path{meant}
+	case base != "" && !slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) == 0 || r.Path[0].Attr == base }):
+		meant = slices.Concat(addr.Path{{Attr: base}}, path[1:])
+		u.Reason = fmt.Sprintf("%s is derived from %s, which is not ignored, so every plan tries to undo the change", path[:1], base)
+		u.Instead = []addr.Path{meant, path}
+	case path[last].Key.Kind() == addr.ForEachKey:
+		meant = u.inspectKey(o, path)
+	}
+	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return meant.Contains(c.Path) && c.Class == Unmasked })
+}
+
+// inspectKey looks for a key that matches only when case is disregarded, and
+// returns the path that the rule was meant for.
+func (u *ruleUse) inspectKey(o *object, path addr.Path) addr.Path {
+	parent, key := path[:len(path)-1], path[len(path)-1].Key.Name()
+	meant := path
+	for _, side := range []any{value.Get(o.recorded, parent), value.Get(o.actual, parent), o.written(parent).JSON} {
+		members, _ := side.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			if name == key {
+				u.exact = true
+			} else if strings.EqualFold(name, key) && o.maskOf(parent.Key(addr.StringKey(name))) == nil {
+				u.otherCase, meant = name, parent.Key(addr.StringKey(name))
+			}
+		}
+	}
+	return meant
+}
+
+// withMapKeys rewrites each dot into a map as a key.
+func (o *object) withMapKeys(path addr.Path) addr.Path {
+	fixed := slices.Clone(path)
+	for i := 1; i < len(path); i++ {
+		kind := o.shape.At(path[:i]).Kind()
+		if path[i].Attr != "" && (kind == value.Map || kind == value.Unknown && path[i-1].Attr != "") {
+			fixed[i] = addr.Step{Key: addr.StringKey(path[i].Attr)}
+		}
+	}
+	return fixed
+}
+
+func (v *inventory) list() []RuleUse {
+	uses := make([]RuleUse, 0, len(v.uses))
+	for _, use := range v.uses {
+		use.conclude()
+		uses = append(uses, use.RuleUse)
+	}
+	slices.SortFunc(uses, func(a, b RuleUse) int {
+		return cmp.Or(a.Resource.Compare(b.Resource), cmp.Compare(a.Rule.Line, b.Rule.Line), strings.Compare(a.Rule.Text, b.Rule.Text))
+	})
+	return uses
+}
+
+func (u *ruleUse) conclude() {
+	for _, text := range slices.Sorted(maps.Keys(u.masks)) {
+		u.Masks = append(u.Masks, u.masks[text])
+	}
+	path := u.Rule.Path
+	if u.otherCase != "" && !u.exact {
+		u.Reason, u.Instead = "keys are case-sensitive, and no key is spelled this way", []addr.Path{path[:len(path)-1].Key(addr.StringKey(u.otherCase))}
+	}
+	switch {
+	case u.Reason != "":
+		u.Status = Ineffective
+	case len(path) == 0:
+		u.Status, u.Reason, u.Instead = TooBroad, "it hides a change to any attribute", u.Masks
+	case u.keyed && len(u.Masks) > 0 && !slices.ContainsFunc(u.Masks, func(p addr.Path) bool { return len(p) == len(path) }):
+		u.Status, u.Reason, u.Instead = TooBroad, "it hides every key of the map", u.Masks
+	case len(u.Masks) > 0:
+		u.Status = Masking
+	case len(u.Gaps) > 0:
+		u.Status = NotEvaluated
+	default:
+		u.Status = Idle
+	}
+	u.Misses = u.Misses && u.Status == Ineffective
+}

@@ -1,0 +1,107 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// maskOf returns the narrowest rule that covers a path, or nil.
+func (o *object) maskOf(path addr.Path) *Rule {
+	if o.block == nil {
+		return nil
+	}
+	var narrowest *Rule
+	for i := range o.block.Ignores {
+		rule := &o.block.Ignores[i]
+		if reach, works := o.reach(rule); works && reach.Contains(path) && (narrowest == nil || len(rule.Path) > len(narrowest.Path)) {
+			narrowest = rule
+		}
+	}
+	return narrowest
+}
+
+// reach returns what a rule really covers. Terraform says nothing of either
+// surprise: a dot into a map covers nothing, and a final key on an object
+// covers the whole object.
+func (o *object) reach(rule *Rule) (path addr.Path, works bool) {
+	for i, step := range rule.Path {
+		switch kind := o.shape.At(rule.Path[:i]).Kind(); {
+		case kind == value.Map && step.Attr != "":
+			return nil, false
+		case kind == value.Object && step.Key.Kind() == addr.ForEachKey && i == len(rule.Path)-1:
+			return rule.Path[:i], true
+		}
+	}
+	return rule.Path, true
+}
+
+// doubtful reports whether a rule has a dot into what may be a map, so that
+// only a schema or a plan can tell whether it works.
+func (o *object) doubtful(rule *Rule) bool {
+	for i := 1; i < len(rule.Path); i++ {
+		if rule.Path[i].Attr != "" && rule.Path[i-1].Attr != "" && o.shape.At(rule.Path[:i]).Kind() == value.Unknown {
+			return true
+		}
+	}
+	return false
+}
+
+// derivedFrom returns the map that the attribute at the head of path repeats
+// with the provider's defaults merged in, or "": tags for tags_all, labels for
+// effective_labels.
+func (o *object) derivedFrom(path addr.Path) string {
+	if len(path) == 0 {
+		return ""
+	}
+	name, _ := path[0].Field()
+	if _, isMap := o.actual[name].(map[string]any); !isMap || o.shape != nil && !o.shape.Child(name).Traits().Computed {
+		return ""
+	}
+	_, suffix, _ := strings.Cut(name, "_")
+	for _, base := range []string{strings.TrimSuffix(name, "_all"), suffix} {
+		member, exists := o.actual[base]
+		if _, isMap := member.(map[string]any); base != name && exists && (isMap || member == nil) {
+			return base
+		}
+	}
+	return ""
+}
+
+// mergeTwins folds a change to a derived map into the same change to its
+// source, unless the next apply treats them differently.
+func (o *object) mergeTwins(changes []Change) []Change {
+	sources := map[string]int{}
+	for i, change := range changes {
+		sources[change.Path.String()] = i
+	}
+	merged := map[int]bool{}
+	for i := range changes {
+		twin := &changes[i]
+		base := o.derivedFrom(twin.Path)
+		if base == "" {
+			continue
+		}
+		sourcePath := slices.Concat(addr.Path{{Attr: base}}, twin.Path[1:])
+		twin.Sensitive = twin.Sensitive || o.holdsSensitive(sourcePath)
+		at, ok := sources[sourcePath.String()]
+		if !ok || changes[at].Next != twin.Next || !value.Equal(changes[at].Actual, twin.Actual, nil) {
+			continue
+		}
+		source := &changes[at]
+		source.Twins = append(source.Twins, twin.Path)
+		if source.Recorded == nil && !source.Absorbed {
+			source.Recorded = twin.Recorded // a provider default, which only the derived map held
+		}
+		merged[i] = true
+	}
+	var kept []Change
+	for i, change := range changes {
+		if !merged[i] {
+			kept = append(kept, change)
+		}
+	}
+	return kept
+}

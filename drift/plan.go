@@ -1,0 +1,125 @@
+package drift
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Plan is the output of `show -json` for a saved plan.
+type Plan struct {
+	JSON *tfjson.Plan
+	// Errored is set where planning failed. Such a plan shows some of the
+	// drift and some of the changes, so what it lacks proves nothing.
+	Errored bool
+}
+
+// RefreshOnly reports whether the plan proposes nothing for any resource, not
+// even to leave it alone.
+func (p *Plan) RefreshOnly() bool { return len(p.JSON.ResourceChanges) == 0 }
+
+// planFile stands in for tfjson.Plan, whose own decoder drops errored and
+// rounds the large numbers of prior_state.
+type planFile struct {
+	FormatVersion    string                          `json:"format_version"`
+	TerraformVersion string                          `json:"terraform_version"`
+	Variables        map[string]*tfjson.PlanVariable `json:"variables"`
+	ResourceDrift    []*tfjson.ResourceChange        `json:"resource_drift"`
+	ResourceChanges  []*tfjson.ResourceChange        `json:"resource_changes"`
+	OutputChanges    map[string]*tfjson.Change       `json:"output_changes"`
+	Config           *tfjson.Config                  `json:"configuration"`
+	Timestamp        string                          `json:"timestamp"`
+	Complete         *bool                           `json:"complete"`
+	Errored          bool                            `json:"errored"`
+	PriorState       *struct {
+		Values *tfjson.StateValues `json:"values"`
+	} `json:"prior_state"`
+}
+
+// ReadPlan reads plan JSON, which may be compressed or in UTF-16. Numbers keep
+// every digit. It leaves out planned_values, which only repeats the changes.
+func ReadPlan(r io.Reader) (*Plan, error) {
+	kind, r, err := input.Sniff(r)
+	if err != nil {
+		return nil, err
+	}
+	if kind != input.Plan {
+		return nil, fmt.Errorf("this is %s, not plan JSON: make that with `terraform show -json PLANFILE`", kind)
+	}
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	var file planFile
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&file); err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+		return nil, explainFailure(text, err)
+	}
+	if err := file.check(); err != nil {
+		return nil, err
+	}
+	plan := &tfjson.Plan{
+		FormatVersion: file.FormatVersion, TerraformVersion: file.TerraformVersion, Variables: file.Variables,
+		ResourceDrift: file.ResourceDrift, ResourceChanges: file.ResourceChanges, OutputChanges: file.OutputChanges,
+		Config: file.Config, Timestamp: file.Timestamp, Complete: file.Complete,
+	}
+	if file.PriorState != nil {
+		plan.PriorState = &tfjson.State{Values: file.PriorState.Values}
+	}
+	return &Plan{JSON: plan, Errored: file.Errored}, nil
+}
+
+const remake = "make the file again with `terraform show -json PLANFILE`"
+
+// explainFailure words a decoder's error anew, as it may quote a secret.
+func explainFailure(text []byte, err error) error {
+	if damage := input.CheckJSON(bytes.NewReader(text)); damage != nil {
+		return damage
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s holds the wrong kind of value for plan JSON: %s", mismatch.Field, remake)
+	}
+	return errors.New("the configuration in this plan is malformed: " + remake)
+}
+
+func (f *planFile) check() error {
+	if major, _, _ := strings.Cut(f.FormatVersion, "."); major != "0" && major != "1" {
+		return fmt.Errorf("plan format %q is not one that this release reads (0.x and 1.x): upgrade tfstrata", f.FormatVersion)
+	}
+	return errors.Join(checkChanges("resource_drift", f.ResourceDrift), checkChanges("resource_changes", f.ResourceChanges))
+}
+
+func checkChanges(list string, changes []*tfjson.ResourceChange) error {
+	seen := make(map[[2]string]bool, len(changes))
+	for i, change := range changes {
+		if change == nil || change.Change == nil {
+			return fmt.Errorf("%s[%d] has no change: %s", list, i, remake)
+		}
+		if _, err := addr.ParseInstance(change.Address); err != nil {
+			return fmt.Errorf("%s[%d]: %w", list, i, err)
+		}
+		if !knownActions[fmt.Sprint(change.Change.Actions)] {
+			return fmt.Errorf("%s has the actions %q, which Terraform does not plan: %s", change.Address, change.Change.Actions, remake)
+		}
+		key := [2]string{change.Address, change.DeposedKey}
+		if seen[key] {
+			return fmt.Errorf("%s stands twice in %s: %s", change.Address, list, remake)
+		}
+		seen[key] = true
+	}
+	return nil
+}
+
+var knownActions = map[string]bool{
+	"[no-op]": true, "[create]": true, "[read]": true, "[update]": true, "[delete]": true, "[forget]": true, "[open]": true,
+	"[delete create]": true, "[create delete]": true, "[create forget]": true, "[forget create]": true,
+}

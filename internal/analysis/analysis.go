@@ -1,0 +1,103 @@
+// Package analysis turns evidence into a report. It is pure: no I/O, no clock.
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Question says which sections to fill, and how.
+type Question struct {
+	State, Order, Lock, Drift bool
+	// All orders a full destroy.
+	All bool
+	// ListNoise lists the noise, which is otherwise only counted.
+	ListNoise bool
+	// NoValues leaves every attribute value out.
+	NoValues bool
+}
+
+// audit reports whether several things are asked at once. One that the evidence
+// cannot answer is then a gap, where alone it is a failure.
+func (q Question) audit() bool { return q.State && q.Drift }
+
+// analysis is the work on one stack.
+type analysis struct {
+	*evidence.Stack
+	question Question
+	out      *report.Stack
+}
+
+// Stack answers a question. The report that it returns is redacted.
+func Stack(e *evidence.Stack, q Question) *report.Stack {
+	a := analysis{e, q, &report.Stack{
+		Name: e.Name, Workspace: e.Workspace, Binary: e.Binary, Notes: slices.Clone(e.Notes),
+		Errors: append([]string{}, e.Errors...), NotChecked: []string{}, Findings: []report.Finding{},
+	}}
+	if q.State {
+		a.state()
+	}
+	if q.Order {
+		a.order()
+	}
+	if q.Lock {
+		a.lock()
+	}
+	if q.Drift {
+		a.drift()
+	}
+	e.Redactor().Stack(a.out)
+	if q.NoValues {
+		redact.DropValues(a.out)
+	}
+	a.out.Conclude()
+	return a.out
+}
+
+// gap records something that the evidence cannot show.
+func (a analysis) gap(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(a.out.NotChecked, text) {
+		a.out.NotChecked = append(a.out.NotChecked, text)
+	}
+}
+
+// unanswered records a whole section that the evidence cannot fill.
+func (a analysis) unanswered(section, why string) {
+	why = cmp.Or(why, "the evidence for it could not be read")
+	a.gap("%s: %s", section, why)
+	if !a.question.audit() && len(a.out.Errors) == 0 {
+		a.out.Errors = append(a.out.Errors, why)
+	}
+}
+
+// unreadModules records the modules whose code is missing from a section.
+func (a analysis) unreadModules(section string) {
+	if a.Code == nil || len(a.Code.Unloaded) == 0 {
+		return
+	}
+	for _, call := range a.Code.Unloaded {
+		a.gap("%s in %s: %s", section, call.Address, call.Why)
+	}
+}
+
+func (a analysis) find(finding report.Finding) { a.out.Findings = append(a.out.Findings, finding) }
+
+// positionOf returns where the code sets an attribute, or else declares its resource.
+func (a analysis) positionOf(resource addr.Resource, path addr.Path) report.Position {
+	if a.Code == nil || a.Code.Resource(resource) == nil {
+		return report.Position{}
+	}
+	block := a.Code.Resource(resource)
+	var argument config.Pos
+	if len(path) > 0 {
+		argument = block.ArgumentPos(path[0].Attr)
+	}
+	return report.Position(cmp.Or(argument, block.Pos))
+}

@@ -1,0 +1,150 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/rules"
+)
+
+func (a analysis) drift() {
+	plans := a.Plans()
+	if len(plans) == 0 {
+		a.unanswered("drift", a.Missing.Plan)
+		return
+	}
+	if !slices.ContainsFunc(plans, func(p *drift.Plan) bool { return p.JSON.FormatVersion != "0.1" }) {
+		a.unanswered("drift", "a plan of format 0.1 does not record drift: plan again with Terraform 1.0 or later")
+		return
+	}
+	result := a.Drift()
+	a.out.Drift = make([]report.Drift, 0, len(result.Changes))
+	for _, change := range result.Changes {
+		a.addChange(change)
+	}
+	a.out.Noise = &report.Noise{Count: len(result.Noise)}
+	if a.question.ListNoise {
+		for _, noise := range result.Noise {
+			a.out.Noise.Items = append(a.out.Noise.Items, report.Place{Address: noise.Address.String(), Path: noise.Path.String()})
+		}
+	}
+	a.ignores(result.Rules)
+	a.driftGaps(result)
+}
+
+func (a analysis) driftGaps(result drift.Result) {
+	for _, plan := range a.Plans() {
+		a.planGaps(plan)
+	}
+	if a.Code == nil {
+		a.gap("ignore_changes, and drift that state has absorbed under it: %s", cmp.Or(a.Missing.Code, "the code could not be read"))
+	}
+	a.unreadModules("ignore_changes")
+	if a.Normal == nil && slices.ContainsFunc(result.Changes, drift.Change.Outside) {
+		a.gap("what the next apply does about the drift: that takes a normal plan")
+	}
+	if result.NeedsSchemas {
+		a.gap("which attributes are computed, sensitive, sets or maps: that takes the provider schemas (--schema)")
+	}
+}
+
+// planGaps records the ways in which a plan covers less than the whole stack.
+func (a analysis) planGaps(plan *drift.Plan) {
+	if plan.Errored {
+		a.gap("the objects that a failed plan did not reach")
+	} else if plan.JSON.Complete != nil && !*plan.JSON.Complete {
+		a.gap("the objects that the plan leaves out: it was made with -target, or defers changes")
+	}
+}
+
+func (a analysis) addChange(change drift.Change) {
+	rule := ruleOf(change)
+	entry := report.Drift{
+		Address: change.Address.String(), Deposed: change.Deposed, Path: change.Path.String(), Twins: report.Texts(change.Twins),
+		Class: string(change.Class), NextApply: string(change.Next), Verdict: verdict(change), Rule: rule.ID, Severity: rule.Severity,
+		Recorded: &report.Value{JSON: change.Recorded}, Actual: &report.Value{JSON: change.Actual},
+		Sensitive: change.Sensitive, Absorbed: change.Absorbed, Siblings: report.Texts(change.Siblings),
+	}
+	at := a.positionOf(change.Address.Resource(), change.Path)
+	if change.MaskedBy != nil {
+		entry.MaskedBy = new(maskOf(*change.MaskedBy))
+		at = entry.MaskedBy.Position
+	}
+	if change.Coded != nil {
+		entry.Code = &report.Value{JSON: change.Coded.JSON}
+	}
+	for _, detail := range change.Details {
+		entry.Details = append(entry.Details, report.Detail{Where: detail.Where, Removed: present(detail.Before), Added: present(detail.After)})
+	}
+	for _, effect := range change.Effects {
+		entry.Effects = append(entry.Effects, report.Effect{Address: effect.Address.String(), Argument: effect.Argument, NextApply: string(effect.Next)})
+	}
+	a.out.Drift = append(a.out.Drift, entry)
+
+	finding := rule.Finding(entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict)
+	finding.Path = entry.Path
+	a.find(finding)
+}
+
+func present(v any) *report.Value {
+	if v == nil {
+		return nil
+	}
+	return &report.Value{JSON: v}
+}
+
+func maskOf(rule drift.Rule) report.Mask {
+	return report.Mask{Rule: rule.Text, Position: report.Position{File: rule.File, Line: rule.Line}}
+}
+
+var classRules = map[drift.Class]*rules.Rule{
+	drift.Unmasked: rules.DriftUnmasked, drift.Masked: rules.DriftMasked, drift.Unconfigured: rules.DriftUnconfigured,
+	drift.Computed: rules.DriftComputed, drift.Sibling: rules.DriftSibling, drift.Adopted: rules.DriftAdopted,
+	drift.Deleted: rules.DriftDeleted, drift.Orphan: rules.DriftOrphan, drift.UnknownClass: rules.DriftUnknown,
+}
+
+func ruleOf(change drift.Change) *rules.Rule {
+	switch {
+	case change.Destructive():
+		return rules.DriftDestructive
+	case change.Class == drift.Masked && (change.Discarded || len(change.Effects) > 0):
+		return rules.MaskWillNotHold
+	default:
+		return classRules[change.Class]
+	}
+}
+
+func (a analysis) ignores(uses []drift.RuleUse) {
+	if a.Code == nil {
+		return
+	}
+	a.out.Ignores = make([]report.Ignore, 0, len(uses))
+	gaps := 0
+	for _, use := range uses {
+		entry := report.Ignore{
+			Address: use.Resource.String(), Mask: maskOf(use.Rule), Status: string(use.Status),
+			Masks: report.Texts(use.Masks), Reason: use.Reason, Instead: report.Texts(use.Instead),
+		}
+		for _, gap := range use.Gaps {
+			entry.NotEvaluated = append(entry.NotEvaluated, report.Gap{Place: report.Place{Address: gap.Address.String(), Path: gap.Path.String()}, Why: gap.Why})
+		}
+		gaps += len(use.Gaps)
+		a.out.Ignores = append(a.out.Ignores, entry)
+		if use.Status == drift.Ineffective {
+			finding := rules.IneffectiveIgnore.Finding(entry.Address, entry.Position, "ignore_changes = [%s] cannot work: %s.", entry.Rule, use.Reason)
+			finding.Path, finding.Fix = entry.Rule, "Write it as:\nignore_changes = ["+strings.Join(entry.Instead, ", ")+"]"
+			if !use.Misses && !a.question.audit() {
+				finding.Severity = report.Info
+			}
+			a.find(finding)
+		}
+	}
+	if gaps > 0 && a.Unmasked == nil {
+		a.gap("whether reality matches the code at %s: the HCL alone does not give the value; --deep plans it", report.Count(gaps, "ignored path"))
+	} else if gaps > 0 {
+		a.gap("whether reality matches the code at %s: not even a plan gives the value", report.Count(gaps, "ignored path"))
+	}
+}

@@ -1,0 +1,72 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/driver"
+)
+
+// open reads the code and makes the session. It starts no process.
+func (g *gatherer) open() bool {
+	options := g.Driver
+	options.Dir = g.Target
+	// Which files count as code depends on the binary, and where state lies
+	// depends on the code. So a first session, which never runs, is only asked.
+	scout, err := driver.New(options)
+	if !g.ok(err) {
+		return false
+	}
+	g.Workspace = scout.Workspace()
+	if !g.loadCode(scout) {
+		return false
+	}
+	backend := g.Code.Root.Backend
+	options.Backend = driver.Backend{Type: backend.Type, Path: backend.Path, WorkspaceDir: backend.WorkspaceDir, Computed: backend.Computed}
+	if g.session, err = driver.New(options); !g.ok(err) {
+		return false
+	}
+	g.readVariables()
+	return true
+}
+
+func (g *gatherer) loadCode(session *driver.Session) bool {
+	g.dataDir = session.DataDir()
+	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: session.Tofu()})
+	switch {
+	case errors.Is(err, config.ErrNoCode) && g.Files.any():
+		g.filesAlone()
+	case errors.Is(err, config.ErrNoCode):
+		g.Fail(fmt.Errorf("%s is not a root module, as it holds no .tf or .tofu file: run in the folder where you run `terraform plan`, or give that folder", g.folderName()))
+	case g.ok(err):
+		g.Code = code
+		return true
+	}
+	return false
+}
+
+func (g *gatherer) folderName() string {
+	if g.Name == "." {
+		return "the current folder"
+	}
+	return g.Name
+}
+
+// readVariables collects the values that the code is evaluated with.
+func (g *gatherer) readVariables() {
+	g.Inputs.Env = g.Driver.Env
+	for _, arg := range g.session.VarArgs() {
+		if arg.File == "" {
+			g.Inputs.Files = append(g.Inputs.Files, config.Var(arg.Assignment))
+			continue
+		}
+		source, err := os.ReadFile(arg.File)
+		if err == nil {
+			g.Inputs.Files = append(g.Inputs.Files, config.VarFile{Name: arg.File, Source: source})
+		} else if g.Offline { // otherwise the plan says so
+			g.Fail(fmt.Errorf("the var file cannot be read: %w: check --var-file", err))
+		}
+	}
+}

@@ -1,0 +1,206 @@
+package capture
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/internal/planjson"
+	"github.com/tfstrata/tfstrata/lockfile"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// expectation is what a file has to be. One whose content does not tell is read
+// as the first kind, whose reader knows best what is wrong with it.
+type expectation struct {
+	name  string
+	kinds []input.Kind
+}
+
+var (
+	anyEvidence = expectation{"a state, plan JSON or a lock file", []input.Kind{input.State, input.ShownState, input.Plan, input.LockFile}}
+	aState      = expectation{"a state", []input.Kind{input.State, input.ShownState}}
+	aPlan       = expectation{"plan JSON", []input.Kind{input.Plan}}
+	aLockFile   = expectation{"a lock file", []input.Kind{input.LockFile}}
+	aSchema     = expectation{"the output of `terraform providers schema -json`", []input.Kind{input.Schema}}
+)
+
+// readFiles reads the files that flags name, and reports whether all were sound.
+func (g *gatherer) readFiles() bool {
+	read := func(path string, want expectation) {
+		if path != "" {
+			g.readFile(path, want)
+		}
+	}
+	read(g.Files.Schema, aSchema)
+	read(g.Files.State, aState)
+	read(g.Files.Lock, aLockFile)
+	for _, path := range g.Files.Plans {
+		read(path, aPlan)
+	}
+	for _, plan := range g.Plans() {
+		if plan.Errored {
+			g.Fail(errors.New("the plan is marked as errored, so it shows only a part of the stack: mend what made it fail, and plan again"))
+		}
+	}
+	return len(g.Errors) == 0
+}
+
+func (g *gatherer) readFile(path string, want expectation) bool {
+	name := path
+	if path == "-" {
+		name = "standard input"
+	}
+	err := g.withFile(path, func(r io.Reader) error { return g.read(name, r, want) })
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("%w: check the path and its permissions", pathError.Err)
+	}
+	if _, named := errors.AsType[namedError](err); err != nil && !named {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return g.ok(err)
+}
+
+// namedError is one that names its file already.
+type namedError struct{ error }
+
+func (g *gatherer) withFile(path string, read func(io.Reader) error) error {
+	if path == "-" {
+		return read(g.Stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return read(file)
+}
+
+func (g *gatherer) read(name string, r io.Reader, want expectation) error {
+	kind, r, err := input.Sniff(r)
+	if _, damaged := errors.AsType[*input.Damage](err); err != nil && (!damaged || r == nil || want.kinds[0] != input.State) {
+		return err
+	}
+	if err != nil || kind == input.Empty || kind == input.Unknown && len(want.kinds) == 1 {
+		kind = want.kinds[0]
+	}
+	if !slices.Contains(want.kinds, kind) {
+		return wrongKind(kind, want)
+	}
+	switch kind {
+	case input.Plan:
+		return g.readPlan(r)
+	case input.LockFile:
+		return g.readLockFile(name, r)
+	case input.Schema:
+		return g.readSchemas(r)
+	default:
+		return g.readState(r)
+	}
+}
+
+func wrongKind(kind input.Kind, want expectation) error {
+	fix := "give " + want.name
+	switch kind {
+	case input.BinaryPlan, input.EventStream:
+		fix = "save a plan with `terraform plan -out=FILE`, and give the output of `terraform show -json FILE`"
+	case input.Code:
+		fix = "give the folder that holds it"
+	default:
+	}
+	return fmt.Errorf("this is %s, not %s: %s", kind, want.name, fix)
+}
+
+func (g *gatherer) readState(r io.Reader) error {
+	var options state.ReadOptions
+	if g.Secrets != nil {
+		options.Visit = g.Secrets.LearnObject
+	}
+	s, err := state.Read(r, options)
+	g.State, g.StateSource, g.Encrypted = s, "file", errors.Is(err, state.ErrEncrypted)
+	if s != nil && s.Shown {
+		g.StateSource = "show"
+	}
+	return err
+}
+
+func (g *gatherer) readPlan(r io.Reader) error {
+	plan, err := drift.ReadPlan(r)
+	if err != nil {
+		return err
+	}
+	slot, kind := &g.Normal, "normal"
+	if plan.RefreshOnly() {
+		slot, kind = &g.Refresh, "refresh-only"
+	}
+	if *slot != nil {
+		return fmt.Errorf("this is a second %s plan: give at most one refresh-only plan and one normal plan", kind)
+	}
+	*slot = plan
+	return nil
+}
+
+func (g *gatherer) readLockFile(name string, r io.Reader) error {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return err
+	}
+	if g.Lock, err = lockfile.Parse(name, text); err != nil {
+		return namedError{err}
+	}
+	g.LockName = filepath.ToSlash(name)
+	return nil
+}
+
+func (g *gatherer) readSchemas(r io.Reader) error {
+	var schemas tfjson.ProviderSchemas
+	if err := json.NewDecoder(r).Decode(&schemas); err != nil {
+		return fmt.Errorf("the provider schemas cannot be read (%w): make the file again with `terraform providers schema -json`", err)
+	}
+	g.Schemas = &schemas
+	return nil
+}
+
+const lockName = ".terraform.lock.hcl"
+
+// readLock reads the lock file of the target folder.
+func (g *gatherer) readLock() {
+	path := filepath.Join(g.Target, lockName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		g.Missing.Lock = "there is no " + lockName + ": run `terraform init` and commit the file"
+	} else if g.readFile(path, aLockFile) {
+		g.LockName = lockName
+	}
+}
+
+// filesAlone says what is missing where there is no root module to turn to.
+func (g *gatherer) filesAlone() {
+	if len(g.Errors) > 0 {
+		return
+	}
+	g.Missing = evidence.Missing{
+		State: "no state was given: add --state FILE, or give the stack's folder",
+		Code:  "no code was given: run in the stack's folder, with --plan FILE",
+		Lock:  "no lock file was given: add --lock-file FILE, or give the stack's folder",
+		Plan:  "no plan was given, and only a plan shows drift: add --plan FILE, or give the stack's folder",
+	}
+}
+
+// stateFromPlan falls back on the state that a plan holds.
+func (g *gatherer) stateFromPlan() {
+	plan := cmp.Or(g.Normal, g.Refresh)
+	if g.State == nil && plan != nil && !plan.Errored && plan.JSON.PriorState != nil {
+		g.State, g.StateSource = planjson.PriorState(plan.JSON), "plan"
+	}
+}

@@ -1,0 +1,89 @@
+package capture
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/driver"
+)
+
+// runPlans runs the plans that are needed and were not given. With a large
+// provider every process costs seconds, so each has to earn its place.
+func (g *gatherer) runPlans(ctx context.Context) {
+	if g.Offline {
+		g.Missing.Plan = "--offline runs no plan, and only a plan shows drift: add --plan FILE, or leave out --offline"
+		return
+	}
+	want := g.Needs.Plans
+	if want == NoPlans {
+		return
+	}
+	if want != Normal && g.Refresh == nil && len(g.Files.Plans) == 0 {
+		g.Refresh = g.plan(ctx, driver.RefreshOnly)
+	}
+	result := g.driftSoFar(ctx)
+	if g.Normal == nil && len(g.Errors) == 0 && len(g.Files.Plans) == 0 &&
+		(want == Normal || want == Both || want == Auto && needsNormalPlan(result)) {
+		g.Normal = g.plan(ctx, driver.Normal)
+		if g.Schemas == nil || g.Needs.Deep {
+			result = g.driftSoFar(ctx)
+		}
+	}
+	if g.Needs.Deep && len(g.Errors) == 0 && slices.ContainsFunc(result.Rules, func(use drift.RuleUse) bool { return len(use.Gaps) > 0 }) {
+		g.planUnmasked(ctx)
+	}
+}
+
+func needsNormalPlan(result drift.Result) bool {
+	return slices.ContainsFunc(result.Changes, drift.Change.Outside)
+}
+
+// refreshCode reads the code again if a private init has downloaded its modules anew.
+func (g *gatherer) refreshCode() {
+	if g.session.DataDir() != g.dataDir {
+		g.loadCode(g.session)
+	}
+}
+
+// driftSoFar classifies the drift, fetching the schemas if it turns out to need them.
+func (g *gatherer) driftSoFar(ctx context.Context) drift.Result {
+	if !g.Needs.Drift || len(g.Plans()) == 0 || ctx.Err() != nil {
+		return drift.Result{}
+	}
+	result := g.Drift()
+	if !result.NeedsSchemas {
+		return result
+	}
+	path, err := g.session.Schema(ctx)
+	if !g.ok(err) || !g.ok(g.withFile(path, g.readSchemas)) {
+		return result
+	}
+	return g.Drift()
+}
+
+func (g *gatherer) plan(ctx context.Context, mode driver.Mode) *drift.Plan {
+	saved, err := g.session.Plan(ctx, mode)
+	failed := !g.ok(err)
+	if saved == nil {
+		return nil
+	}
+	g.started = append(g.started, saved)
+	g.refreshCode()
+	plan := g.readSavedPlan(saved)
+	if plan != nil && failed {
+		plan.Errored = true // older versions do not write the flag
+	}
+	return plan
+}
+
+func (g *gatherer) readSavedPlan(saved *driver.Plan) (plan *drift.Plan) {
+	g.ok(g.withFile(saved.JSONPath, func(r io.Reader) (err error) {
+		plan, err = drift.ReadPlan(r)
+		return err
+	}))
+	return plan
+}
+
+func (g *gatherer) planUnmasked(context.Context) {}

@@ -1,0 +1,94 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// withState gets the stack's state and runs the plans, in such an order that a
+// write to the state at any time in between is noticed.
+func (g *gatherer) withState(ctx context.Context, plans func()) {
+	path, isLocal, err := g.session.LocalState()
+	if !g.ok(err) {
+		return
+	}
+	if isLocal && g.localState(path, plans) {
+		return
+	}
+	if g.Offline || !g.Needs.State {
+		g.Missing.State = "only Terraform can fetch the state from its backend: add --state FILE with the output of `terraform state pull`"
+		plans()
+		return
+	}
+	// Each plan says which snapshot it started from, so one pull at the end is enough.
+	plans()
+	if len(g.Errors) > 0 && len(g.started) == 0 && (ctx.Err() != nil || g.session.Init(ctx) != nil) {
+		return
+	}
+	g.pullState(ctx)
+	g.refreshCode()
+}
+
+// localState reports false where the file is encrypted and OpenTofu may be run
+// to decrypt it.
+func (g *gatherer) localState(path string, plans func()) bool {
+	before, err := os.Stat(path)
+	if err == nil {
+		err = g.withFile(path, g.readState)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, state.ErrNoState):
+		g.noState()
+	case g.Encrypted && !g.Offline && g.Needs.State:
+		return false
+	case g.Encrypted && (!g.Needs.State || len(g.Plans()) > 0):
+		g.Missing.State = err.Error()
+	case err != nil:
+		g.Fail(fmt.Errorf("%s: %w", path, err))
+	default:
+		plans()
+		if after, err := os.Stat(path); err != nil || after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime()) {
+			g.stateChanged(fmt.Sprintf("it was written after serial %d was read", g.State.Serial))
+		}
+	}
+	return true
+}
+
+func (g *gatherer) pullState(ctx context.Context) {
+	path, err := g.session.PullState(ctx)
+	if errors.Is(err, driver.ErrNoState) {
+		g.noState()
+		return
+	}
+	if len(g.Errors) > 0 && err != nil {
+		return // whatever stopped the plan, once more
+	}
+	if !g.ok(err) || !g.ok(g.withFile(path, g.readState)) {
+		return
+	}
+	g.StateSource = "pull"
+	for _, plan := range g.started {
+		if plan.HasState && (plan.Serial != g.State.Serial || plan.Lineage != g.State.Lineage) {
+			g.stateChanged(fmt.Sprintf("a plan saw serial %d, and it is now %d", plan.Serial, g.State.Serial))
+			return
+		}
+	}
+}
+
+// noState drops what was planned: with nothing to refresh, a plan would pass for clean.
+func (g *gatherer) noState() {
+	g.Missing.State = fmt.Sprintf("the workspace %q has no state: either nothing has been applied yet, or this is the wrong workspace or backend", g.Workspace)
+	if len(g.Files.Plans) == 0 {
+		g.Refresh, g.Normal, g.Missing.Plan = nil, nil, g.Missing.State
+	}
+}
+
+func (g *gatherer) stateChanged(how string) {
+	g.Fail(fmt.Errorf("the state changed during the capture (%s), so the results may mix two snapshots: run again when no apply is under way", how))
+}

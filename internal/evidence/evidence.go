@@ -1,0 +1,114 @@
+// Package evidence holds all that was captured or read of one stack. Analysis
+// sees nothing else, so it works the same on a live stack and on saved files.
+package evidence
+
+import (
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/lockfile"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// Stack is the evidence on one workspace of one root module. Any piece may be nil.
+type Stack struct {
+	Name string
+	// Workspace is "" where it is not known.
+	Workspace string
+	Binary    *report.Binary
+
+	State *state.State
+	// StateSource is a value of [report.State.Source].
+	StateSource string
+	// Encrypted is set where State holds only the serial and lineage of an envelope.
+	Encrypted bool
+
+	Code   *config.Tree
+	Inputs config.Inputs
+
+	Lock     *lockfile.File
+	LockName string
+
+	Refresh, Normal *drift.Plan
+	// Unmasked is a normal plan of the code without its ignore_changes.
+	Unmasked *drift.Plan
+	Schemas  *tfjson.ProviderSchemas
+
+	// Missing says why a piece is nil, and how to get it.
+	Missing Missing
+	// Errors says what was tried and failed. They may quote secrets.
+	Errors []string
+	Notes  []string
+	// Secrets has learnt from the attributes in state, which are not kept. It
+	// is nil where nothing that could quote them is printed.
+	Secrets *redact.Redactor
+}
+
+// Missing holds a reason for each piece of evidence that is absent.
+type Missing struct{ State, Code, Lock, Plan string }
+
+// Fail records an error, once.
+func (s *Stack) Fail(err error) {
+	if !slices.Contains(s.Errors, err.Error()) {
+		s.Errors = append(s.Errors, err.Error())
+	}
+}
+
+// Plans returns the plans of the real code that there are.
+func (s *Stack) Plans() []*drift.Plan {
+	return slices.DeleteFunc([]*drift.Plan{s.Refresh, s.Normal}, func(p *drift.Plan) bool { return p == nil })
+}
+
+// WholeState returns the state, or nil unless all of its objects could be read.
+func (s *Stack) WholeState() *state.State {
+	if s.State == nil || s.State.Partial || s.Encrypted {
+		return nil
+	}
+	return s.State
+}
+
+// Evaluator evaluates the code with the stack's variables. A plan knows their
+// values best. It returns nil where there is no code.
+func (s *Stack) Evaluator() *config.Evaluator {
+	if s.Code == nil {
+		return nil
+	}
+	inputs := s.Inputs
+	inputs.Workspace, inputs.Known = s.Workspace, map[string]any{}
+	for _, plan := range s.Plans() {
+		for name, variable := range plan.JSON.Variables {
+			if variable != nil {
+				inputs.Known[name] = variable.Value
+			}
+		}
+	}
+	return s.Code.Evaluator(inputs)
+}
+
+// Redactor returns a redactor that knows every secret in the evidence.
+func (s *Stack) Redactor() *redact.Redactor {
+	r := s.Secrets
+	if r == nil {
+		r = redact.New()
+	}
+	r.UseSchemas(s.Schemas)
+	if s.State != nil {
+		r.LearnOutputs(s.State.Outputs)
+	}
+	for _, plan := range append(s.Plans(), s.Unmasked) {
+		if plan != nil {
+			r.LearnPlan(plan.JSON)
+		}
+	}
+	if evaluator := s.Evaluator(); evaluator != nil {
+		for _, secret := range evaluator.Secrets() {
+			r.Learn(secret)
+		}
+	}
+	return r
+}

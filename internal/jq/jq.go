@@ -1,0 +1,66 @@
+// Package jq runs jq expressions. They see only the value that they are given:
+// no environment, files or modules.
+package jq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/itchyny/gojq"
+)
+
+// Program is a compiled expression.
+type Program struct{ code *gojq.Code }
+
+// Compile checks an expression.
+func Compile(expression string) (*Program, error) {
+	query, err := gojq.Parse(expression)
+	if err != nil {
+		return nil, err
+	}
+	code, err := gojq.Compile(query)
+	return &Program{code}, err
+}
+
+func (p *Program) each(ctx context.Context, input any, use func(any) error) error {
+	results := p.code.RunWithContext(ctx, input)
+	for result, more := results.Next(); more; result, more = results.Next() {
+		if err, failed := result.(error); failed {
+			if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil {
+				return nil
+			}
+			return err
+		}
+		if err := use(result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Print writes each result as a line of JSON, or with raw, strings as they are.
+func (p *Program) Print(ctx context.Context, w io.Writer, input any, raw bool) error {
+	return p.each(ctx, input, func(result any) error {
+		text, isString := result.(string)
+		if !raw || !isString {
+			encoded, err := gojq.Marshal(result)
+			if err != nil {
+				return err
+			}
+			text = string(encoded)
+		}
+		_, err := fmt.Fprintln(w, text)
+		return err
+	})
+}
+
+// Holds reports whether any result is neither false nor null.
+func (p *Program) Holds(ctx context.Context, input any) (holds bool, err error) {
+	err = p.each(ctx, input, func(result any) error {
+		holds = holds || result != nil && result != false
+		return nil
+	})
+	return holds, err
+}

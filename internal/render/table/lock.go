@@ -1,0 +1,46 @@
+package table
+
+import (
+	"cmp"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+func (p *page) lock(l *report.Lock) {
+	p.heading("Providers", report.Count(len(l.Providers), "provider")+" in "+l.File)
+	columns := []column{
+		{title: "PROVIDER", most: 46, whole: true}, {title: "VERSION", most: 12}, {title: "CONSTRAINTS"},
+		{title: "HASHES", most: 11}, {title: "USED BY", most: 14},
+	}
+	grid(p, columns, l.Providers, func(provider report.Provider) row {
+		used := "not checked"
+		if provider.Resources != nil {
+			used = report.Count(len(provider.Resources), "resource")
+		}
+		return row{cells: cells(provider.Address, provider.Version, cmp.Or(provider.Constraints, "none"), text.Schemes(provider), used)}
+	})
+	for _, provider := range l.Providers {
+		p.providerDetail(provider)
+	}
+}
+
+// providerDetail lists everything for `lock`. An audit, which has much else to
+// show, gives the h1 hashes and the first resources.
+func (p *page) providerDetail(provider report.Provider) {
+	hashes, most := provider.Hashes, p.shown(len(provider.Resources))
+	if p.command != "lock" {
+		hashes, most = hashes[:min(len(hashes), max(provider.Schemes["h1"], 1))], 4
+	}
+	if len(hashes)+len(provider.Resources) == 0 {
+		return
+	}
+	p.WriteString("\n")
+	p.paragraph(2, plain, provider.Address)
+	for _, hash := range hashes {
+		p.paragraph(4, faint, hash)
+	}
+	if len(provider.Resources) > 0 {
+		p.hanging("    used by ", plain, report.List(provider.Resources, most))
+	}
+}

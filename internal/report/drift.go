@@ -1,0 +1,84 @@
+package report
+
+// Drift is one attribute that differs from what state or the code says.
+type Drift struct {
+	Address string `json:"address"`
+	Deposed string `json:"deposed,omitempty"`
+	// Path is "" for the whole object.
+	Path string `json:"path"`
+	// Twins are further paths that show the same change.
+	Twins     []string `json:"twins,omitempty"`
+	Class     string   `json:"class"`
+	NextApply string   `json:"next_apply"`
+	// Verdict says class and next apply in plain words.
+	Verdict string `json:"verdict"`
+	// Rule and Severity are those of the entry's finding.
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+
+	Recorded *Value `json:"recorded,omitempty"`
+	Actual   *Value `json:"actual,omitempty"`
+	// Code is what the code asks for at a masked path.
+	Code    *Value   `json:"code,omitempty"`
+	Details []Detail `json:"details,omitempty"`
+	// Sensitive is set where the values are withheld.
+	Sensitive bool `json:"sensitive,omitempty"`
+	// Absorbed is set where state agrees with reality and only the code differs.
+	Absorbed bool `json:"absorbed,omitempty"`
+
+	MaskedBy *Mask    `json:"masked_by,omitempty"`
+	Siblings []string `json:"siblings,omitempty"`
+	Effects  []Effect `json:"effects,omitempty"`
+}
+
+// Detail is one piece of a change to a collection, a JSON string or a text.
+type Detail struct {
+	// Where is a path inside a JSON string, or "line N".
+	Where   string `json:"where,omitempty"`
+	Removed *Value `json:"removed,omitempty"`
+	Added   *Value `json:"added,omitempty"`
+}
+
+// Mask is the ignore_changes entry that covers a change.
+type Mask struct {
+	Rule string `json:"rule"`
+	Position
+}
+
+// Effect is a planned change to another object that drift flows into.
+type Effect struct {
+	Address   string `json:"address"`
+	Argument  string `json:"argument,omitempty"`
+	NextApply string `json:"next_apply"`
+}
+
+// Noise is what Terraform calls drift though nothing changed.
+type Noise struct {
+	Count int `json:"count"`
+	// Items is filled on request.
+	Items []Place `json:"items,omitempty"`
+}
+
+// Place is an attribute of an object.
+type Place struct {
+	Address string `json:"address"`
+	Path    string `json:"path"`
+}
+
+// Ignore is one entry of ignore_changes, and what it does now.
+type Ignore struct {
+	Address string `json:"address"`
+	Mask
+	Status string   `json:"status"`
+	Masks  []string `json:"masks,omitempty"`
+	Reason string   `json:"reason,omitempty"`
+	// Instead lists the entries to write in its place.
+	Instead      []string `json:"instead,omitempty"`
+	NotEvaluated []Gap    `json:"not_evaluated,omitempty"`
+}
+
+// Gap is an ignored value that could not be compared with reality.
+type Gap struct {
+	Place
+	Why string `json:"why"`
+}

@@ -1,0 +1,74 @@
+// Package report defines the JSON document that every command prints and every
+// format renders. Its fields are a contract: add to them, rename nothing.
+package report
+
+// FormatVersion is the version of the document. A new field raises the minor
+// number, and readers accept every version with the same major number.
+const FormatVersion = "1.0"
+
+// Report is the whole document.
+type Report struct {
+	FormatVersion string   `json:"format_version"`
+	Command       string   `json:"command"`
+	Stacks        []*Stack `json:"stacks"`
+}
+
+// Stack is what was found in one workspace of one root module, or in one file.
+// A section that is absent was not checked.
+type Stack struct {
+	Name      string `json:"name"`
+	Workspace string `json:"workspace"`
+	// Complete is false where something that was tried failed, as Errors says.
+	Complete bool `json:"complete"`
+	// Status and Verdict sum the stack up, for programs and for people.
+	Status  Status   `json:"status"`
+	Verdict string   `json:"verdict"`
+	Errors  []string `json:"errors"`
+	// NotChecked says what the evidence could not show.
+	NotChecked []string `json:"not_checked"`
+	Notes      []string `json:"notes,omitempty"`
+	// Binary is the program that was run, if any.
+	Binary *Binary `json:"binary,omitempty"`
+
+	State    *State    `json:"state,omitempty"`
+	Destroy  *Destroy  `json:"destroy,omitempty"`
+	Lock     *Lock     `json:"lock,omitempty"`
+	Drift    []Drift   `json:"drift,omitzero"`
+	Noise    *Noise    `json:"noise,omitempty"`
+	Ignores  []Ignore  `json:"ignore_changes,omitzero"`
+	Findings []Finding `json:"findings"`
+}
+
+// Binary names a build of Terraform or OpenTofu.
+type Binary struct {
+	Product string `json:"product"`
+	Version string `json:"version"`
+}
+
+// Position is a line of code. File is relative to the root module.
+type Position struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// Complete reports whether everything that was tried worked.
+func (r *Report) Complete() bool {
+	for _, stack := range r.Stacks {
+		if !stack.Complete {
+			return false
+		}
+	}
+	return true
+}
+
+// Fails reports whether any finding is at or above a severity.
+func (r *Report) Fails(threshold Severity) bool {
+	for _, stack := range r.Stacks {
+		for _, finding := range stack.Findings {
+			if finding.Severity.AtLeast(threshold) {
+				return true
+			}
+		}
+	}
+	return false
+}

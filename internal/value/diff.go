@@ -1,0 +1,123 @@
+package value
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Meaning says how much a [Delta] means.
+type Meaning uint8
+
+// The meanings of a delta.
+const (
+	// Changed values differ in substance.
+	Changed Meaning = iota
+	// Respelled values are [Equal].
+	Respelled
+	// Reordered arrays have the same elements, and no schema says whether
+	// their order counts.
+	Reordered
+)
+
+// Delta is one place where two values differ.
+type Delta struct {
+	Path          addr.Path
+	Before, After any
+	Meaning       Meaning
+}
+
+// Differ compares values.
+type Differ struct {
+	// Opaque reports whether the value at a path must be compared whole, since
+	// even its keys may be secret. It may be nil.
+	Opaque func(addr.Path) bool
+}
+
+// Diff returns the narrowest places where two values at a path differ, in a
+// fixed order. It stops at sets and at lists that changed length, whose
+// elements have no address that would hold on both sides.
+func (d Differ) Diff(path addr.Path, before, after any, shape *Shape) []Delta {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+	if len(path) == 0 || d.Opaque == nil || !d.Opaque(path) {
+		if deltas := d.inside(path, before, after, shape); len(deltas) > 0 {
+			return deltas
+		}
+	}
+	delta := Delta{Path: path, Before: before, After: after}
+	if Equal(before, after, shape) {
+		delta.Meaning = Respelled
+		if shape.Kind() == Unknown && !sameOrder(before, after) {
+			delta.Meaning = Reordered
+		}
+	}
+	return []Delta{delta}
+}
+
+func (d Differ) inside(path addr.Path, before, after any, shape *Shape) []Delta {
+	oldObject, wasObject := before.(map[string]any)
+	newObject, isObject := after.(map[string]any)
+	if wasObject && (isObject || after == nil) || isObject && before == nil {
+		return d.members(path, oldObject, newObject, shape)
+	}
+	oldList, _ := before.([]any)
+	newList, _ := after.([]any)
+	if !alignedByIndex(oldList, newList, shape) {
+		return nil
+	}
+	var deltas []Delta
+	for i := range oldList {
+		deltas = append(deltas, d.Diff(path.Key(addr.IntKey(i)), oldList[i], newList[i], shape.Child(""))...)
+	}
+	return deltas
+}
+
+func (d Differ) members(path addr.Path, before, after map[string]any, shape *Shape) []Delta {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	var deltas []Delta
+	for _, name := range slices.Compact(names) {
+		old, was := before[name]
+		now, is := after[name]
+		if reflect.DeepEqual(old, now) {
+			continue
+		}
+		step := shape.step(name, len(path))
+		inner := append(slices.Clip(path), step)
+		if step.Attr == "" && was != is && (old == "" || now == "") {
+			deltas = append(deltas, Delta{Path: inner, Before: old, After: now}) // a tag with an empty value
+			continue
+		}
+		deltas = append(deltas, d.Diff(inner, old, now, shape.Child(name))...)
+	}
+	return deltas
+}
+
+// alignedByIndex reports whether each element stands for the same thing on
+// both sides: the length is the same and none has moved.
+func alignedByIndex(before, after []any, shape *Shape) bool {
+	if len(before) != len(after) || len(before) == 0 || shape.Kind() == Set {
+		return false
+	}
+	if _, isObject := before[0].(map[string]any); shape.Kind() == Unknown && !isObject {
+		return false
+	}
+	differing := 0
+	for i := range before {
+		if !Equal(before[i], after[i], shape.Child("")) {
+			differing++
+		}
+	}
+	removed, _ := Elements(before, after, shape.Child(""))
+	return len(removed) == differing
+}
+
+func sameOrder(before, after any) bool {
+	oldList, _ := before.([]any)
+	newList, _ := after.([]any)
+	return slices.EqualFunc(oldList, newList, func(a, b any) bool { return Equal(a, b, nil) })
+}
