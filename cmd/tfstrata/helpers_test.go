@@ -1,0 +1,92 @@
+package main
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tftest"
+)
+
+// outcome is what a run of tfstrata left.
+type outcome struct {
+	t              testing.TB
+	code           int
+	stdout, stderr string
+}
+
+// execute runs a command line in this process, with just the given environment.
+// Every fake secret in the tests starts with CANARY, and none may be printed.
+func execute(t testing.TB, env []string, stdin string, args ...string) outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	code := run(t.Context(), args, &console{in: strings.NewReader(stdin), out: &stdout, err: &stderr, env: env})
+	if all := stdout.String() + stderr.String(); strings.Contains(all, "CANARY") && !slices.Contains(args, "--reveal") {
+		t.Errorf("tfstrata %s printed a secret:\n%s", strings.Join(args, " "), all)
+	}
+	return outcome{t, code, stdout.String(), stderr.String()}
+}
+
+// offline runs a command line with no Terraform to be found.
+func offline(t testing.TB, args ...string) outcome {
+	t.Helper()
+	return execute(t, []string{"PATH=" + t.TempDir(), "TFSTRATA_CACHE_DIR=" + t.TempDir()}, "", args...)
+}
+
+// live runs a command on a stack with its binary, and asks for JSON.
+func live(t testing.TB, bin tftest.Binary, s *tftest.Stack, command string, args ...string) outcome {
+	t.Helper()
+	return execute(t, s.Env, "", append([]string{command, s.Dir, "--binary", bin.Path, "--format", "json"}, args...)...)
+}
+
+// exits checks the exit code.
+func (o outcome) exits(want int) outcome {
+	o.t.Helper()
+	if o.code != want {
+		o.t.Fatalf("exit %d, want %d\nstderr:\n%s\nstdout:\n%s", o.code, want, o.stderr, o.stdout)
+	}
+	return o
+}
+
+// complains checks that stderr holds each of the texts.
+func (o outcome) complains(texts ...string) outcome {
+	o.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(o.stderr, text) {
+			o.t.Errorf("stderr lacks %q:\n%s", text, o.stderr)
+		}
+	}
+	return o
+}
+
+// report decodes the JSON on stdout.
+func (o outcome) report() *report.Report {
+	o.t.Helper()
+	var r report.Report
+	if err := json.Unmarshal([]byte(o.stdout), &r); err != nil || len(r.Stacks) == 0 {
+		o.t.Fatalf("stdout is no report (%v):\n%s\nstderr:\n%s", err, o.stdout, o.stderr)
+	}
+	return &r
+}
+
+// stack returns the first stack of the report.
+func (o outcome) stack() *report.Stack {
+	o.t.Helper()
+	return o.report().Stacks[0]
+}
+
+// verdicts returns "address path class next_apply" for each drift entry.
+func verdicts(s *report.Stack) []string {
+	var lines []string
+	for _, entry := range s.Drift {
+		lines = append(lines, strings.Join([]string{entry.Address, entry.Path, entry.Class, entry.NextApply}, " "))
+	}
+	return lines
+}
+
+// findingsOf returns the findings of one rule.
+func findingsOf(s *report.Stack, rule string) []report.Finding {
+	return slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.Rule != rule })
+}
