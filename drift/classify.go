@@ -185,6 +185,9 @@ func (o *object) judge(delta value.Delta, next Outcome, family *family) []Change
 	if rest == nil {
 		return []Change{made}
 	}
+	if change.Class == UnknownClass && o.block != nil && !o.block.sets(delta.Path) {
+		change.Class = Unconfigured // the code leaves the attribute to siblings
+	}
 	change.Actual, change.Details = rest.After, o.details(*rest)
 	return []Change{change, made}
 }
@@ -255,7 +258,7 @@ func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 		return Adopted
 	case next == Keeps:
 		return Unconfigured
-	case shape != nil, next == Overwrites && !value.FlaggedWithin(o.planned.AfterUnknown, delta.Path):
+	case shape != nil && (!shape.Traits().Block || !o.shape.Loose()), next == Overwrites && !value.FlaggedWithin(o.planned.AfterUnknown, delta.Path):
 		return Unmasked
 	default:
 		return UnknownClass

@@ -35,7 +35,7 @@ func (r *Redactor) learnSecret(address string, v any) {
 	value.Leaves(v, func(_ addr.Path, leaf any) {
 		text, _ := value.Text(leaf)
 		r.secrets.add(text)
-		if _, isString := leaf.(string); isString && text != "" && len(text) < shortest {
+		if _, isString := leaf.(string); isString && address != "" && text != "" && len(text) < shortest {
 			if r.short[address] == nil {
 				r.short[address] = map[string]bool{}
 			}

@@ -70,7 +70,8 @@ func documentParts(before, after any) []Part {
 func lineParts(before, after string) []Part {
 	var parts []Part
 	var oldLine, newLine int
-	_, hunks, _ := strings.Cut(string(diff.Diff("", []byte(before+"\n"), "", []byte(after+"\n"))), "\n@@")
+	whole := func(text string) []byte { return []byte(strings.TrimSuffix(text, "\n") + "\n") }
+	_, hunks, _ := strings.Cut(string(diff.Diff("", whole(before), "", whole(after))), "\n@@")
 	for line := range strings.Lines("@@" + hunks) {
 		text := strings.TrimSuffix(line[1:], "\n")
 		switch line[0] {

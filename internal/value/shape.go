@@ -40,6 +40,9 @@ type Traits struct {
 	Computed, ReadOnly bool
 	// Sensitive covers write-only attributes too.
 	Sensitive, WriteOnly bool
+	// Block is set for a nested block, of which no schema says whether the
+	// provider may compute it.
+	Block bool
 }
 
 // Kind returns the kind of the value.
@@ -167,6 +170,7 @@ func blockShape(block *tfjson.SchemaBlock) *Shape {
 	for name, nested := range block.NestedBlocks {
 		if nested != nil && nested.Block != nil {
 			shape.fields[name] = nest(nested.NestingMode, blockShape(nested.Block))
+			shape.fields[name].traits.Block = true
 		}
 	}
 	return shape
