@@ -85,5 +85,3 @@ func (g *gatherer) readSavedPlan(saved *driver.Plan) (plan *drift.Plan) {
 	}))
 	return plan
 }
-
-func (g *gatherer) planUnmasked(context.Context) {}

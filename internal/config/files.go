@@ -62,7 +62,11 @@ type disk struct{ root, dataDir string }
 
 func (d disk) locate(name string) string {
 	if rest, ok := strings.CutPrefix(name, defaultDataDir+"/"); ok {
-		return filepath.Join(d.dataDir, rest)
+		// An init into another data folder leaves earlier downloads where they lie.
+		moved := filepath.Join(d.dataDir, rest)
+		if _, err := os.Stat(moved); err == nil || name == manifestFile || name == modulesDir {
+			return moved
+		}
 	}
 	if filepath.IsAbs(name) {
 		return name

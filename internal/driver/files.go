@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,10 +55,19 @@ func glob(dir, pattern string) []string {
 }
 
 func writeFile(path string, content []byte) error {
+	return writeStream(path, bytes.NewReader(content))
+}
+
+func writeStream(path string, content io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }
 
 // copyIfPresent copies the small file name from one folder to another.

@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	defaultData  = ".terraform"
 	manifestFile = "modules/modules.json"
 	providersDir = "providers"
 )
@@ -126,10 +127,8 @@ func (s *Session) borrow(ctx context.Context) error {
 		return err
 	}
 	at.borrowed = true
-	if from := filepath.Join(s.stackData, providersDir); isDir(from) {
-		if err := linkOrCopy(from, filepath.Join(at.data, providersDir)); err != nil {
-			return scratchError(err)
-		}
+	if err := linkProviders(s.stackData, at.data); err != nil {
+		return scratchError(err)
 	}
 	if err := s.identify(ctx, at); err != nil {
 		return err
@@ -139,6 +138,14 @@ func (s *Session) borrow(ctx context.Context) error {
 	}
 	s.settle(at)
 	return nil
+}
+
+// linkProviders lets one data folder use the providers of another, if it has any.
+func linkProviders(from, to string) error {
+	if from = filepath.Join(from, providersDir); !isDir(from) {
+		return nil
+	}
+	return linkOrCopy(from, filepath.Join(to, providersDir))
 }
 
 // attempt is one way to run init.
@@ -176,7 +183,13 @@ func (s *Session) tryInstall(ctx context.Context, try attempt) error {
 	if err != nil {
 		return err
 	}
-	tree, err := s.newShadow()
+	var withheld []string
+	if s.opts.Backend.Type != "" {
+		// A first init that sees local states copies them to the backend, and
+		// then empties them.
+		withheld = localStates
+	}
+	tree, err := s.newShadow(withheld)
 	if err != nil {
 		return err
 	}

@@ -41,3 +41,6 @@ type Backend struct {
 }
 
 func (b Backend) local() bool { return b.Type == "" || b.Type == "local" }
+
+// runsPlans reports whether the backend can make plans on its own machines.
+func (b Backend) runsPlans() bool { return b.Type == "cloud" || b.Type == "remote" }

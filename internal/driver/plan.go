@@ -3,8 +3,10 @@ package driver
 import (
 	"archive/zip"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 )
@@ -37,15 +39,39 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	var file string
-	failure := s.prepared(ctx, func() (err error) {
-		file, err = s.writePlan(ctx, mode)
+	run := planRun{step: map[Mode]string{RefreshOnly: "Planning (refresh only)", Normal: "Planning"}[mode]}
+	failure := s.prepared(ctx, func() error {
+		dir, err := s.newFolder("lock-")
+		if err != nil {
+			return err
+		}
+		if s.opts.Backend.runsPlans() {
+			s.note("A workspace that executes remotely records each plan as a run.")
+		}
+		run.at, run.options = s.site, append(s.lockOptions(dir), tfexec.RefreshOnly(mode == RefreshOnly))
+		file, err = s.writePlan(ctx, run)
 		return err
 	})
+	if failure == nil {
+		s.lastPlan = file
+	}
+	return s.finishPlan(ctx, run, file, failure)
+}
+
+// planRun is where and how one plan is made.
+type planRun struct {
+	step    string
+	at      *site
+	options []tfexec.PlanOption
+	env     environment
+}
+
+// finishPlan reads what writePlan left.
+func (s *Session) finishPlan(ctx context.Context, run planRun, file string, failure error) (*Plan, error) {
 	if file == "" {
 		return nil, failure
 	}
-	defer os.Remove(file)
-	plan, err := s.showPlan(ctx, file)
+	plan, err := s.showPlan(ctx, run, file)
 	if err != nil && (failure == nil || ctx.Err() != nil) {
 		return nil, err
 	}
@@ -53,22 +79,19 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 }
 
 // writePlan returns the plan file, or "" if there is none to trust.
-func (s *Session) writePlan(ctx context.Context, mode Mode) (string, error) {
-	defer s.step(map[Mode]string{RefreshOnly: "Planning (refresh only)", Normal: "Planning"}[mode])()
+func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
+	defer s.step(run.step)()
 	dir, err := s.newFolder("plan-")
 	if err != nil {
 		return "", err
 	}
 	file := filepath.Join(dir, "plan")
-	options := append(s.lockOptions(dir), tfexec.Out(file), tfexec.RefreshOnly(mode == RefreshOnly))
+	options := append(slices.Clip(run.options), tfexec.Out(file))
 	if s.opts.Parallelism > 0 {
 		options = append(options, tfexec.Parallelism(s.opts.Parallelism))
 	}
-	if kind := s.opts.Backend.Type; kind == "cloud" || kind == "remote" {
-		s.note("A workspace that executes remotely records each plan as a run.")
-	}
 	var log planLog
-	err = s.run(ctx, s.site, command{name: "plan", flags: varFlags(s.args.vars), call: func(tf *tfexec.Terraform) error {
+	err = s.run(ctx, run.at, command{name: "plan", flags: varFlags(s.args.vars), env: run.env, call: func(tf *tfexec.Terraform) error {
 		// The first result is the exit code, which says nothing sure about drift.
 		_, err := tf.PlanJSON(ctx, &log, options...)
 		return err
@@ -110,14 +133,14 @@ func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 	return options
 }
 
-func (s *Session) showPlan(ctx context.Context, file string) (*Plan, error) {
+func (s *Session) showPlan(ctx context.Context, run planRun, file string) (*Plan, error) {
 	defer s.step("Reading the plan")()
 	flags := []string{"-json"}
 	if s.tool.product == openTofu {
 		flags = append(flags, s.earlyVars()...)
 	}
 	// The raw form spares decoding the plan into types that lose digits.
-	path, err := s.capture(ctx, s.site, command{name: "show", flags: flags, call: func(tf *tfexec.Terraform) error {
+	path, err := s.capture(ctx, run.at, command{name: "show", flags: flags, env: run.env, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.ShowPlanFileRaw(ctx, file)
 		return err
 	}})
@@ -128,16 +151,28 @@ func (s *Session) showPlan(ctx context.Context, file string) (*Plan, error) {
 	return &Plan{JSONPath: path, Serial: start.serial, Lineage: start.lineage, HasState: !start.blank()}, nil
 }
 
-// startingState returns a blank snapshot if the plan file does not tell. Its
-// "tfstate" entry holds the refreshed objects under the stored serial and
-// lineage; "tfstate-prev" holds the stored objects but neither of those.
-func startingState(planFile string) snapshot {
+// openPlanState opens the "tfstate" entry of a plan file, which holds the
+// refreshed objects under the stored serial and lineage; "tfstate-prev" holds the
+// stored objects but neither of those. An encrypted or remote plan is no archive.
+func openPlanState(planFile string) (io.ReadCloser, error) {
 	archive, err := zip.OpenReader(planFile)
 	if err != nil {
-		return snapshot{}
+		return nil, err
 	}
-	defer archive.Close()
 	entry, err := archive.Open("tfstate")
+	if err != nil {
+		archive.Close()
+		return nil, err
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{entry, archive}, nil
+}
+
+// startingState returns a blank snapshot if the plan file does not tell.
+func startingState(planFile string) snapshot {
+	entry, err := openPlanState(planFile)
 	if err != nil {
 		return snapshot{}
 	}

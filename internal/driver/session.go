@@ -33,6 +33,7 @@ type Session struct {
 	closed   bool
 	handles  map[string]*tfexec.Terraform // by working directory
 	scrubber *scrubber
+	lastPlan string // the file of the last plan that succeeded
 
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read
 	workspace string
@@ -62,7 +63,7 @@ func New(opts Options) (*Session, error) {
 	s := &Session{
 		opts:      opts,
 		dir:       dir,
-		stackData: under(dir, cmp.Or(env["TF_DATA_DIR"], ".terraform")),
+		stackData: under(dir, cmp.Or(env["TF_DATA_DIR"], defaultData)),
 		env:       env,
 		args:      args,
 		marker:    rand.Text(),

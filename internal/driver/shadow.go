@@ -15,28 +15,33 @@ import (
 // its own. Its parents mirror the stack's, so that "../modules" resolves.
 type shadow struct {
 	stack, dir string
-	withheld   []string // linked only after init
+	root       string   // stands for the root of the file system
+	withheld   []string // entries of the stack that are not linked
 }
 
-func (s *Session) newShadow() (*shadow, error) {
+// localStates are the entries of a stack in which a local backend keeps states by default.
+var localStates = []string{stateFile, stateFile + ".backup", workspaceDir}
+
+func (s *Session) newShadow(withheld []string) (*shadow, error) {
 	root, err := s.newFolder("tree-")
 	if err != nil {
 		return nil, err
 	}
-	tree := &shadow{stack: s.dir, dir: filepath.Join(root, strings.TrimPrefix(s.dir, filepath.VolumeName(s.dir)))}
-	if s.opts.Backend.Type != "" {
-		// A first init that sees local states copies them to the backend, and
-		// then empties them.
-		tree.withheld = []string{stateFile, stateFile + ".backup", workspaceDir}
-	}
+	tree := &shadow{stack: s.dir, root: root, withheld: withheld}
+	tree.dir = tree.mirror(s.dir)
 	if err := tree.build(); err != nil {
 		return nil, &Error{
-			Cause: fmt.Sprintf("cannot mirror the stack for a private init: %v", err),
-			Fix:   "Run init in the stack first, or allow symbolic links (on Windows, turn on Developer Mode).",
+			Cause: fmt.Sprintf("cannot mirror the stack in a temporary folder: %v", err),
+			Fix:   "Allow symbolic links (on Windows, turn on Developer Mode), or run init in the stack first and leave out --deep.",
 			err:   err,
 		}
 	}
 	return tree, nil
+}
+
+// mirror returns the path in the shadow that stands for an absolute one.
+func (t *shadow) mirror(path string) string {
+	return filepath.Join(t.root, strings.TrimPrefix(path, filepath.VolumeName(path)))
 }
 
 func (t *shadow) build() error {
@@ -63,7 +68,8 @@ func linkEntries(from, to string, except []string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if slices.Contains(except, entry.Name()) {
+		// Where names ignore case, a write under one spelling follows a link under another.
+		if slices.ContainsFunc(except, func(name string) bool { return strings.EqualFold(name, entry.Name()) }) {
 			continue
 		}
 		err := os.Symlink(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()))
@@ -72,6 +78,51 @@ func linkEntries(from, to string, except []string) error {
 		}
 	}
 	return nil
+}
+
+// unfold makes dir and its parents folders of the shadow's own, each with links
+// to what it held, so that nothing written in dir reaches the real one.
+func (t *shadow) unfold(dir string) error {
+	if dir == t.root {
+		return nil
+	}
+	if !inside(t.root, dir) {
+		return fmt.Errorf("%s lies outside the temporary folder", dir)
+	}
+	if err := t.unfold(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	target, err := os.Readlink(dir)
+	if err != nil {
+		return os.MkdirAll(dir, 0o700)
+	}
+	if err := errors.Join(os.Remove(dir), os.Mkdir(dir, 0o700)); err != nil {
+		return err
+	}
+	return linkEntries(target, dir, nil)
+}
+
+// replace puts a file of the shadow's own in the place of a link.
+func (t *shadow) replace(file string, content []byte) error {
+	if err := t.unfold(filepath.Dir(file)); err != nil {
+		return err
+	}
+	if err := os.Remove(file); err != nil {
+		return err
+	}
+	return writeFile(file, content)
+}
+
+// graft makes the folder from appear at a path of the shadow, in place of any link.
+func (t *shadow) graft(from, path string) error {
+	if err := t.unfold(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		return nil // grafted before, and unfolded since
+	}
+	_ = os.Remove(path) // if a link stays, making the new one fails
+	return os.Symlink(from, path)
 }
 
 // finish makes the result of an init look as if it had run in the stack.
@@ -86,6 +137,20 @@ func (t *shadow) finish(data, scratch string) error {
 // follows the links and records absolute ones, which would change path.module
 // and every attribute built from it.
 func (t *shadow) restoreModulePaths(manifest, scratch string) error {
+	return editManifest(manifest, func(source, dir string) (string, error) {
+		if !filepath.IsAbs(dir) || inside(scratch, dir) || !strings.HasPrefix(source, ".") {
+			return dir, nil
+		}
+		if rel, err := filepath.Rel(t.stack, dir); err == nil {
+			dir = filepath.ToSlash(rel)
+		}
+		return dir, nil
+	})
+}
+
+// editManifest passes the folder of each module through move. Without modules
+// there is no manifest.
+func editManifest(manifest string, move func(source, dir string) (string, error)) error {
 	content, err := os.ReadFile(manifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -100,11 +165,8 @@ func (t *shadow) restoreModulePaths(manifest, scratch string) error {
 	for _, module := range file.Modules {
 		dir, _ := module["Dir"].(string)
 		source, _ := module["Source"].(string)
-		if !filepath.IsAbs(dir) || inside(scratch, dir) || !strings.HasPrefix(source, ".") {
-			continue
-		}
-		if rel, err := filepath.Rel(t.stack, dir); err == nil {
-			module["Dir"] = filepath.ToSlash(rel)
+		if module["Dir"], err = move(source, dir); err != nil {
+			return err
 		}
 	}
 	if content, err = json.Marshal(file); err != nil {
