@@ -17,6 +17,9 @@ func (a analysis) order() {
 		return
 	}
 	a.out.Destroy = destroySection(fates, basis)
+	if basis == "plan" && len(fates.Gone()) > 0 && (a.WholeState() == nil || a.StateSource == "plan") {
+		a.gap("which unchanged objects depend on a destroyed one: a plan leaves that out, so add --state FILE")
+	}
 	for _, doomed := range a.out.Destroy.Objects {
 		if doomed.Cyclic {
 			a.find(rules.DestroyCycle.Finding(doomed.Address, report.Position{}, "Its recorded dependencies lead back to it, so Terraform finds no order."))

@@ -94,4 +94,3 @@ func allCallsFit(code *config.Tree, instance addr.ModuleInstance) bool {
 	}
 	return true
 }
-

@@ -38,7 +38,6 @@ func All(s *state.State) *Fates {
 	return f
 }
 
-
 // Gone returns the destroyed objects whose instance ends with them. A deposed
 // one has a successor.
 func (f *Fates) Gone() []*state.Object {
