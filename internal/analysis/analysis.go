@@ -53,6 +53,7 @@ func Stack(e *evidence.Stack, q Question) *report.Stack {
 	if q.Drift {
 		a.drift()
 	}
+	a.requireAnAnswer()
 	e.Redactor().Stack(a.out)
 	if q.NoValues {
 		redact.DropValues(a.out)
@@ -74,6 +75,14 @@ func (a analysis) unanswered(section, why string) {
 	a.gap("%s: %s", section, why)
 	if !a.question.audit() && len(a.out.Errors) == 0 {
 		a.out.Errors = append(a.out.Errors, why)
+	}
+}
+
+// requireAnAnswer fails an audit that has nothing but gaps.
+func (a analysis) requireAnAnswer() {
+	out := a.out
+	if a.question.audit() && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && out.Lock == nil && out.Drift == nil {
+		out.Errors = append(out.Errors, cmp.Or(a.Missing.State, "the evidence holds nothing to audit: give the stack's folder"))
 	}
 }
 

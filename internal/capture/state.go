@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
+	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/planjson"
 	"github.com/tfstrata/tfstrata/state"
 )
 
@@ -73,12 +76,31 @@ func (g *gatherer) pullState(ctx context.Context) {
 		return
 	}
 	g.StateSource = "pull"
+	g.compareWithPlans()
+}
+
+// compareWithPlans checks that the pulled state is the one that the plans started from.
+func (g *gatherer) compareWithPlans() {
+	untold := false
 	for _, plan := range g.started {
 		if plan.HasState && (plan.Serial != g.State.Serial || plan.Lineage != g.State.Lineage) {
 			g.stateChanged(fmt.Sprintf("a plan saw serial %d, and it is now %d", plan.Serial, g.State.Serial))
 			return
 		}
+		untold = untold || !plan.HasState
 	}
+	switch {
+	case !untold || g.State.Counts().Managed == 0:
+	case slices.ContainsFunc(g.Plans(), sawNoObject):
+		g.stateChanged(fmt.Sprintf("a plan saw no state, and there is now serial %d", g.State.Serial))
+	default:
+		g.Notes = append(g.Notes, "An encrypted or remote plan does not tell which snapshot it read, so a write to the state during the capture may go unnoticed.")
+	}
+}
+
+func sawNoObject(plan *drift.Plan) bool {
+	prior := planjson.PriorState(plan.JSON)
+	return !plan.Errored && len(plan.JSON.ResourceDrift) == 0 && (prior == nil || prior.Counts().Managed == 0)
 }
 
 // noState drops what was planned: with nothing to refresh, a plan would pass for clean.
