@@ -62,6 +62,9 @@ func (o *output) prepare(cmd *cobra.Command, c *console) error {
 	if o.jq.program != nil && cmd.Flags().Changed("format") && o.format != "json" {
 		return fmt.Errorf("--jq filters JSON, not %s: leave out --format", o.format)
 	}
+	if o.file == "-" || o.file == "/dev/stdout" {
+		o.file = ""
+	}
 	if !cmd.Flags().Changed("max-rows") {
 		if o.maxRows = 2000; o.onTerminal(c) {
 			o.maxRows = 100
@@ -130,7 +133,7 @@ func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.
 }
 
 func (o *output) write(c *console, content func(io.Writer) error) error {
-	if o.file == "" || o.file == "-" {
+	if o.file == "" {
 		return content(c.out)
 	}
 	var buffer bytes.Buffer

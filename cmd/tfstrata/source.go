@@ -78,7 +78,7 @@ func (s *source) gather(ctx context.Context, target string, line *progress.Line)
 		defer cancel()
 	}
 	request := s.Request
-	request.Target = target
+	request.Target, request.Stdin = target, interruptible{ctx, s.Stdin}
 	request.Driver.Step = func(name string) func() {
 		line.Set(text.Visible(name))
 		return func() { line.Set("") }
