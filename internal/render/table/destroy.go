@@ -2,8 +2,12 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -13,22 +17,12 @@ func (p *page) destroy(d *report.Destroy) {
 	p.heading("Destroy order", text.DestroyHeadline(d))
 	all := slices.Concat(d.Objects, d.Replaced)
 	slices.SortStableFunc(all, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
-	columns := []column{
-		{title: "WAVE", most: 6}, {title: "OBJECT", most: 42, whole: true}, {title: "WHY", most: 14},
-		{title: "AFTER (DEPENDS ON IT)", most: 32, whole: true},
+	if columns, fit := destroyColumns(all[:p.shown(len(all))]); fit {
+		grid(p, columns, all, destroyRow)
+	} else {
+		p.paragraph(2, faint, "WAVE  OBJECT, WHY, AND AFTER WHAT (DEPENDS ON IT)")
+		limited(p, all, p.doomed)
 	}
-	grid(p, columns, all, func(o report.Doomed) row {
-		const most = 5
-		after := slices.Clone(o.After[:min(len(o.After), most)])
-		if len(o.After) > most {
-			after = append(after, "and "+strconv.Itoa(len(o.After)-most)+" more")
-		}
-		why := cell{o.Reason.Words(), o.Deposed}
-		if o.Cyclic {
-			why = append(why, "in a cycle")
-		}
-		return row{cells: []cell{{strconv.Itoa(o.Wave)}, {o.Address}, slices.DeleteFunc(why, isBlank), after}}
-	})
 	if len(d.Dependents) > 0 {
 		p.WriteString("\n")
 		p.paragraph(2, plain, "These stay, though state records that they depend on a destroyed object:")
@@ -41,6 +35,52 @@ func (p *page) destroy(d *report.Destroy) {
 		p.paragraph(2, plain, "These leave state and are not destroyed:")
 		limited(p, d.Released, func(o report.Released) { p.hanging("  - ", plain, o.Address+" ("+o.Reason.Words()+")") })
 	}
+}
+
+// mostAfter is how many of the resources that an object waits for are named.
+const mostAfter = 5
+
+// destroyColumns reports whether the addresses fit side by side. Where they do
+// not, a grid would blur which is the object and which it waits for.
+func destroyColumns(objects []report.Doomed) (columns []column, fit bool) {
+	const wave, why, afterTitle = 6, 14, "AFTER (DEPENDS ON IT)"
+	object, after := len("OBJECT"), len(afterTitle)
+	for _, o := range objects {
+		object = max(object, runewidth.StringWidth(text.Visible(o.Address)))
+		for _, resource := range o.After[:min(len(o.After), mostAfter)] {
+			after = max(after, runewidth.StringWidth(text.Visible(resource)))
+		}
+	}
+	return []column{
+		{title: "WAVE", most: wave}, {title: "OBJECT", most: object, whole: true}, {title: "WHY", most: why},
+		{title: afterTitle, most: after, whole: true},
+	}, wave+object+why+after+4*gap <= width
+}
+
+func destroyRow(o report.Doomed) row {
+	after := slices.Clone(o.After[:min(len(o.After), mostAfter)])
+	if len(o.After) > mostAfter {
+		after = append(after, "and "+strconv.Itoa(len(o.After)-mostAfter)+" more")
+	}
+	return row{cells: []cell{{strconv.Itoa(o.Wave)}, {o.Address}, whyOf(o), after}}
+}
+
+// doomed writes an object with its reasons below it.
+func (p *page) doomed(o report.Doomed) {
+	p.hanging(fmt.Sprintf("  %-5d ", o.Wave), plain, o.Address)
+	why := strings.Join(whyOf(o), ", ")
+	if len(o.After) > 0 {
+		why += "; after " + report.List(o.After, mostAfter)
+	}
+	p.paragraph(10, faint, why)
+}
+
+func whyOf(o report.Doomed) cell {
+	why := cell{o.Reason.Words(), o.Deposed}
+	if o.Cyclic {
+		why = append(why, "in a cycle")
+	}
+	return slices.DeleteFunc(why, isBlank)
 }
 
 func isBlank(content string) bool { return content == "" }

@@ -57,7 +57,7 @@ func driftCell(entry report.Drift) cell {
 		}
 	}
 	if mask := entry.MaskedBy; mask != nil {
-		c = append(c, "ignore_changes: "+mask.Rule+" at "+mask.Position.String())
+		c = append(c, "ignore_changes: "+mask.Rule+" at "+mask.String())
 	}
 	return append(c, entry.Verdict)
 }
@@ -101,7 +101,7 @@ func (p *page) ignores(ignores []report.Ignore) {
 	slices.SortStableFunc(ignores, func(a, b report.Ignore) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
 	columns := []column{{title: "STATUS", most: 13}, {title: "RESOURCE", most: 40, whole: true}, {title: "RULE", whole: true}}
 	grid(p, columns, ignores, func(ignore report.Ignore) row {
-		rule := append(cell{ignore.Rule + " at " + ignore.Position.String()}, text.IgnoreNotes(ignore)...)
+		rule := append(cell{ignore.Rule + " at " + ignore.String()}, text.IgnoreNotes(ignore)...)
 		return row{cells: []cell{{strings.ReplaceAll(ignore.Status, "-", " ")}, {ignore.Address}, rule}}
 	})
 }

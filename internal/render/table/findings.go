@@ -23,7 +23,7 @@ func (p *page) findings(s *report.Stack) {
 }
 
 func (p *page) finding(f report.Finding) {
-	title := slices.DeleteFunc([]string{string(f.Severity), f.Rule, f.Address, f.Position.String()}, isBlank)
+	title := slices.DeleteFunc([]string{string(f.Severity), f.Rule, f.Address, f.String()}, isBlank)
 	p.paragraph(2, severityStyles[f.Severity], strings.Join(title, "  "))
 	p.paragraph(4, plain, f.Message)
 	fix, code, _ := strings.Cut(f.Fix, "\n")

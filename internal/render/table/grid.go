@@ -161,7 +161,8 @@ func (l *layout) write() {
 	)
 	titles := make([]string, len(l.columns))
 	for i, c := range l.columns {
-		titles[i] = l.paint(faint, c.title)
+		// Padding holds the width of a column whose widest cell went on a spanning line.
+		titles[i] = l.paint(faint, c.title) + strings.Repeat(" ", max(0, l.widths[i]-runewidth.StringWidth(c.title)))
 	}
 	l.err = cmp.Or(l.err, table.Append(titles), table.Bulk(l.lines), table.Render())
 	at := 0

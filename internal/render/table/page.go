@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -133,7 +135,26 @@ func (p *page) hanging(lead string, s style, content string) {
 		if i == 1 {
 			lead = strings.Repeat(" ", len(lead))
 		}
-		p.WriteString(lead + p.paint(s, line) + "\n")
+		line = strings.TrimRight(line, " ")
+		p.WriteString(shortened(lead, width-runewidth.StringWidth(line)) + p.paint(s, line) + "\n")
+	}
+}
+
+// shortened makes way for a long address: a lead gives up its padding first,
+// and then ends its line.
+func shortened(lead string, room int) string {
+	label := strings.TrimRight(lead, " ")
+	switch {
+	case len(lead) <= room:
+		return lead
+	case len(label) < room:
+		return lead[:room]
+	case label == "":
+		return lead[:min(len(lead), gap)]
+	case label == "  -":
+		return "- " // a bullet alone on its line would say nothing
+	default:
+		return label + "\n" + strings.Repeat(" ", max(gap, room))
 	}
 }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -31,18 +32,18 @@ func wrap(content string, limit int, cut bool) []string {
 	return append(lines, line)
 }
 
+// firstWord matches up to the first space that is not in a key. A bracket after
+// a space or an equals sign opens a list, not a key.
+var firstWord = regexp.MustCompile(`^(?:[^ =](?:\["(?:\\.|[^\\"])*"\])+|[^ ])*`)
+
 func splitWords(content string) []string {
 	var words []string
-	open := false
-	for word := range strings.SplitSeq(content, " ") {
-		if open {
-			words[len(words)-1] += " " + word
-		} else {
-			words = append(words, word)
+	for strings.Contains(content, `["`) {
+		word := firstWord.FindString(content)
+		if word == content {
+			return append(words, word)
 		}
-		last := words[len(words)-1]
-		start := strings.LastIndex(last, `["`)
-		open = start > 0 && last[start-1] != '=' && !strings.Contains(last[start:], `"]`)
+		words, content = append(words, word), content[len(word)+1:]
 	}
-	return words
+	return append(words, strings.Split(content, " ")...)
 }
