@@ -26,6 +26,8 @@ type output struct {
 	raw          bool
 	failOn       report.Severity
 	maxRows      int
+	// renderer, if set, takes the place of format.
+	renderer render.Format
 }
 
 // expression is a flag that holds a jq program, so that a mistake in it is
@@ -124,7 +126,11 @@ func (o *output) deliver(ctx context.Context, c *console, r *report.Report) erro
 func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.Report, document any) error {
 	if o.jq.program == nil {
 		colour := o.onTerminal(c) && c.getenv("NO_COLOR") == ""
-		return render.Find(o.format)(w, r, render.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""})
+		format := o.renderer
+		if format == nil {
+			format = render.Find(o.format)
+		}
+		return format(w, r, render.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""})
 	}
 	if err := o.jq.program.Print(ctx, w, document, o.raw); err != nil {
 		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)

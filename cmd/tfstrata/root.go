@@ -68,7 +68,7 @@ Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c))
+	root.AddCommand(newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c))
 	return root
 }
 

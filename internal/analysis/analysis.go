@@ -16,6 +16,8 @@ import (
 // Question says which sections to fill, and how.
 type Question struct {
 	State, Order, Lock, Drift bool
+	// Check judges a refactor, and Strict finds fault with any change.
+	Check, Strict bool
 	// All orders a full destroy.
 	All bool
 	// ListNoise lists the noise, which is otherwise only counted.
@@ -52,6 +54,9 @@ func Stack(e *evidence.Stack, q Question) *report.Stack {
 	}
 	if q.Drift {
 		a.drift()
+	}
+	if q.Check {
+		a.check()
 	}
 	a.requireAnAnswer()
 	e.Redactor().Stack(a.out)

@@ -44,6 +44,10 @@ type Needs struct {
 	// that starts no process.
 	State, LocalState bool
 	Lock              bool
+	// Attributes keeps those of every object in state.
+	Attributes bool
+	// Base is a git revision at which to read the code as well.
+	Base string
 	// Drift adds the provider schemas where they would make a difference.
 	Drift bool
 	Plans Plans
@@ -111,6 +115,9 @@ func (g *gatherer) folder(ctx context.Context) {
 		g.withState(ctx, func() { g.runPlans(ctx) })
 	} else {
 		g.runPlans(ctx)
+	}
+	if g.Needs.Base != "" && ctx.Err() == nil {
+		g.readBase(ctx)
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/planjson"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // expectation is what a file has to be. One whose content does not tell is read
@@ -126,6 +127,9 @@ func (g *gatherer) readState(r io.Reader) error {
 	var options state.ReadOptions
 	if g.Secrets != nil {
 		options.Visit = g.Secrets.LearnObject
+	}
+	if g.Needs.Attributes {
+		options.Attributes = func(addr.Instance) bool { return true }
 	}
 	s, err := state.Read(r, options)
 	g.State, g.StateSource, g.Encrypted = s, "file", errors.Is(err, state.ErrEncrypted)

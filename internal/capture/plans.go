@@ -2,11 +2,13 @@ package capture
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/evidence"
 )
 
 // runPlans runs the plans that are needed and were not given. With a large
@@ -66,6 +68,11 @@ func (g *gatherer) driftSoFar(ctx context.Context) drift.Result {
 func (g *gatherer) plan(ctx context.Context, mode driver.Mode) *drift.Plan {
 	saved, err := g.session.Plan(ctx, mode)
 	failed := !g.ok(err)
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		for _, diagnostic := range failure.Diagnostics {
+			g.Diagnostics = append(g.Diagnostics, evidence.Diagnostic{Summary: diagnostic.Summary, Detail: diagnostic.Detail})
+		}
+	}
 	if saved == nil {
 		return nil
 	}

@@ -30,6 +30,9 @@ type Stack struct {
 
 	Code   *config.Tree
 	Inputs config.Inputs
+	// Base is the code at the git revision BaseName.
+	Base     *config.Tree
+	BaseName string
 
 	Lock     *lockfile.File
 	LockName string
@@ -44,9 +47,17 @@ type Stack struct {
 	// Errors says what was tried and failed. They may quote secrets.
 	Errors []string
 	Notes  []string
+	// Diagnostics are Terraform's reasons for a failed plan.
+	Diagnostics []Diagnostic
 	// Secrets has learnt from the attributes in state, which are not kept. It
 	// is nil where nothing that could quote them is printed.
 	Secrets *redact.Redactor
+}
+
+// Diagnostic is one of Terraform's errors.
+type Diagnostic struct {
+	Summary string `json:"summary"`
+	Detail  string `json:"detail"`
 }
 
 // Missing holds a reason for each piece of evidence that is absent.
@@ -74,8 +85,13 @@ func (s *Stack) WholeState() *state.State {
 
 // Evaluator evaluates the code with the stack's variables. A plan knows their
 // values best. It returns nil where there is no code.
-func (s *Stack) Evaluator() *config.Evaluator {
-	if s.Code == nil {
+func (s *Stack) Evaluator() *config.Evaluator { return s.evaluatorOf(s.Code) }
+
+// BaseEvaluator is [Stack.Evaluator] for the code at the base revision.
+func (s *Stack) BaseEvaluator() *config.Evaluator { return s.evaluatorOf(s.Base) }
+
+func (s *Stack) evaluatorOf(code *config.Tree) *config.Evaluator {
+	if code == nil {
 		return nil
 	}
 	inputs := s.Inputs
@@ -87,7 +103,7 @@ func (s *Stack) Evaluator() *config.Evaluator {
 			}
 		}
 	}
-	return s.Code.Evaluator(inputs)
+	return code.Evaluator(inputs)
 }
 
 // Redactor returns a redactor that knows every secret in the evidence.

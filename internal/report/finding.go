@@ -39,6 +39,8 @@ type Finding struct {
 	// Fix is a sentence. Code to paste, if any, follows it on further lines.
 	Fix string `json:"fix"`
 	Position
+	// Related lists the other objects that the finding covers.
+	Related []string `json:"related,omitempty"`
 }
 
 // Status is the worst that can be said of a stack.

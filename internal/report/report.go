@@ -36,6 +36,7 @@ type Stack struct {
 	Drift    []Drift   `json:"drift,omitzero"`
 	Noise    *Noise    `json:"noise,omitempty"`
 	Ignores  []Ignore  `json:"ignore_changes,omitzero"`
+	Moves    []Move    `json:"moves,omitzero"`
 	Findings []Finding `json:"findings"`
 }
 

@@ -1,0 +1,145 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/rules"
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// doomed indexes the objects that are destroyed.
+type doomed struct {
+	byResource map[addr.Resource][]*change
+	// byPrevious holds those that a moved block took to another resource.
+	byPrevious map[addr.Resource]*change
+	byID       map[string][]*change
+}
+
+// use is a sign that one destroyed object needs another.
+type use struct {
+	of  *change
+	how string
+}
+
+func (c *checker) lostOrder() {
+	d := doomed{map[addr.Resource][]*change{}, map[addr.Resource]*change{}, map[string][]*change{}}
+	var all []*change
+	for _, ch := range c.changes {
+		if !ch.goes() || ch.object == nil || ch.deposed != "" {
+			continue
+		}
+		all = append(all, ch)
+		resource := ch.address.Resource()
+		d.byResource[resource] = append(d.byResource[resource], ch)
+		if ch.previous.Resource() != resource {
+			d.byPrevious[ch.previous.Resource()] = ch
+		}
+		for _, name := range []string{"id", "arn"} {
+			if id, _ := ch.before[name].(string); id != "" && (name == "id" || id != ch.before["id"]) {
+				d.byID[id] = append(d.byID[id], ch)
+			}
+		}
+	}
+	reported := map[[2]addr.Resource]bool{}
+	for _, user := range all {
+		for _, u := range slices.Concat(d.movedAway(user), d.heldIDs(user), c.baseUses(user, d)) {
+			pair := [2]addr.Resource{user.address.Resource(), u.of.address.Resource()}
+			if pair[0] == pair[1] || reported[pair] || d.orders(user, u.of) || d.orders(u.of, user) {
+				continue
+			}
+			reported[pair] = true
+			finding := c.report(rules.LostDestroyOrder, user, c.position(user, ""),
+				"It uses %s (%s), but state does not record that. The apply destroys both, and %s does not wait for it.", u.of, u.how, u.of)
+			finding.Related = []string{u.of.String()}
+			finding.Fix = "Destroy it first, then apply the rest:\nterraform destroy -target=" + shellQuote(user.String())
+		}
+	}
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// movedAway finds recorded dependencies that a moved block has left dangling.
+func (d doomed) movedAway(user *change) (uses []use) {
+	if len(d.byPrevious) == 0 {
+		return nil
+	}
+	for _, dependency := range user.object.Dependencies {
+		if moved := d.byPrevious[*dependency]; moved != nil {
+			uses = append(uses, use{moved, fmt.Sprintf("its dependency still names the old address %s", dependency)})
+		}
+	}
+	return uses
+}
+
+// heldIDs finds the ids of destroyed objects among an object's attributes.
+func (d doomed) heldIDs(user *change) (uses []use) {
+	value.Leaves(user.before, func(path addr.Path, leaf any) {
+		text, _ := leaf.(string)
+		attribute := value.LastName(path[:1])
+		if text == "" || slices.Contains([]string{"id", "arn", "name"}, attribute) {
+			return
+		}
+		// Several objects share an id where they are facets of one; the first is the thing itself.
+		owners := d.byID[text]
+		if len(owners) == 0 || len(owners) > 32 || slices.ContainsFunc(owners, func(owner *change) bool { return owner != user && records(user, owner) }) {
+			return
+		}
+		owner := slices.MinFunc(owners, func(a, b *change) int { return len(a.address.Type) - len(b.address.Type) })
+		sameKind := owner.address.Type == user.address.Type && text == user.before["id"]
+		if !sameKind && namesObject(value.LastName(path), text, owner.address.Type) {
+			uses = append(uses, use{owner, attribute + " holds its id"})
+		}
+	})
+	return uses
+}
+
+// namesObject reports whether a text that equals an object's id is meant as that.
+// An id that is a plain word may be there by chance, unless the attribute says so.
+func namesObject(attribute, id, typeName string) bool {
+	words := strings.Split(attribute, "_")
+	last := strings.TrimSuffix(words[len(words)-1], "s")
+	return last == "id" || last == "arn" || strings.HasSuffix(typeName, "_"+last) || len(id) >= 7 && strings.ContainsAny(id, "0123456789-/:")
+}
+
+// baseUses finds what the object's block depended on at the base revision.
+func (c *checker) baseUses(user *change, d doomed) (uses []use) {
+	block, _ := c.baseBlock(user)
+	if block == nil || user.action != destroy {
+		return nil
+	}
+	for _, dependency := range c.Base.Dependencies(block.Address) {
+		used := d.byPrevious[dependency.On]
+		if instances := d.byResource[dependency.On]; len(instances) > 0 {
+			used = instances[0]
+		}
+		if used != nil {
+			uses = append(uses, use{used, fmt.Sprintf("%s at %s in %s", viaWords[dependency.Via], dependency.Pos, c.BaseName)})
+		}
+	}
+	return uses
+}
+
+func records(user, used *change) bool {
+	resource := used.address.Resource()
+	return slices.ContainsFunc(user.object.Dependencies, func(dependency *addr.Resource) bool { return *dependency == resource })
+}
+
+// orders reports whether recorded dependencies lead from one object to another,
+// directly or through others that are destroyed.
+func (d doomed) orders(user, used *change) bool {
+	seen := map[addr.Resource]bool{}
+	for queue := []*change{user}; len(queue) > 0; queue = queue[1:] {
+		if records(queue[0], used) {
+			return true
+		}
+		for _, dependency := range queue[0].object.Dependencies {
+			if instances := d.byResource[*dependency]; len(instances) > 0 && !seen[*dependency] {
+				seen[*dependency], queue = true, append(queue, instances[0])
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,77 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// predict stands in for a plan as far as the HCL can be evaluated. It cannot
+// tell an update from a replacement, which only the provider knows.
+func (c *checker) predict(all map[objectKey]*change) {
+	wanted := map[addr.Instance]bool{}
+	expanded := map[addr.Resource]bool{}
+	for _, block := range c.Code.Resources() {
+		if block.Address.Mode != addr.Managed {
+			continue
+		}
+		instances, known := c.evaluator.Instances(block.Address)
+		if expanded[block.Address] = known; !known {
+			c.Unexpanded = append(c.Unexpanded, block.Address)
+		}
+		for _, instance := range instances {
+			wanted[instance] = true
+			if key := (objectKey{address: instance}); all[key] == nil {
+				all[key] = &change{address: instance, previous: instance, action: create}
+			}
+		}
+	}
+	for _, ch := range all {
+		if ch.stored != nil {
+			ch.before = value.Attributes(ch.stored.Attributes)
+		}
+		block := c.block(ch.address.Resource())
+		switch {
+		case block == nil || ch.action != keep && ch.action != create:
+		case ch.action == keep && expanded[block.Address] && !wanted[ch.address]:
+			ch.action, ch.reason = destroy, report.KeyGone
+			if ch.address.Key.Kind() == addr.CountKey {
+				ch.reason = report.CountShrunk
+			}
+		default:
+			c.evaluate(ch, block)
+		}
+	}
+}
+
+// evaluate gives a change the values of the code's arguments.
+func (c *checker) evaluate(ch *change, block *config.Resource) {
+	unknown, sensitive := map[string]any{}, map[string]any{}
+	ch.after, ch.unknown, ch.sensitive = map[string]any{}, unknown, sensitive
+	maps.Copy(ch.after, ch.before)
+	for _, name := range block.Arguments() {
+		path := addr.Path{value.Member(name)}
+		ignored := slices.ContainsFunc(block.Ignores, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) || path.Contains(rule.Path) })
+		if ignored && ch.action == keep {
+			continue
+		}
+		switch v := c.evaluator.ValueLike(ch.address, path, ch.before[name]); v.Status {
+		case config.Known:
+			ch.after[name], sensitive[name] = value.Overlay(v.JSON, ch.before[name], nil), v.Sensitive
+		case config.Unknown:
+			unknown[name] = true
+		case config.Unset:
+		}
+	}
+	switch {
+	case ch.action == create:
+	case ch.object.Tainted:
+		ch.action = replace
+	case len(ch.changed()) > 0:
+		ch.action = update
+	}
+}

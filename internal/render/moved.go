@@ -1,0 +1,32 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/rules"
+)
+
+// Moved returns a format that writes just the missing moved blocks. It names the
+// renames that it has no sure block for on a second stream.
+func Moved(remarks io.Writer) Format {
+	return func(w io.Writer, r *report.Report, _ Options) error {
+		var blocks []string
+		for _, stack := range r.Stacks {
+			sure := map[string]bool{}
+			for _, move := range stack.Moves {
+				blocks, sure[move.Block()] = append(blocks, move.Block()+"\n"), true
+			}
+			for _, finding := range stack.Findings {
+				if _, block, _ := strings.Cut(finding.Fix, "\n"); finding.Rule == rules.RenameWithoutMoved.ID && !sure[block] {
+					fmt.Fprintf(remarks, "tfstrata: no block for %s. %s\n", text.Visible(finding.Address), text.Visible(finding.Message))
+				}
+			}
+		}
+		_, err := io.WriteString(w, strings.Join(blocks, "\n"))
+		return err
+	}
+}

@@ -1,0 +1,89 @@
+package rules
+
+import "github.com/tfstrata/tfstrata/internal/report"
+
+// The rules on whether a change to the code is safe to apply.
+var (
+	ProtectedDestroy = define(Rule{
+		ID: "protected-destroy", Severity: report.Error,
+		Summary: "An object is destroyed whose block has prevent_destroy, or had it at the base revision.",
+		Why: "The guard lives in the block, so deleting or renaming the block deletes the guard, and Terraform destroys " +
+			"the object without a word. Only the earlier code, given with --base, shows that it was protected.",
+		Fix: "Restore the block, or add a moved or removed block. If the object is meant to go, lift the guard in a change of its own.",
+	})
+	LostDestroyOrder = define(Rule{
+		ID: "lost-destroy-order", Severity: report.Error,
+		Summary: "Two objects are destroyed, one uses the other, and state no longer records it.",
+		Why: "`state mv` erases the recorded dependencies of every dependent, and a moved block leaves them naming the old " +
+			"address. Terraform then destroys both at once, the network with the machine still in it.",
+		Fix: "Destroy the dependent first with -target, or apply the move and the deletion as two changes.",
+	})
+	MissingProviderConfig = define(Rule{
+		ID: "missing-provider-config", Severity: report.Error,
+		Summary: "An object has left the code, and so has the provider configuration that it was made with.",
+		Why:     "Terraform needs that configuration to destroy the object. Until it is back every plan fails, refresh-only too.",
+		Fix:     "Keep the provider block until its objects are destroyed, and delete it in a later change.",
+	})
+	RenameWithoutMoved = define(Rule{
+		ID: "rename-without-moved", Severity: report.Error,
+		Summary: "A destroy and a create are the same object under two addresses.",
+		Why:     "Terraform knows objects by address. It destroys the old one with its data and creates an empty twin.",
+		Fix:     "Add a moved block to the root module. `tfstrata check --emit-moved` prints them all.",
+	})
+	IndexShift = define(Rule{
+		ID: "index-shift", Severity: report.Error,
+		Summary: "Taking an element out of a counted list, or putting one in, changes or replaces its neighbours.",
+		Why:     "count knows instances by position, so each later one takes on its neighbour's arguments, and the last one is destroyed.",
+		Fix:     "Switch from count to for_each, with a moved block for each instance.",
+	})
+	CreateBeforeDestroyConflict = define(Rule{
+		ID: "create-before-destroy-conflict", Severity: report.Warning,
+		Summary: "A create-before-destroy replacement, declared or inherited, keeps the same name or identifier.",
+		Why: "The new object is created while the old one exists. Either the create fails, or it takes over the old object, " +
+			"which is then destroyed. The setting spreads to everything that such a resource depends on.",
+		Fix: "Give the new object another name, as name_prefix does, or take create_before_destroy out.",
+	})
+	RedundantDependsOn = define(Rule{
+		ID: "redundant-depends-on", Severity: report.Warning,
+		Summary: "depends_on repeats a reference, direct or through locals and dynamic blocks.",
+		Why:     "The reference orders the two already. The entry outlives it, and hides which orderings really need saying.",
+		Fix:     "Delete the entry.",
+	})
+	BroadDependsOn = define(Rule{
+		ID: "broad-depends-on", Severity: report.Info,
+		Summary: "depends_on stands on a module or a data source, or names a whole module.",
+		Why: "While anything that it names has a pending change, the data sources under it are read only during the apply. " +
+			"Their results are unknown in the plan, which can replace whatever uses them.",
+		Fix: "Refer to the one value that is needed instead.",
+	})
+	DriftReverted = define(Rule{
+		ID: "drift-reverted", Severity: report.Warning,
+		Summary: "This apply would undo a change made outside Terraform, such as a console hotfix.",
+		Why:     "It stands in the plan like any other update, and whoever reads a refactor's plan does not expect it.",
+		Fix:     "To keep the change, put it in the code or under ignore_changes.",
+	})
+	MaskRemoved = define(Rule{
+		ID: "mask-removed", Severity: report.Warning,
+		Summary: "The change drops an ignore_changes entry that is masking something now.",
+		Why:     "The next apply sets the attribute back to the code's value, which may be long out of date.",
+		Fix:     "Put the actual value in the code, or restore the entry.",
+	})
+	NotANoOp = define(Rule{
+		ID: "not-a-no-op", Severity: report.Error,
+		Summary: "With --strict, the plan changes something. Moves are no change.",
+		Why:     "A refactor that is meant to change only the code would change infrastructure, or what state holds.",
+		Fix:     "Make the code match what exists, or apply the change separately.",
+	})
+	TaintedObject = define(Rule{
+		ID: "tainted-object", Severity: report.Warning,
+		Summary: "An object is tainted, by a failed create or by `terraform taint`.",
+		Why:     "The next apply replaces it, whatever else that apply is for.",
+		Fix:     "Apply to replace it, or run `terraform untaint` if it is sound.",
+	})
+	DeposedObject = define(Rule{
+		ID: "deposed-object", Severity: report.Warning,
+		Summary: "A create-before-destroy replacement left its old object behind.",
+		Why:     "It still exists and may still be in use. The next apply destroys it, whatever else that apply is for.",
+		Fix:     "Check that nothing uses it, then apply.",
+	})
+)
