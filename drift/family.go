@@ -11,21 +11,21 @@ import (
 // identityNames are the attributes by which one object names another.
 var identityNames = []string{"id", "arn", "name", "self_link", "url"}
 
-// holders finds the objects whose attributes hold a given text, by their type.
-type holders map[string]map[string][]*object
+// holders finds objects by the texts in their attributes.
+type holders struct {
+	// byText holds them by text and then by type.
+	byText map[string]map[string][]*object
+	byID   map[string][]*object
+}
 
 func newHolders(objects []*object) holders {
-	h := holders{}
+	h := holders{map[string]map[string][]*object{}, map[string][]*object{}}
 	for _, o := range objects {
-		for name, member := range o.latest() {
-			if slices.Contains(identityNames, name) {
-				continue
-			}
-			list, isList := member.([]any)
-			if !isList {
-				list = []any{member}
-			}
-			for _, element := range list {
+		if id, _ := o.latest()["id"].(string); id != "" {
+			h.byID[id] = append(h.byID[id], o)
+		}
+		for _, member := range o.latest() {
+			for _, element := range asList(member) {
 				h.add(element, o)
 			}
 		}
@@ -33,15 +33,22 @@ func newHolders(objects []*object) holders {
 	return h
 }
 
+func asList(v any) []any {
+	if list, isList := v.([]any); isList {
+		return list
+	}
+	return []any{v}
+}
+
 func (h holders) add(v any, o *object) {
 	text, _ := v.(string)
 	if text == "" {
 		return
 	}
-	if h[text] == nil {
-		h[text] = map[string][]*object{}
+	if h.byText[text] == nil {
+		h.byText[text] = map[string][]*object{}
 	}
-	h[text][o.address.Type] = append(h[text][o.address.Type], o)
+	h.byText[text][o.address.Type] = append(h.byText[text][o.address.Type], o)
 }
 
 // latest returns the attributes as they last were.
@@ -56,6 +63,7 @@ func (o *object) latest() map[string]any {
 // those of another type that name it, as a rule names its security group.
 type family struct {
 	parent   *object
+	holders  holders
 	identity []string
 	// now describes the siblings as they are, and then those that drifted as they were.
 	now, then members
@@ -74,13 +82,15 @@ type member struct {
 	fields map[string][]string
 	// names holds the attribute names of each canonical leaf.
 	names map[string][]string
+	// blank holds the attribute names that have a zero leaf somewhere.
+	blank map[string]bool
 }
 
 func (c *classifier) familyOf(o *object) *family {
-	if c.holders == nil {
+	if c.holders.byText == nil {
 		c.holders = newHolders(c.objects)
 	}
-	f := &family{parent: o}
+	f := &family{parent: o, holders: c.holders}
 	for _, name := range identityNames {
 		if text, _ := o.actual[name].(string); text != "" && !slices.Contains(f.identity, text) {
 			f.identity = append(f.identity, text)
@@ -88,7 +98,7 @@ func (c *classifier) familyOf(o *object) *family {
 	}
 	var siblings []*object
 	for _, text := range f.identity {
-		for typeName, candidates := range c.holders[text] {
+		for typeName, candidates := range c.holders.byText[text] {
 			if typeName != o.address.Type {
 				siblings = append(siblings, candidates...)
 			}
@@ -123,9 +133,34 @@ func (f *family) belongs(sibling *object) bool {
 			}
 		}
 	}
+	if _, isFacet := f.facet(sibling); isFacet {
+		return true
+	}
 	parent := f.parent.address.Resource()
-	return slices.Contains(sibling.dependsOn, parent.String()) ||
-		slices.ContainsFunc(sibling.block.references(), func(r Reference) bool { return r.To == parent })
+	return f.namedBy(sibling) && (slices.Contains(sibling.dependsOn, parent.String()) ||
+		slices.ContainsFunc(sibling.block.references(), func(r Reference) bool { return r.To == parent }))
+}
+
+// namedBy reports whether an object holds the parent's identity as other than its own.
+func (f *family) namedBy(sibling *object) bool {
+	for name, member := range sibling.latest() {
+		if !slices.Contains(identityNames, name) && slices.ContainsFunc(asList(member), func(element any) bool {
+			text, _ := element.(string)
+			return f.isIdentity(text)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// facet reports whether an object manages one side of the parent's own remote
+// object, as a bucket's versioning resource does. It has the parent's id, and the
+// parent's type followed by the name of that side.
+func (f *family) facet(sibling *object) (side string, ok bool) {
+	side, extends := strings.CutPrefix(sibling.address.Type, f.parent.address.Type+"_")
+	id, _ := sibling.latest()["id"].(string)
+	return side, extends && id != "" && id == f.parent.actual["id"]
 }
 
 func (f *family) isIdentity(text string) bool { return slices.Contains(f.identity, text) }
@@ -134,16 +169,20 @@ func (m *members) add(o *object, attributes map[string]any) {
 	if attributes == nil {
 		return
 	}
-	sibling := &member{object: o, fields: map[string][]string{}, names: map[string][]string{}}
+	sibling := &member{object: o, fields: map[string][]string{}, names: map[string][]string{}, blank: map[string]bool{}}
 	m.all = append(m.all, sibling)
 	if m.byValue == nil {
 		m.byValue = map[string][]*member{}
 	}
 	value.Leaves(attributes, func(path addr.Path, leaf any) {
-		if value.IsZero(leaf) || isLabel(path) {
+		if isLabel(path) {
 			return
 		}
 		name, text := value.LastName(path), leafKey(leaf)
+		if value.IsZero(leaf) {
+			sibling.blank[name] = true
+			return
+		}
 		if sibling.names[text] == nil {
 			m.byValue[text] = append(m.byValue[text], sibling)
 		}

@@ -15,6 +15,12 @@ func (f *family) account(delta value.Delta) (share value.Delta, rest *value.Delt
 	if owner := f.facetOwning(delta.Path); owner != nil {
 		return delta, nil, []addr.Instance{owner.address}
 	}
+	// Without a schema a set is compared by position, and a value means nothing
+	// apart from the rest of its element.
+	at := slices.IndexFunc(delta.Path, func(step addr.Step) bool { return step.Key.Kind() == addr.CountKey })
+	if at > 0 && f.parent.shape == nil {
+		return delta, nil, addresses(f.explainReplacement(delta.Path[:at+1]))
+	}
 	before, _ := delta.Before.([]any)
 	after, isList := delta.After.([]any)
 	if !isList && len(before) == 0 {
@@ -24,6 +30,8 @@ func (f *family) account(delta value.Delta) (share value.Delta, rest *value.Delt
 	removed, added := value.Elements(before, after, elem)
 	takenAway, lost, byRemoval := f.partition(f.then, delta.Path, removed)
 	putIn, rogue, byAddition := f.partition(f.now, delta.Path, added)
+	superseded, lost := splitSuperseded(lost, putIn)
+	takenAway = append(takenAway, superseded...)
 	apply := func(removed, added []any) *value.Delta {
 		kept, _ := value.Elements(before, removed, elem)
 		return &value.Delta{Path: delta.Path, Before: delta.Before, After: append(append([]any{}, kept...), added...)}
@@ -33,6 +41,17 @@ func (f *family) account(delta value.Delta) (share value.Delta, rest *value.Delt
 		return delta, nil, siblings
 	}
 	return *apply(takenAway, putIn), apply(lost, rogue), siblings
+}
+
+// explainReplacement returns the siblings that account for both the old and the
+// new element at a path, or none.
+func (f *family) explainReplacement(path addr.Path) []*member {
+	before, after := value.Get(f.parent.recorded, path), value.Get(f.parent.actual, path)
+	list := path[:len(path)-1]
+	if !supersedes(after, before) && len(f.explain(f.then, list, before)) == 0 {
+		return nil
+	}
+	return f.explain(f.now, list, after)
 }
 
 func (f *family) partition(among members, path addr.Path, elements []any) (made, others []any, by []*member) {
@@ -46,19 +65,54 @@ func (f *family) partition(among members, path addr.Path, elements []any) (made,
 	return made, others, by
 }
 
-// facetOwning returns the sibling that manages a whole attribute of the same
-// remote object, as a bucket's versioning resource does: it has the parent's id,
-// and the parent's type followed by the attribute's name. An outside change to
-// the attribute shows as drift on that sibling.
+// splitSuperseded picks out the elements that went only because an apply changed
+// a sibling, or folded one more into them. The parent's state lags one apply behind.
+func splitSuperseded(removed, successors []any) (superseded, lost []any) {
+	for _, element := range removed {
+		if slices.ContainsFunc(successors, func(successor any) bool { return supersedes(successor, element) }) {
+			superseded = append(superseded, element)
+		} else {
+			lost = append(lost, element)
+		}
+	}
+	return superseded, lost
+}
+
+// supersedes reports whether an element has the name of another, or is the
+// same with more entries.
+func supersedes(successor, element any) bool {
+	if _, isObject := element.(map[string]any); !isObject {
+		return false
+	}
+	namePath := addr.Path{{Attr: "name"}}
+	if name, _ := value.Get(element, namePath).(string); name != "" {
+		return value.Get(successor, namePath) == name
+	}
+	plain, entries := fieldsOf(element)
+	newPlain, newEntries := fieldsOf(successor)
+	set := func(fields []field) []field { return slices.DeleteFunc(fields, func(x field) bool { return x.zero }) }
+	return slices.Equal(set(plain), set(newPlain)) && !slices.ContainsFunc(entries, func(x field) bool { return !slices.Contains(newEntries, x) })
+}
+
+// facetOwning returns the facet that manages a whole attribute. An outside change
+// to the attribute shows as drift on that sibling.
 func (f *family) facetOwning(path addr.Path) *member {
 	attribute, _ := path[0].Field()
 	for _, sibling := range f.now.all {
-		facet, extends := strings.CutPrefix(sibling.address.Type, f.parent.address.Type+"_")
-		if extends && sibling.actual["id"] != nil && sibling.actual["id"] == f.parent.actual["id"] && words(facet)[0] == words(attribute)[0] {
+		side, isFacet := f.facet(sibling.object)
+		_, exact := f.parent.actual[side]
+		if isFacet && (side == attribute || !exact && sameStem(words(side)[0], words(attribute)[0])) {
 			return sibling
 		}
 	}
 	return nil
+}
+
+// sameStem reports whether two words differ at most in their endings, as
+// accelerate and acceleration do.
+func sameStem(a, b string) bool {
+	const stem = 8
+	return a[:min(stem, len(a))] == b[:min(stem, len(b))]
 }
 
 // explain returns the siblings that together account for a value, or none.
@@ -97,84 +151,17 @@ func (f *family) ownWords(sibling *member) []string {
 	return slices.DeleteFunc(words(sibling.address.Type), func(word string) bool { return slices.Contains(parent, word) })
 }
 
-// field is one leaf of an element.
-type field struct {
-	name, text string
-	zero       bool
-}
-
-// explainObject matches an element leaf by leaf. Each sibling must agree with
-// all its plain fields. The entries of its lists may come from several, since
-// APIs fold rules that differ only in their source into one.
-func (f *family) explainObject(among members, path addr.Path, element any) []*member {
-	plain, listed := fieldsOf(element)
-	agrees := func(sibling *member) bool {
-		return !f.speaksOfRival(sibling, path) && !slices.ContainsFunc(plain, func(x field) bool { return !f.agrees(sibling, x) })
-	}
-	var makers []*member
-	for _, entry := range listed {
-		at := slices.IndexFunc(among.byValue[entry.text], func(sibling *member) bool { return agrees(sibling) && f.agrees(sibling, entry) })
-		if at < 0 {
-			return nil
-		}
-		makers = append(makers, among.byValue[entry.text][at])
-	}
-	if len(listed) > 0 {
-		return makers
-	}
-	candidates := among.rarest(plain)
-	if at := slices.IndexFunc(candidates, agrees); at >= 0 {
-		return candidates[at : at+1]
-	}
-	return nil
-}
-
-func fieldsOf(element any) (plain, listed []field) {
-	value.Leaves(element, func(path addr.Path, leaf any) {
-		x := field{value.LastName(path), leafKey(leaf), value.IsZero(leaf)}
-		if path[len(path)-1].Key.Kind() != addr.CountKey {
-			plain = append(plain, x)
-		} else if !x.zero {
-			listed = append(listed, x)
-		}
-	})
-	return plain, listed
-}
-
-// rarest returns the siblings that hold the least common of the given values.
-func (m members) rarest(fields []field) (candidates []*member) {
-	for _, x := range fields {
-		if holders := m.byValue[x.text]; len(holders) > 0 && (candidates == nil || len(holders) < len(candidates)) {
-			candidates = holders
-		}
-	}
-	return candidates
-}
-
-// agrees compares one leaf with the sibling's attribute of the same name, or
-// where it has none, with any.
-func (f *family) agrees(sibling *member, x field) bool {
-	own, has := sibling.fields[x.name]
-	_, declared := sibling.latest()[x.name]
-	switch {
-	case x.zero:
-		return !has || slices.Equal(own, []string{"-1"}) || x.name == "id" // -1 is another way to say "any"
-	case has && x.name != "id" || declared && x.name != "id":
-		return slices.Contains(own, x.text)
-	case x.text == "true":
-		// A flag with no counterpart stands for a reference to the parent itself.
-		return slices.ContainsFunc(f.identity, func(id string) bool { return len(sibling.names[id]) > 1 })
-	default:
-		return sibling.names[x.text] != nil
-	}
-}
-
 // speaksOfRival reports whether a sibling is named for another collection of the
 // parent, so that an open egress rule never excuses an open ingress rule.
 func (f *family) speaksOfRival(sibling *member, path addr.Path) bool {
 	own := f.ownWords(sibling)
-	speaksOf := func(name string) bool { return sibling.names[name] != nil || slices.Contains(own, name) }
+	speaksOf := func(name string) bool {
+		return sibling.names[name] != nil || slices.Contains(own, name) || sibling.latest()[name] == true
+	}
 	attribute, _ := path[0].Field()
+	if sibling.latest()[attribute] == false { // as in egress = false
+		return true
+	}
 	if speaksOf(attribute) {
 		return false
 	}
