@@ -9,7 +9,7 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build tools test lint demo demo-capture
+.PHONY: build tools test test-aws lint demo demo-capture
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
@@ -20,6 +20,11 @@ tools: $(PROVIDER)
 
 test: tools
 	go test $(RACE) -timeout 30m $(PACKAGES)
+
+# The real AWS provider against an emulator on loopback. CI leaves it out, as the provider is 1.3 GB.
+test-aws: $(PROVIDER)
+	@sh fixtures/install.sh terraform aws moto
+	go test -tags aws -count 1 -timeout 30m -run '^TestLiveAWS$$' ./cmd/tfstrata
 
 lint:
 	@sh fixtures/install.sh golangci-lint

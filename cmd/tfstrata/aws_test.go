@@ -1,0 +1,162 @@
+//go:build aws
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/value"
+)
+
+// emulatedAWS is the stack in fixtures/aws-live, with moto in place of AWS.
+type emulatedAWS struct {
+	*tftest.Stack
+	t        *testing.T
+	bin      tftest.Binary
+	endpoint string
+}
+
+// awsTool returns the path of something that `make test-aws` installs.
+func awsTool(t *testing.T, name string) string {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join("../../.tools", name))
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		t.Fatalf("%v: run `make test-aws`, which installs it", err)
+	}
+	return path
+}
+
+func newEmulatedAWS(t *testing.T) *emulatedAWS {
+	t.Helper()
+	bin := tftest.Terraform(t)
+	a := &emulatedAWS{Stack: tftest.NewStack(t, bin, nil), t: t, bin: bin}
+	if err := os.CopyFS(a.Dir, os.DirFS("../../fixtures/aws-live")); err != nil {
+		t.Fatal(err)
+	}
+	a.Write("../cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", awsTool(t, "aws-mirror")))
+	// A request for any other host arrives here, and goes no further.
+	fence := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		t.Errorf("a request for %s would have left loopback", r.Host)
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	t.Cleanup(fence.Close)
+	a.Env = append(a.Env,
+		"TF_CLI_CONFIG_FILE="+filepath.Join(a.Dir, "../cli.tfrc"), "HTTP_PROXY="+fence.URL, "HTTPS_PROXY="+fence.URL, "NO_PROXY=127.0.0.1",
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=CANARY-access-key")
+	a.endpoint = startMoto(t, a.Env)
+	a.Env = append(a.Env, "AWS_ENDPOINT_URL="+a.endpoint, "TF_VAR_endpoint="+a.endpoint)
+	return a
+}
+
+// startMoto runs the emulator until the test ends, and returns its URL.
+func startMoto(t *testing.T, env []string) string {
+	t.Helper()
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	address := free.Addr().String()
+	free.Close()
+	host, port, _ := net.SplitHostPort(address)
+	server := exec.CommandContext(t.Context(), awsTool(t, "moto/moto_server"), "-H", host, "-p", port)
+	server.Env = env
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() }) // killed as the test's context ends
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", address); err == nil {
+			conn.Close()
+			return "http://" + address
+		}
+	}
+	t.Fatal("moto_server did not start listening")
+	return ""
+}
+
+// outside runs one action of outside.py, and returns what it printed.
+func (a *emulatedAWS) outside(action string) string {
+	a.t.Helper()
+	script := exec.Command(awsTool(a.t, "moto/python"), "outside.py", action, a.endpoint)
+	script.Dir, script.Env = a.Dir, a.Env
+	out, err := script.CombinedOutput()
+	if err != nil {
+		a.t.Fatalf("outside.py %s: %v\n%s", action, err, out)
+	}
+	return string(out)
+}
+
+// run runs a command, and checks that it changes neither the bucket nor the folder.
+func (a *emulatedAWS) run(command string, args ...string) outcome {
+	a.t.Helper()
+	history, files := a.outside("history"), tftest.HashTree(a.t, a.Dir)
+	if !strings.Contains(history, "live.tfstate") {
+		a.t.Fatalf("the bucket holds no state:\n%s", history)
+	}
+	got := live(a.t, a.bin, a.Stack, command, args...)
+	expectSame(a.t, "the bucket's history", a.outside("history"), history)
+	expectSame(a.t, "the stack's files", tftest.HashTree(a.t, a.Dir), files)
+	return got
+}
+
+// warnings returns the place and the actual value of all drift that fails a run.
+func warnings(s *report.Stack) map[string]string {
+	found := map[string]string{}
+	for _, entry := range s.Drift {
+		if entry.Severity == report.Warning {
+			found[entry.Address+" "+entry.Path] = value.Encode(entry.Actual)
+		}
+	}
+	return found
+}
+
+func TestLiveAWS(t *testing.T) {
+	a := newEmulatedAWS(t)
+	a.outside("setup")
+	a.Apply()
+
+	clean := a.run("drift", "--deep").exits(0).stack()
+	expectSame(t, "masked drift after a clean apply", codeValues(clean), map[string]string{})
+	expectSame(t, "rules not evaluated after a clean apply", rulesThatAre(clean, "not-evaluated"), nil)
+
+	a.outside("drift")
+	drifted := a.run("drift").exits(2).stack()
+	rogue := warnings(drifted)
+	rule, policy := rogue["aws_security_group.web ingress"], rogue["aws_iam_role.app inline_policy"]
+	if len(rogue) != 2 || !strings.Contains(rule, "0.0.0.0/0") || strings.Contains(rule, "443") ||
+		!strings.Contains(policy, "rogue") || strings.Contains(policy, "GetObject") {
+		t.Errorf("the warnings are not just the rogue rule and the rogue policy: %v", rogue)
+	}
+	const retention, network, password = "aws_cloudwatch_log_group.app retention_in_days", `aws_cloudwatch_log_group.app tags["Network"]`, "aws_ssm_parameter.password value"
+	for _, place := range []string{retention, network, password} {
+		if !slices.Contains(verdicts(drifted), place+" masked keeps") {
+			t.Errorf("%s is not masked before the apply: %q", place, verdicts(drifted))
+		}
+	}
+
+	a.Apply()
+	masked := map[string]string{retention: "7", password: `"(sensitive)"`}
+	absorbed := a.run("drift").exits(0).stack()
+	expectSame(t, "absorbed drift", codeValues(absorbed), masked)
+	expectSame(t, "rules not evaluated", len(rulesThatAre(absorbed, "not-evaluated")), 2)
+
+	masked[network] = `"10.0.0.0/16"`
+	settled := a.run("audit", "--deep").exits(0).stack()
+	expectSame(t, "absorbed drift with --deep", codeValues(settled), masked)
+	expectSame(t, "idle rules with --deep", rulesThatAre(settled, "idle"), []string{"aws_cloudwatch_log_group.app"})
+}
