@@ -1,0 +1,36 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Checkout says which code a folder holds.
+type Checkout struct {
+	// Revision is the full id of HEAD.
+	Revision string
+	// Dirty is set where git shows a change or a new file anywhere in the
+	// repository, as a stack's modules may lie anywhere in it.
+	Dirty bool
+	// Prefix is the folder as a slash path from the root of the repository,
+	// and "." for the root.
+	Prefix string
+}
+
+// Describe reports false where git cannot speak for dir: there is no git, no
+// repository or no commit yet.
+func Describe(ctx context.Context, dir string, env []string) (Checkout, bool) {
+	r, prefix, err := open(ctx, dir, env)
+	if err != nil {
+		return Checkout{}, false
+	}
+	head, err := r.output(ctx, "", "rev-parse", "--verify", "--quiet", "HEAD")
+	if err != nil {
+		return Checkout{}, false
+	}
+	changes, err := r.output(ctx, "", "status", "--porcelain", "--untracked-files=normal", "--no-renames")
+	if err != nil {
+		return Checkout{}, false
+	}
+	return Checkout{Revision: strings.TrimSpace(head), Dirty: changes != "", Prefix: prefix}, true
+}
