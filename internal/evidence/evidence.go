@@ -21,6 +21,9 @@ type Stack struct {
 	// Workspace is "" where it is not known.
 	Workspace string
 	Binary    *report.Binary
+	// Path is the root module's folder within its git repository, if any.
+	Path       string
+	Provenance *report.Provenance
 
 	State *state.State
 	// StateSource is a value of [report.State.Source].
@@ -36,6 +39,8 @@ type Stack struct {
 
 	Lock     *lockfile.File
 	LockName string
+
+	Disk Disk
 
 	Refresh, Normal *drift.Plan
 	// Unmasked is a normal plan of the code without its ignore_changes.
@@ -61,7 +66,12 @@ type Diagnostic struct {
 }
 
 // Missing holds a reason for each piece of evidence that is absent.
-type Missing struct{ State, Code, Lock, Plan string }
+type Missing struct {
+	State string `json:"state,omitempty"`
+	Code  string `json:"code,omitempty"`
+	Lock  string `json:"lock,omitempty"`
+	Plan  string `json:"plan,omitempty"`
+}
 
 // Fail records an error, once.
 func (s *Stack) Fail(err error) {
