@@ -10,6 +10,7 @@ const FormatVersion = "1.0"
 type Report struct {
 	FormatVersion string   `json:"format_version"`
 	Command       string   `json:"command"`
+	Tool          string   `json:"tfstrata_version,omitempty"`
 	Stacks        []*Stack `json:"stacks"`
 }
 
@@ -29,6 +30,9 @@ type Stack struct {
 	Notes      []string `json:"notes,omitempty"`
 	// Binary is the program that was run, if any.
 	Binary *Binary `json:"binary,omitempty"`
+	// Path is the root module's folder within its git repository, if any.
+	Path       string      `json:"path,omitempty"`
+	Provenance *Provenance `json:"provenance,omitempty"`
 
 	State    *State    `json:"state,omitempty"`
 	Destroy  *Destroy  `json:"destroy,omitempty"`
@@ -37,6 +41,8 @@ type Stack struct {
 	Noise    *Noise    `json:"noise,omitempty"`
 	Ignores  []Ignore  `json:"ignore_changes,omitzero"`
 	Moves    []Move    `json:"moves,omitzero"`
+	Diff     *Diff     `json:"diff,omitempty"`
+	Timeline *Timeline `json:"timeline,omitempty"`
 	Findings []Finding `json:"findings"`
 }
 
