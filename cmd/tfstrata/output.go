@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +30,18 @@ type output struct {
 	maxRows      int
 	// renderer, if set, takes the place of format.
 	renderer render.Format
+	// graphs allows the formats that draw the destroy graph.
+	graphs bool
+}
+
+// reportFormat is the --format of a command that draws no graph.
+type reportFormat struct{ choice[string] }
+
+func (f reportFormat) Set(name string) error {
+	if slices.Contains(render.GraphNames(), name) {
+		return fmt.Errorf("only `tfstrata order` draws a graph; here, use one of %s", strings.Join(f.allowed, ", "))
+	}
+	return f.choice.Set(name)
 }
 
 // expression is a flag that holds a jq program, so that a mistake in it is
@@ -49,7 +63,12 @@ func (e *expression) Set(text string) (err error) {
 
 func (o *output) addFlags(cmd *cobra.Command) {
 	o.format = "table"
-	addChoice(cmd, &o.format, "format", "output format", render.Names()...)
+	if o.graphs {
+		addChoice(cmd, &o.format, "format", "output format", append(render.Names(), render.GraphNames()...)...)
+	} else {
+		addChoice(cmd, &o.format, "format", "output format", render.Names()...)
+		cmd.Flags().Lookup("format").Value = reportFormat{choice[string]{&o.format, render.Names()}}
+	}
 	addChoice(cmd, &o.failOn, "fail-on", "lowest severity that gives exit 2", report.Severities...)
 	flags := cmd.Flags()
 	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `file`, atomically")

@@ -69,6 +69,7 @@ Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c))
+	root.AddCommand(newExplain(c))
 	return root
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/selector"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -20,6 +21,8 @@ type Question struct {
 	Check, Strict bool
 	// All orders a full destroy.
 	All bool
+	// Remove orders the destroy of just these, and Why looks for a chain between its two.
+	Remove, Why []selector.Selector
 	// ListNoise lists the noise, which is otherwise only counted.
 	ListNoise bool
 	// NoValues leaves every attribute value out.
@@ -72,6 +75,10 @@ func (a analysis) gap(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(a.out.NotChecked, text) {
 		a.out.NotChecked = append(a.out.NotChecked, text)
 	}
+}
+
+func (a analysis) note(format string, args ...any) {
+	a.out.Notes = append(a.out.Notes, fmt.Sprintf(format, args...))
 }
 
 // unanswered records a whole section that the evidence cannot fill.

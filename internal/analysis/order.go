@@ -12,6 +12,17 @@ import (
 )
 
 func (a analysis) order() {
+	switch {
+	case a.question.Remove != nil:
+		a.remove()
+	case a.question.Why != nil:
+		a.why()
+	default:
+		a.nextApply()
+	}
+}
+
+func (a analysis) nextApply() {
 	fates, basis := a.fates()
 	if fates == nil {
 		return
@@ -20,13 +31,17 @@ func (a analysis) order() {
 	if basis == "plan" && len(fates.Gone()) > 0 && (a.WholeState() == nil || a.StateSource == "plan") {
 		a.gap("which unchanged objects depend on a destroyed one: a plan leaves that out, so add --state FILE")
 	}
+	a.destroyFindings("The next apply")
+}
+
+func (a analysis) destroyFindings(cause string) {
 	for _, doomed := range a.out.Destroy.Objects {
 		if doomed.Cyclic {
 			a.find(rules.DestroyCycle.Finding(doomed.Address, report.Position{}, "Its recorded dependencies lead back to it, so Terraform finds no order."))
-		} else if basis != "all" {
+		} else if a.out.Destroy.Basis != "all" {
 			resource, _ := addr.ParseResource(doomed.Address)
 			a.find(rules.Destroy.Finding(doomed.Address, a.positionOf(resource, nil),
-				"The next apply destroys it in wave %d (%s).", doomed.Wave, doomed.Reason.Words()))
+				"%s destroys it in wave %d (%s).", cause, doomed.Wave, doomed.Reason.Words()))
 		}
 	}
 }
@@ -57,7 +72,8 @@ func destroySection(fates *fate.Fates, basis string) *report.Destroy {
 	out := &report.Destroy{Basis: basis, Objects: make([]report.Doomed, 0, len(fates.Destroyed)), Dependents: []report.Dependent{}}
 	// Steps share their lists, and so can their text.
 	afters := map[*addr.Resource][]string{nil: {}}
-	for _, step := range order.Destroy(slices.Concat(fates.Destroyed, fates.Replaced)) {
+	steps := order.Destroy(slices.Concat(fates.Destroyed, fates.Replaced))
+	for _, step := range steps {
 		var first *addr.Resource
 		if len(step.After) > 0 {
 			first = &step.After[0]
@@ -80,8 +96,10 @@ func destroySection(fates *fate.Fates, basis string) *report.Destroy {
 		out.Released = append(out.Released, report.Released{Address: object.Address.String(), Reason: fates.Reasons[object]})
 	}
 	slices.SortStableFunc(out.Released, func(a, b report.Released) int { return cmp.Compare(a.Address, b.Address) })
-	for _, dependent := range order.Dependents(slices.Concat(fates.Staying, fates.Replaced), fates.Gone()) {
+	dependents := order.Dependents(slices.Concat(fates.Staying, fates.Replaced), fates.Gone())
+	for _, dependent := range dependents {
 		out.Dependents = append(out.Dependents, report.Dependent{Address: dependent.Object.Address.String(), DependsOn: report.Texts(dependent.On)})
 	}
+	out.LongestChain, out.Graph = longestChain(steps), destroyGraph(fates, steps, dependents)
 	return out
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfstrata/tfstrata/internal/render/graph"
 	"github.com/tfstrata/tfstrata/internal/render/table"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -23,10 +24,24 @@ var formats = map[string]Format{
 	"json":  JSON,
 }
 
-// Find returns the format of a name, or nil.
-func Find(name string) Format { return formats[name] }
+// graphs draw the destroy graph and nothing else of a report.
+var graphs = map[string]Format{
+	"dot":     func(w io.Writer, r *report.Report, _ Options) error { return graph.DOT(w, r.Stacks) },
+	"mermaid": func(w io.Writer, r *report.Report, _ Options) error { return graph.Mermaid(w, r.Stacks, 0) },
+}
 
-// Names lists the formats.
+// Find returns the format of a name, or nil.
+func Find(name string) Format {
+	if format, ok := graphs[name]; ok {
+		return format
+	}
+	return formats[name]
+}
+
+// GraphNames lists the formats that draw a graph.
+func GraphNames() []string { return slices.Sorted(maps.Keys(graphs)) }
+
+// Names lists the formats that show a whole report.
 func Names() []string { return slices.Sorted(maps.Keys(formats)) }
 
 // JSON writes the report itself.

@@ -20,6 +20,8 @@ type Rule struct {
 	Why string
 	// Fix is the general remedy. A finding may carry a more exact one.
 	Fix string
+	// Example is optional: code that shows the mistake or its fix, printed as it is.
+	Example string
 }
 
 var catalogue = map[string]*Rule{}

@@ -14,7 +14,15 @@ import (
 )
 
 func (p *page) destroy(d *report.Destroy) {
-	p.heading("Destroy order", text.DestroyHeadline(d))
+	if d.Why != nil {
+		p.chains(d.Why)
+		return
+	}
+	title := "Destroy order"
+	if d.Removal != nil {
+		title += " on removing " + report.List(d.Removal.Addresses, mostAfter)
+	}
+	p.heading(title, text.DestroyHeadline(d))
 	all := slices.Concat(d.Objects, d.Replaced)
 	slices.SortStableFunc(all, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
 	if columns, fit := destroyColumns(all[:p.shown(len(all))]); fit {
@@ -23,6 +31,7 @@ func (p *page) destroy(d *report.Destroy) {
 		p.paragraph(2, faint, "WAVE  OBJECT, WHY, AND AFTER WHAT (DEPENDS ON IT)")
 		limited(p, all, p.doomed)
 	}
+	p.longestChain(d.LongestChain)
 	if len(d.Dependents) > 0 {
 		p.WriteString("\n")
 		p.paragraph(2, plain, "These stay, though state records that they depend on a destroyed object:")
@@ -34,6 +43,62 @@ func (p *page) destroy(d *report.Destroy) {
 		p.WriteString("\n")
 		p.paragraph(2, plain, "These leave state and are not destroyed:")
 		limited(p, d.Released, func(o report.Released) { p.hanging("  - ", plain, o.Address+" ("+o.Reason.Words()+")") })
+	}
+	if d.Removal != nil && d.Removal.References != nil {
+		p.removal(d.Removal)
+	}
+}
+
+// chainEnds is how many objects are named at each end of a long chain.
+const chainEnds = 4
+
+func (p *page) longestChain(chain []string) {
+	n := len(chain)
+	if n < 2 {
+		return
+	}
+	if n > 2*chainEnds+1 {
+		chain = slices.Concat(chain[:chainEnds], []string{fmt.Sprintf("(%d more)", n-2*chainEnds)}, chain[n-chainEnds:])
+	}
+	p.WriteString("\n")
+	p.hanging("  Longest chain: ", plain, strings.Join(chain, " -> "))
+}
+
+// removal leaves the guards that there are to their findings.
+func (p *page) removal(r *report.Removal) {
+	p.WriteString("\n")
+	if len(r.References) == 0 {
+		p.paragraph(2, plain, "No other block in the code that was read refers to it.")
+	} else {
+		p.paragraph(2, plain, "These blocks refer to what is removed:")
+	}
+	limited(p, r.References, func(use report.Reference) {
+		how := use.Via.Words()
+		if use.Indirect {
+			how = "indirect " + how
+		}
+		p.hanging("  - ", plain, fmt.Sprintf("%s  %s (%s: %s)", use.Position, use.Block, how, use.To))
+	})
+	if len(r.Guards) == 0 {
+		p.WriteString("\n")
+		p.paragraph(2, plain, "No prevent_destroy in the code that was read guards it.")
+	}
+}
+
+func (p *page) chains(why *report.Why) {
+	if len(why.Chains) == 0 {
+		p.heading("No chain", fmt.Sprintf("neither %s nor %s depends on the other", why.Between[0], why.Between[1]))
+	}
+	for _, chain := range why.Chains {
+		p.heading("Chain", fmt.Sprintf("%s depends on %s, in %s", chain[0].From, chain[len(chain)-1].To, report.Count(len(chain), "step")))
+		p.paragraph(2, plain, chain[0].From)
+		limited(p, chain, func(link report.Link) {
+			how := []string{link.Via.Words(), link.String()}
+			if link.Unrecorded {
+				how = append(how, "not recorded in state")
+			}
+			p.hanging("  -> ", plain, link.To+"  ("+strings.Join(slices.DeleteFunc(how, isBlank), ", ")+")")
+		})
 	}
 }
 

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/rules"
+)
+
+// shows checks that stdout holds each of the texts, however it is wrapped.
+func (o outcome) shows(texts ...string) outcome {
+	o.t.Helper()
+	unwrapped := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	for _, text := range texts {
+		if !strings.Contains(unwrapped(o.stdout), unwrapped(text)) {
+			o.t.Errorf("stdout lacks %q:\n%s", text, o.stdout)
+		}
+	}
+	return o
+}
+
+func TestExplainHasAPageForEveryRule(t *testing.T) {
+	t.Parallel()
+	list, completions := offline(t, "explain").exits(0), offline(t, "__complete", "explain", "").exits(0)
+	for _, rule := range rules.All() {
+		list.shows(rule.ID + " " + string(rule.Severity) + " " + rule.Summary)
+		completions.shows(rule.ID + " " + rule.Summary)
+		page := offline(t, "explain", rule.ID).exits(0).shows(rule.Summary, rule.Why, rule.Fix, rule.Example)
+		for line := range strings.SplitSeq(page.stdout+list.stdout, "\n") {
+			if len([]rune(line)) > 100 {
+				t.Errorf("%s: a line is too long: %s", rule.ID, line)
+			}
+		}
+	}
+}
+
+func TestExplainSuggestsWhatWasMeant(t *testing.T) {
+	t.Parallel()
+	offline(t, "explain", "index_shfit").exits(1).complains("did you mean index-shift?")
+	offline(t, "explain", "cycle").exits(1).complains("did you mean destroy-cycle")
+	offline(t, "explain", "zzzzzz").exits(1).complains("`tfstrata explain` lists them")
+	offline(t, "explain", "destroy", "index-shift").exits(1).complains("one rule")
+}

@@ -1,0 +1,118 @@
+// Package digraph reduces and searches directed graphs of numbered nodes.
+package digraph
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Graph lists, for each node, the nodes that its edges lead to.
+type Graph [][]int32
+
+// Reduced returns the graph without loops, repeats and edges that a longer path
+// implies. What can reach what never changes, in a cycle either.
+//
+// An exact reduction takes more than linear time, so the search from each node
+// has a budget. It is ample for the closures that state records; where it runs
+// out, an implied edge stays.
+func (g Graph) Reduced() Graph {
+	r := reducer{Graph: g, kept: make(Graph, len(g)), rank: make([]int, len(g)), seenBy: make([]int, len(g))}
+	for node := range g {
+		r.visit(int32(node))
+	}
+	return r.kept
+}
+
+const (
+	stepsPerNode = 1024
+	stepsPerEdge = 8
+	unfinished   = -1
+)
+
+type reducer struct {
+	Graph
+	kept Graph
+	// rank counts nodes as they are finished, so only an edge that closes a
+	// cycle leads to a higher one.
+	rank     []int
+	finished int
+	// seenBy holds the rank of the last node whose search came by.
+	seenBy []int
+	stack  []int32
+}
+
+func (r *reducer) visit(node int32) {
+	if r.rank[node] != 0 {
+		return
+	}
+	r.rank[node] = unfinished
+	for _, next := range r.Graph[node] {
+		r.visit(next)
+	}
+	r.finished++
+	r.rank[node], r.seenBy[node] = r.finished, r.finished
+	// Of two successors, the one that may imply the other comes first.
+	successors := slices.Clone(r.Graph[node])
+	slices.SortFunc(successors, func(a, b int32) int { return cmp.Compare(r.rank[b], r.rank[a]) })
+	budget := stepsPerNode + stepsPerEdge*len(successors)
+	for i, next := range successors {
+		if r.seenBy[next] == r.finished {
+			continue
+		}
+		r.kept[node] = append(r.kept[node], next)
+		if i < len(successors)-1 {
+			budget = r.mark(next, budget)
+		}
+	}
+	slices.Sort(r.kept[node])
+}
+
+// mark notes what a node leads to, and returns what is left of the budget.
+func (r *reducer) mark(from int32, budget int) int {
+	r.seenBy[from] = r.finished
+	for r.stack = append(r.stack[:0], from); len(r.stack) > 0; {
+		node := r.stack[len(r.stack)-1]
+		r.stack = r.stack[:len(r.stack)-1]
+		for _, next := range r.kept[node] {
+			if budget--; budget < 0 {
+				return 0
+			}
+			if r.seenBy[next] != r.finished {
+				r.seenBy[next], r.stack = r.finished, append(r.stack, next)
+			}
+		}
+	}
+	return budget
+}
+
+// Path returns a shortest path from any of some nodes to any other node among
+// the goals, or nil. Of equal paths it takes the one with the earlier edges.
+func (g Graph) Path(from, goals []int32) []int32 {
+	const start = -1
+	isGoal, previous := make([]bool, len(g)), map[int32]int32{}
+	for _, node := range goals {
+		isGoal[node] = true
+	}
+	var queue []int32
+	for _, node := range from {
+		if !isGoal[node] {
+			previous[node], queue = start, append(queue, node)
+		}
+	}
+	for ; len(queue) > 0 && !isGoal[queue[0]]; queue = queue[1:] {
+		for _, next := range g[queue[0]] {
+			if _, seen := previous[next]; !seen {
+				previous[next], queue = queue[0], append(queue, next)
+			}
+		}
+	}
+	if len(queue) == 0 {
+		return nil
+	}
+	var path []int32
+	for node := queue[0]; node != start; node = previous[node] {
+		path = append(path, node)
+	}
+	slices.Reverse(path)
+	return path
+}
