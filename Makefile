@@ -9,10 +9,14 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build tools test test-aws lint demo demo-capture
+.PHONY: build docs tools test test-aws lint demo demo-capture
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
+
+# Rewrites the pages that are generated from the rules and the command line.
+docs:
+	go test ./cmd/tfstrata -run '^TestGeneratedDocsAreCurrent$$' -update
 
 # Without Terraform or OpenTofu the tests that need them skip. In CI they fail.
 tools: $(PROVIDER)
