@@ -21,9 +21,6 @@ type draft struct {
 	Object
 	// relative holds legacy dependencies, which start from the object's module.
 	relative []string
-	// These two count only towards the digest.
-	schemaVersion uint64
-	private       string
 }
 
 // batch holds drafts until their addresses are known.

@@ -23,7 +23,7 @@ type digest struct {
 
 func (g *digest) addObject(d *draft) {
 	g.add(d.Attributes, "object %q %q %q %t %t %d %q %q %q", d.Address, d.Deposed, d.Provider, d.Tainted,
-		d.CreateBeforeDestroy, d.schemaVersion, d.private, sortedText(d.Dependencies), sortedText(d.Sensitive))
+		d.CreateBeforeDestroy, d.SchemaVersion, d.Private, sortedText(d.Dependencies), sortedText(d.Sensitive))
 }
 
 // add hashes a label, and a JSON value in canonical form. Numbers keep their

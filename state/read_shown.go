@@ -80,6 +80,8 @@ func (r *reader) readShownResource(moduleKnown bool) (address string) {
 			d.Dependencies = r.readDependencies()
 		case "tainted":
 			d.Tainted = r.Bool()
+		case "schema_version":
+			d.SchemaVersion = r.Uint(64)
 		case "deposed_key":
 			d.Deposed = string(r.Text())
 		default:

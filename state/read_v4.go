@@ -112,24 +112,24 @@ func (r *reader) readInstance(h *header) {
 		case "provider":
 			// OpenTofu moves it here where the provider block has for_each.
 			h.provider = r.readName()
+		case "schema_version":
+			d.SchemaVersion = r.Uint(64)
+		case "private":
+			d.Private = r.readPrivate()
 		default:
-			r.readDigestMember(&d, name)
+			r.Raw()
 		}
 	}
 	d.Sensitive = throughWrappers(d.Sensitive, d.Attributes)
 	r.add(d)
 }
 
-// readDigestMember reads the members that only the digest needs, and skips any other.
-func (r *reader) readDigestMember(d *draft, name []byte) {
-	switch {
-	case r.opts.Digest && string(name) == "schema_version":
-		d.schemaVersion = r.Uint(64)
-	case r.opts.Digest && string(name) == "private":
-		d.private = string(r.Text())
-	default:
+func (r *reader) readPrivate() string {
+	if !r.wantsAttributes() {
 		r.Raw()
+		return ""
 	}
+	return r.readName()
 }
 
 func (r *reader) readMode() addr.Mode {

@@ -48,6 +48,12 @@ type Object struct {
 	Provider            *Provider
 	Tainted             bool
 	CreateBeforeDestroy bool
+	// SchemaVersion is the version of the provider's schema that Attributes
+	// follow. It is 0 in formats 1 to 3.
+	SchemaVersion uint64
+	// Private is the provider's own data, in base64, and may hold secrets. It
+	// is "" unless [ReadOptions] looks at attributes.
+	Private string
 	// Dependencies is the transitive closure that the last apply recorded. It
 	// may name resources that are gone; entries that are no resource address
 	// are left out. Within one State, equal resources are one pointer and
