@@ -3,15 +3,15 @@ package report
 // Diff is what happened between two snapshots, two lock files, or both.
 type Diff struct {
 	// Older and Newer are absent where only lock files were compared.
-	Older *Snapshot `json:"older,omitempty"`
-	Newer *Snapshot `json:"newer,omitempty"`
+	Older *SnapshotInfo `json:"older,omitempty"`
+	Newer *SnapshotInfo `json:"newer,omitempty"`
 	Changes
 	// Providers is absent unless both sides have a lock file.
 	Providers []ProviderChange `json:"providers,omitzero"`
 }
 
-// Snapshot names one state. What its source cannot show is null.
-type Snapshot struct {
+// SnapshotInfo names one state. What its source cannot show is null.
+type SnapshotInfo struct {
 	Name             string  `json:"name"`
 	Version          *int    `json:"version"`
 	Serial           *uint64 `json:"serial"`

@@ -18,7 +18,7 @@ type Lineage struct {
 
 // Step is a snapshot, and the changes since the one before it in the list.
 type Step struct {
-	Snapshot
+	SnapshotInfo
 	// Commit and Time, in RFC 3339, are set for a snapshot from git.
 	Commit string `json:"commit,omitempty"`
 	Time   string `json:"time,omitempty"`
