@@ -20,7 +20,7 @@ var everything = state.ReadOptions{Attributes: func(addr.Instance) bool { return
 
 func recorded(t testing.TB, name string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("testdata", name))
+	text, err := os.ReadFile(filepath.Join("..", "fixtures", "states", name))
 	if err != nil {
 		t.Fatal(err)
 	}
