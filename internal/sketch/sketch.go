@@ -1,0 +1,52 @@
+// Package sketch lets snapshots be compared without holding their attributes.
+//
+// A first reading leaves each object a sketch in their place: its id and a hash.
+// Sketches compare as the attributes would, so they show which objects differ,
+// and a second reading fetches the attributes of just those.
+package sketch
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/tfstrata/tfstrata/internal/rawjson"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/compare"
+)
+
+// Pad collects the sketches of one state.
+type Pad struct{ sketches [][]byte }
+
+// Visit sketches the next object.
+func (p *Pad) Visit(object *state.Object) {
+	if rawjson.StartsEmpty(object.Attributes) {
+		p.sketches = append(p.sketches, bytes.Clone(object.Attributes))
+		return
+	}
+	id := rawjson.Member(object.Attributes, "id")
+	sketch := make([]byte, 0, len(id)+32)
+	if sketch = append(sketch, '{'); id != nil {
+		sketch = append(append(append(sketch, `"id":`...), id...), ',')
+	}
+	sketch = strconv.AppendUint(append(sketch, `"hash":"`...), rawjson.Hash(object.Attributes), 36)
+	p.sketches = append(p.sketches, append(sketch, `"}`...))
+}
+
+// Apply gives the visited objects their sketches as attributes.
+func (p *Pad) Apply(s *state.State) {
+	for i := range s.Objects {
+		s.Objects[i].Attributes = p.sketches[i]
+	}
+}
+
+// Differing returns the objects on either side whose real attributes a
+// comparison of two sketched states needs.
+func Differing(older, newer *state.State) (objects [2]map[*state.Object]bool) {
+	objects = [2]map[*state.Object]bool{{}, {}}
+	for _, change := range compare.States(older, newer, nil).Objects {
+		if len(change.Attributes) > 0 {
+			objects[0][change.Before], objects[1][change.After] = true, true
+		}
+	}
+	return objects
+}
