@@ -1,5 +1,10 @@
 package report
 
+import (
+	"encoding/json"
+	"errors"
+)
+
 // Drift is one attribute that differs from what state or the code says.
 type Drift struct {
 	Address string `json:"address"`
@@ -12,9 +17,11 @@ type Drift struct {
 	NextApply string   `json:"next_apply"`
 	// Verdict says class and next apply in plain words.
 	Verdict string `json:"verdict"`
-	// Rule and Severity are those of the entry's finding.
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
+	// Rule, Severity, Accepted and History are those of the entry's finding.
+	Rule     string      `json:"rule"`
+	Severity Severity    `json:"severity"`
+	Accepted *Acceptance `json:"accepted,omitempty"`
+	History  *Age        `json:"history,omitempty"`
 
 	Recorded *Value `json:"recorded,omitempty"`
 	Actual   *Value `json:"actual,omitempty"`
@@ -29,6 +36,21 @@ type Drift struct {
 	MaskedBy *Mask    `json:"masked_by,omitempty"`
 	Siblings []string `json:"siblings,omitempty"`
 	Effects  []Effect `json:"effects,omitempty"`
+}
+
+// UnmarshalJSON keeps a value that is null apart from one that is left out.
+func (d *Drift) UnmarshalJSON(text []byte) error {
+	type plain Drift
+	var present struct{ Recorded, Actual, Code json.RawMessage }
+	if err := errors.Join(json.Unmarshal(text, (*plain)(d)), json.Unmarshal(text, &present)); err != nil {
+		return err
+	}
+	for side, raw := range map[**Value]json.RawMessage{&d.Recorded: present.Recorded, &d.Actual: present.Actual, &d.Code: present.Code} {
+		if *side == nil && raw != nil {
+			*side = &Value{}
+		}
+	}
+	return nil
 }
 
 // Detail is one piece of a change to a collection, a JSON string or a text.

@@ -40,7 +40,30 @@ type Finding struct {
 	Fix string `json:"fix"`
 	Position
 	// Related lists the other objects that the finding covers.
-	Related []string `json:"related,omitempty"`
+	Related  []string    `json:"related,omitempty"`
+	Accepted *Acceptance `json:"accepted,omitempty"`
+	History  *Age        `json:"history,omitempty"`
+	// Value is a digest of the drifted value. It is for the history, which
+	// stores a part of it, and is never printed.
+	Value string `json:"-"`
+}
+
+// Counts reports whether a finding fails a run with the given threshold.
+func (f Finding) Counts(threshold Severity) bool {
+	return f.Accepted == nil && f.Severity.AtLeast(threshold)
+}
+
+// Tally counts a stack's findings by severity, and those that are accepted apart.
+func (s *Stack) Tally() (counts map[Severity]int, accepted int) {
+	counts = map[Severity]int{}
+	for _, finding := range s.Findings {
+		if finding.Accepted != nil {
+			accepted++
+		} else {
+			counts[finding.Severity]++
+		}
+	}
+	return counts, accepted
 }
 
 // Status is the worst that can be said of a stack.
@@ -55,14 +78,17 @@ const (
 	StatusOK         Status = "ok"
 )
 
+// Compare orders statuses from the worst down.
+func (s Status) Compare(other Status) int {
+	order := []Status{StatusIncomplete, StatusError, StatusWarning, StatusPartial, StatusOK}
+	return cmp.Compare(slices.Index(order, s), slices.Index(order, other))
+}
+
 // Conclude puts the findings in order, worst first, and derives Complete,
 // Status and Verdict. Call it again after any change to findings or errors.
 func (s *Stack) Conclude() {
 	slices.SortStableFunc(s.Findings, func(a, b Finding) int { return b.Severity.Compare(a.Severity) })
-	counts := map[Severity]int{}
-	for _, finding := range s.Findings {
-		counts[finding.Severity]++
-	}
+	counts, accepted := s.Tally()
 	var parts []string
 	for _, severity := range []Severity{Error, Warning} {
 		if counts[severity] > 0 {
@@ -71,6 +97,9 @@ func (s *Stack) Conclude() {
 	}
 	s.Complete = len(s.Errors) == 0
 	s.Status, s.Verdict = s.sumUp(counts, strings.Join(parts, " and "))
+	if accepted > 0 {
+		s.Verdict += fmt.Sprintf("; %d accepted", accepted)
+	}
 }
 
 func (s *Stack) sumUp(counts map[Severity]int, found string) (Status, string) {

@@ -2,6 +2,7 @@ package report
 
 // Lock describes a dependency lock file.
 type Lock struct {
+	// File is "" where there is none, and the stack needs none.
 	File      string     `json:"file"`
 	Providers []Provider `json:"providers"`
 }
@@ -17,4 +18,29 @@ type Provider struct {
 	// Resources are those in state that use it. It is absent with no state.
 	Resources []string `json:"resources,omitzero"`
 	Line      int      `json:"line"`
+	// Verification sums up the Packages. It is absent where it was not asked for.
+	Verification Verification `json:"verification,omitempty"`
+	Packages     []Package    `json:"packages,omitempty"`
 }
+
+// Package is one copy of a provider on disk.
+type Package struct {
+	// Origin is "installed", "mirror", or "private-init", which has no Path.
+	Origin   string `json:"origin"`
+	Platform string `json:"platform"`
+	Path     string `json:"path,omitempty"`
+	// Hashes are the recomputed ones.
+	Hashes       []string     `json:"hashes,omitempty"`
+	Verification Verification `json:"verification"`
+}
+
+// Verification says whether a package matches the lock file.
+type Verification string
+
+// The outcomes of a verification.
+const (
+	Verified      Verification = "verified"
+	Mismatch      Verification = "mismatch"
+	NotInstalled  Verification = "not-installed"
+	NotVerifiable Verification = "not-verifiable"
+)

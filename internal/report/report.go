@@ -8,10 +8,18 @@ const FormatVersion = "1.0"
 
 // Report is the whole document.
 type Report struct {
-	FormatVersion string   `json:"format_version"`
-	Command       string   `json:"command"`
-	Tool          string   `json:"tfstrata_version,omitempty"`
-	Stacks        []*Stack `json:"stacks"`
+	FormatVersion string `json:"format_version"`
+	Command       string `json:"command"`
+	Tool          string `json:"tfstrata_version,omitempty"`
+	// Status and Verdict sum up all stacks.
+	Status  Status `json:"status"`
+	Verdict string `json:"verdict"`
+	// Errors are those of no single stack, such as an alert that was not delivered.
+	Errors  []string  `json:"errors,omitempty"`
+	Shard   *Shard    `json:"shard,omitempty"`
+	Stacks  []*Stack  `json:"stacks"`
+	Skipped []Skipped `json:"skipped,omitempty"`
+	Accepts []Accept  `json:"accepts,omitempty"`
 }
 
 // Stack is what was found in one workspace of one root module, or in one file.
@@ -35,6 +43,7 @@ type Stack struct {
 	Provenance *Provenance `json:"provenance,omitempty"`
 
 	State    *State    `json:"state,omitempty"`
+	Plan     *Plan     `json:"plan,omitempty"`
 	Destroy  *Destroy  `json:"destroy,omitempty"`
 	Lock     *Lock     `json:"lock,omitempty"`
 	Drift    []Drift   `json:"drift,omitzero"`
@@ -44,6 +53,14 @@ type Stack struct {
 	Diff     *Diff     `json:"diff,omitempty"`
 	Timeline *Timeline `json:"timeline,omitempty"`
 	Findings []Finding `json:"findings"`
+	// Resolved holds the findings of the run before that are gone.
+	Resolved []Finding `json:"resolved,omitempty"`
+
+	Run *Run `json:"run,omitempty"`
+	// Identities stand only in the report of a shard, for merge to compare.
+	Identities []Identity `json:"identities,omitempty"`
+	// Baseline is for the history, and is never printed.
+	Baseline Baseline `json:"-"`
 }
 
 // Binary names a build of Terraform or OpenTofu.
@@ -65,14 +82,15 @@ func (r *Report) Complete() bool {
 			return false
 		}
 	}
-	return true
+	return len(r.Errors) == 0
 }
 
-// Fails reports whether any finding is at or above a severity.
-func (r *Report) Fails(threshold Severity) bool {
+// Fails reports whether any finding, or with newOnly any new one, is at or above
+// a severity and not accepted.
+func (r *Report) Fails(threshold Severity, newOnly bool) bool {
 	for _, stack := range r.Stacks {
 		for _, finding := range stack.Findings {
-			if finding.Severity.AtLeast(threshold) {
+			if finding.Counts(threshold) && (!newOnly || finding.History == nil || finding.History.Status == New) {
 				return true
 			}
 		}

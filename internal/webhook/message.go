@@ -1,0 +1,126 @@
+package webhook
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// Format is the shape of a message.
+type Format string
+
+// The formats.
+const (
+	Slack Format = "slack"
+	JSON  Format = "json"
+)
+
+const (
+	// slackLimit is what Slack shows of a text block, in bytes to be safe.
+	slackLimit = 3000
+	lineLimit  = 400
+	jsonLimit  = 500
+)
+
+// Kind says what happened.
+type Kind string
+
+// The kinds of event, in the order in which a message lists them.
+const (
+	Failing   Kind = "failing"
+	NewEvent  Kind = "new"
+	Resolved  Kind = "resolved"
+	Recovered Kind = "recovered"
+)
+
+var kinds = []Kind{Failing, NewEvent, Resolved, Recovered}
+
+// Event is one piece of news. It holds names and never values. The history
+// stores those that were not delivered, so its fields are a stored format.
+type Event struct {
+	Kind      Kind            `json:"event"`
+	At        time.Time       `json:"at"`
+	Stack     string          `json:"stack"`
+	Workspace string          `json:"workspace"`
+	Rule      string          `json:"rule,omitempty"`
+	Severity  report.Severity `json:"severity,omitempty"`
+	Address   string          `json:"address,omitempty"`
+	Path      string          `json:"path,omitempty"`
+}
+
+func message(format Format, events []Event) ([]byte, error) {
+	// What matters most comes first, as the end may be cut.
+	events = slices.Clone(events)
+	slices.SortStableFunc(events, func(a, b Event) int {
+		return cmp.Or(a.At.Compare(b.At), slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), b.Severity.Compare(a.Severity))
+	})
+	if format == JSON {
+		shown := events[:min(len(events), jsonLimit)]
+		return json.Marshal(struct {
+			FormatVersion string  `json:"format_version"`
+			Summary       string  `json:"summary"`
+			Events        []Event `json:"events"`
+			Omitted       int     `json:"omitted"`
+		}{"1.0", summary(events), shown, len(events) - len(shown)})
+	}
+	body := "*tfstrata:* " + summary(events)
+	for i, event := range events {
+		next := "\n• " + line(event)
+		if len(body)+len(next) > slackLimit-len("\n… and 1000000 more") {
+			body += fmt.Sprintf("\n… and %d more", len(events)-i)
+			break
+		}
+		body += next
+	}
+	return json.Marshal(map[string]string{"text": body})
+}
+
+func summary(events []Event) string {
+	counts := map[Kind]int{}
+	for _, event := range events {
+		counts[event.Kind]++
+	}
+	words := map[Kind]string{
+		Failing: report.Count(counts[Failing], "stack") + " started failing", NewEvent: report.Count(counts[NewEvent], "new finding"),
+		Resolved: fmt.Sprint(counts[Resolved], " resolved"), Recovered: report.Count(counts[Recovered], "stack") + " stopped failing",
+	}
+	var parts []string
+	for _, kind := range kinds {
+		if counts[kind] > 0 {
+			parts = append(parts, words[kind])
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func line(event Event) string {
+	stack := literal((&report.Stack{Name: event.Stack, Workspace: event.Workspace}).Title())
+	switch event.Kind {
+	case Failing:
+		return stack + " could not be checked: see the run's log"
+	case Recovered:
+		return stack + " is being checked again"
+	}
+	words := fmt.Sprintf("%s %s in %s: %s", event.Kind, event.Severity, stack, event.Rule)
+	if place := strings.TrimSpace(event.Address + " " + event.Path); place != "" {
+		words += " " + literal(place)
+	}
+	return words
+}
+
+// escapes keeps a name from becoming a mention, a link or markup, in Slack and
+// in the receivers that imitate it.
+var escapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'", "@", "@\u200b")
+
+func literal(name string) string {
+	if name = text.Visible(name); len(name) > lineLimit {
+		name = strings.ToValidUTF8(name[:lineLimit], "") + "…"
+	}
+	return "`" + escapes.Replace(name) + "`"
+}
