@@ -9,7 +9,7 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build docs tools test test-aws lint demo demo-capture
+.PHONY: build docs tools test test-aws lint demo demo-capture test-fleet
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
@@ -29,6 +29,10 @@ test: tools
 test-aws: $(PROVIDER)
 	@sh fixtures/install.sh terraform aws moto
 	go test -tags aws -count 1 -timeout 30m -run '^TestLiveAWS$$' ./cmd/tfstrata
+
+# Too slow for every run: 200 stacks with one job, with eight, and in four shards.
+test-fleet: tools
+	go test -timeout 60m ./cmd/tfstrata -run TestJobsAndShardsAgree -fleet.size 200
 
 lint:
 	@sh fixtures/install.sh golangci-lint

@@ -113,7 +113,7 @@ func (o *object) coded(path addr.Path) Value {
 		return coded
 	}
 	if value.FlaggedWithin(o.unmasked.AfterUnknown, path) {
-		return Value{Unknown: "known only after apply"}
+		return Value{Unknown: "a plan does not settle it"}
 	}
 	return Value{JSON: value.Get(o.unmasked.After, path), Sensitive: value.FlaggedWithin(o.unmasked.AfterSensitive, path)}
 }

@@ -97,8 +97,8 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 			value.Encode(value.Get(o.planned.After, delta.Path)) != value.Encode(delta.Before)
 	default:
 		// A loose provider reads an unset flag or number back as false or 0.
-		return delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && next == Keeps &&
-			o.shape.Loose() && o.maskOf(delta.Path) == nil
+		return next == Keeps && o.shape.Loose() && o.maskOf(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
+			value.Equal(withoutZeros(delta.Before), withoutZeros(delta.After), o.shape.At(delta.Path))
 	}
 }
 

@@ -9,15 +9,19 @@ import (
 )
 
 func newAudit(c *console) *cobra.Command {
-	needs := capture.Needs{State: true, Lock: true, Drift: true, Plans: capture.Both}
+	needs := capture.Needs{State: true, Integrity: true, Attributes: true, Lock: true, Verify: true, Drift: true, Provenance: true, Plans: capture.Both}
 	question := analysis.Question{State: true, Order: true, Lock: true, Drift: true}
-	return newReporter(c, needs, question, report.Never).attach(&cobra.Command{
+	r := newReporter(c, needs, question, report.Never)
+	cmd := r.attach(&cobra.Command{
 		Use:   "audit [TARGET...]",
 		Short: "Report state, destroy order, providers and drift in one go",
 		Long: `Report all that state, order, lock and drift do, from one capture: the state, a
-refresh-only plan and a normal plan.`,
+refresh-only plan and a normal plan. Verify the provider packages, and list where
+secrets sit in state.`,
 		Example: `  tfstrata audit
   tfstrata audit envs/prod --format json --output audit.json
   tfstrata audit --offline --state prod.tfstate --plan plan.json`,
 	})
+	addMirrorFlag(cmd, &r.Mirrors)
+	return cmd
 }

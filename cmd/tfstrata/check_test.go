@@ -171,7 +171,7 @@ func TestOrderLostByMoved(t *testing.T) {
 
 func TestDestroyCycle(t *testing.T) {
 	eachRefactor(t, block("a")+block("b", "parent_id = fixture_object.a.id"), func(r refactor) {
-		r.edit(block("a", "parent_id = fixture_object.b.id") + block("b")).finds(0, "")
+		r.edit(block("a", "parent_id = fixture_object.b.id")+block("b")).finds(0, "")
 		r.finds(0, "--offline", "destroy-cycle fixture_object.a")
 
 		r.edit(block("a", "parent_id = fixture_object.b.id", `zone = "x"`)+block("b", `zone = "x"`)).terraform("plan", "Error: Cycle")
@@ -279,7 +279,7 @@ func TestReplacementCascadeIsOneFinding(t *testing.T) {
 		block("shared") + "data \"fixture_object\" \"lookup\" {\n  name = \"shared\"\n  depends_on = [fixture_object.agent]\n}\n" +
 		block("reader", "zone = data.fixture_object.lookup.id") + block("user", "parent_id = fixture_object.network.id")
 	eachRefactor(t, block("network")+rest, func(r refactor) {
-		r.edit(block("network", "size = 2") + rest).finds(0, "")
+		r.edit(block("network", "size = 2")+rest).finds(0, "")
 		r.edit(block("network", `zone = "b"`)+rest).terraform("plan", "4 to destroy")
 		found := r.finds(0, "", "destroy fixture_object.network")
 		r.holds(found[0].Message, "replaces 4 objects", "forced by zone", "replace_triggered_by", "read only during the apply", "Still depending on it: fixture_object.user")

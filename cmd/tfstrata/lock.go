@@ -9,12 +9,26 @@ import (
 )
 
 func newLock(c *console) *cobra.Command {
-	return newReporter(c, capture.Needs{Lock: true, LocalState: true}, analysis.Question{Lock: true}, report.Never).attach(&cobra.Command{
+	r := newReporter(c, capture.Needs{Lock: true, LocalState: true}, analysis.Question{Lock: true}, report.Never)
+	cmd := r.attach(&cobra.Command{
 		Use:   "lock [TARGET...]",
-		Short: "Show the provider versions and hashes in the lock file",
+		Short: "Check the lock file against code, state and disk",
 		Long: `Show each provider's version, constraints and hashes, and the resources in state
-that use it. It never starts Terraform: for a remote state, give --state.`,
+that use it, and find where the lock file disagrees with code or state. It never
+starts Terraform: for a remote state, give --state.`,
 		Example: `  tfstrata lock
+  tfstrata lock --verify --fail-on error
   tfstrata lock .terraform.lock.hcl --jq '.stacks[0].lock.providers[].version'`,
 	})
+	cmd.Flags().BoolVar(&r.Needs.Verify, "verify", false, "recompute the hashes of the installed and mirrored packages")
+	addMirrorFlag(cmd, &r.Mirrors)
+	cmd.PreRun = func(*cobra.Command, []string) {
+		r.Needs.Verify = r.Needs.Verify || len(r.Mirrors) > 0
+		r.question.Verify = r.Needs.Verify
+	}
+	return cmd
+}
+
+func addMirrorFlag(cmd *cobra.Command, mirrors *[]string) {
+	cmd.Flags().StringArrayVar(mirrors, "mirror", nil, "also verify the packages in this filesystem mirror's `folder` (repeatable)")
 }

@@ -27,6 +27,7 @@ type output struct {
 	jq, failIf   expression
 	raw          bool
 	failOn       report.Severity
+	newOnly      bool
 	maxRows      int
 	// renderer, if set, takes the place of format.
 	renderer render.Format
@@ -120,6 +121,7 @@ func (o *output) deliver(ctx context.Context, c *console, r *report.Report) erro
 	if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
+	r.Conclude()
 	var document any
 	if o.jq.program != nil || o.failIf.program != nil {
 		var err error
@@ -131,10 +133,13 @@ func (o *output) deliver(ctx context.Context, c *console, r *report.Report) erro
 	for _, stack := range r.Stacks {
 		for _, message := range stack.Errors {
 			if len(r.Stacks) > 1 {
-				message = stack.Name + ": " + message
+				message = stack.Title() + ": " + message
 			}
 			c.complain(message)
 		}
+	}
+	for _, message := range r.Errors {
+		c.complain(message)
 	}
 	if err != nil {
 		return err
@@ -173,7 +178,7 @@ func (o *output) write(c *console, content func(io.Writer) error) error {
 }
 
 func (o *output) outcome(ctx context.Context, r *report.Report, document any) error {
-	fails := r.Fails(o.failOn)
+	fails := r.Fails(o.failOn, o.newOnly)
 	if o.failIf.program != nil {
 		holds, err := o.failIf.program.Holds(ctx, document)
 		if err != nil {

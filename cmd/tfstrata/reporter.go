@@ -1,10 +1,18 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/fleet"
+	"github.com/tfstrata/tfstrata/internal/history"
+	"github.com/tfstrata/tfstrata/internal/progress"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -12,6 +20,8 @@ import (
 type reporter struct {
 	console *console
 	source
+	selection
+	schedule
 	output
 	question analysis.Question
 	values   string
@@ -34,6 +44,10 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 	addChoice(cmd, &r.values, "values", "attribute values to print", "redacted", "none")
 	r.output.addFlags(cmd)
 	r.source.addFlags(cmd)
+	r.selection.addFlags(cmd)
+	if r.question.Drift {
+		r.schedule.addFlags(cmd, &r.output)
+	}
 	cmd.RunE = r.run
 	return cmd
 }
@@ -42,22 +56,106 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if len(targets) == 0 {
 		targets = []string{"."}
 	}
+	if err := r.prepare(cmd, targets); err != nil {
+		return err
+	}
+	result := &report.Report{FormatVersion: report.FormatVersion, Command: cmd.Name(), Tool: buildVersion(), Stacks: []*report.Stack{}}
+	targets, err := r.choose(targets, result)
+	if err != nil {
+		return err
+	}
+	if r.list {
+		return listUnits(r.console, r.units(cmd.Context(), r.runner(nil, false), &r.source, targets), result.Skipped)
+	}
+	store, err := r.open(cmd.Context(), result, r.timeout)
+	if err != nil {
+		return err
+	}
+	if store != nil {
+		defer store.Close()
+	}
+	targets = r.fill(cmd.Context(), result, targets)
+	r.conclude(cmd.Context(), result, targets, store)
+	return r.deliver(cmd.Context(), r.console, result)
+}
+
+func (r *reporter) prepare(cmd *cobra.Command, targets []string) error {
 	r.question.NoValues = r.values == "none"
+	if r.recursive && !cmd.Flags().Changed("timeout") {
+		r.timeout = fleetTimeout
+	}
+	r.question.Identities = cmd.Name() == "audit" && (r.recursive || r.allWorkspaces || len(targets) > 1 || r.shard.Shard != nil)
 	if err := r.source.prepare(r.console, targets); err != nil {
 		return err
 	}
-	if err := r.output.prepare(cmd, r.console); err != nil {
-		return err
-	}
-	return r.deliver(cmd.Context(), r.console, r.report(cmd, targets))
+	return cmp.Or(r.selection.prepare(&r.source, targets), r.schedule.prepare(cmd, r.console, &r.output, &r.source), r.output.prepare(cmd, r.console))
 }
 
-func (r *reporter) report(cmd *cobra.Command, targets []string) *report.Report {
+// runner shows the steps of a single stack on the line, or else the fleet's tally.
+func (r *reporter) runner(line *progress.Line, single bool) fleet.Runner {
+	runner := fleet.Runner{Jobs: r.jobs, Retries: r.retries, Timeout: r.timeout, Backoff: time.Second, Question: r.question}
+	steps := line
+	if !single {
+		steps = nil
+		runner.Progress = func(done, running, failed int) {
+			line.Set(fmt.Sprintf("%d done, %d running, %d failed", done, running, failed))
+		}
+	}
+	runner.Request = func(ctx context.Context, unit fleet.Unit) capture.Request {
+		request := r.requestFor(ctx, unit.Target, steps)
+		request.Driver.Workspace = unit.Workspace
+		request.Driver = r.settings.Configure(unit.Target, request.Driver)
+		return request
+	}
+	return runner
+}
+
+// fill runs the stacks, and returns the target of each that it adds to the report.
+func (r *reporter) fill(ctx context.Context, result *report.Report, targets []string) (reported []string) {
 	line := r.console.progress()
 	defer line.Stop()
-	result := &report.Report{FormatVersion: report.FormatVersion, Command: cmd.Name()}
-	for _, target := range targets {
-		result.Stacks = append(result.Stacks, analysis.Stack(r.gather(cmd.Context(), target, line), r.question))
+	units := r.units(ctx, r.runner(line, true), &r.source, targets)
+	for i, stack := range r.runner(line, len(units) == 1).Run(ctx, units) {
+		if stack == nil {
+			result.Skipped = append(result.Skipped, report.Skipped{Name: capture.NameOf(units[i].Target), Reason: "its default workspace has no state"})
+			continue
+		}
+		r.time(stack, len(units) > 1 || result.Shard != nil)
+		result.Stacks, reported = append(result.Stacks, stack), append(reported, units[i].Target)
 	}
-	return result
+	return reported
+}
+
+// time keeps the facts of a run only where they are wanted, as they make two
+// reports on the same evidence differ.
+func (r *reporter) time(stack *report.Stack, inFleet bool) {
+	if r.history == "" && r.format != "prometheus" && (!inFleet || stack.Binary == nil) {
+		stack.Run = nil
+		return
+	}
+	if stack.Run.StartedAt = r.Now; stack.Complete {
+		stack.Run.LastSuccess = r.Now
+	}
+	if r.console.getenv("SOURCE_DATE_EPOCH") != "" {
+		stack.Run.Seconds = 0
+	}
+}
+
+// conclude adds what takes more than one stack or run, and settles each verdict.
+func (r *reporter) conclude(ctx context.Context, result *report.Report, targets []string, store *history.Store) {
+	if result.Command == "audit" && result.Shard == nil {
+		fleet.Across(result.Stacks)
+	}
+	judge := func(i int, stack *report.Stack) { r.settings.Judge(targets[i], stack, r.Now) }
+	if store != nil && ctx.Err() == nil { // a run that was stopped says nothing of the stacks
+		store.Update(ctx, result, history.Run{Now: r.Now, Threshold: r.failOn, Hook: r.hook, Judge: judge})
+	} else {
+		for i, stack := range result.Stacks {
+			judge(i, stack)
+		}
+	}
+	for _, stack := range result.Stacks {
+		stack.Conclude()
+	}
+	result.Accepts = r.settings.Accepts(result.Stacks, targets, r.Now)
 }

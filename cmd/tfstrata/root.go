@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/fleet"
 )
 
 // version is set by the linker for a release.
@@ -28,7 +30,7 @@ func run(ctx context.Context, args []string, c *console) (code int) {
 	defer func() {
 		// Go's own exit code for a panic is 2, which would pass for findings.
 		if cause := recover(); cause != nil {
-			c.complain(internalError(cause).Error())
+			c.complain(fleet.Panic(cause).Error())
 			code = int(failed)
 		}
 	}()
@@ -40,10 +42,6 @@ func run(ctx context.Context, args []string, c *console) (code int) {
 	}
 	c.complain(err.Error())
 	return int(failed)
-}
-
-func internalError(cause any) error {
-	return fmt.Errorf("internal error (%v): this is a bug in tfstrata, please report it with the command that you ran", cause)
 }
 
 func newRoot(c *console) *cobra.Command {
@@ -68,8 +66,9 @@ Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c))
+	root.AddCommand(newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c), newCapture(c), newMerge(c))
 	root.AddCommand(newExplain(c))
+	root.AddCommand(newDiff(c), newTimeline(c), newQuery(c))
 	return root
 }
 

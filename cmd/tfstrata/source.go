@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ func (s *source) addFlags(cmd *cobra.Command) {
 }
 
 // prepare checks the flags and completes the request, all but its target.
-func (s *source) prepare(c *console, targets []string) error {
+func (s *source) prepare(c *console, targets []string) (err error) {
 	files := s.Files
 	switch {
 	case len(targets) > 1 && (files.State != "" || files.Lock != "" || len(files.Plans) > 0):
@@ -54,7 +55,8 @@ func (s *source) prepare(c *console, targets []string) error {
 	}
 	s.Stdin, s.Driver.Env, s.Driver.CacheDir = c.in, c.env, cacheDir(c)
 	s.Driver.Lock = s.Driver.Lock || s.Driver.LockTimeout > 0
-	return nil
+	s.Now, err = now(c)
+	return err
 }
 
 func cacheDir(c *console) string {
@@ -70,18 +72,41 @@ func cacheDir(c *console) string {
 	return ""
 }
 
+// now returns the time, or the one that SOURCE_DATE_EPOCH fixes.
+func now(c *console) (time.Time, error) {
+	text := c.getenv("SOURCE_DATE_EPOCH")
+	if text == "" {
+		return time.Now().UTC().Truncate(time.Second), nil
+	}
+	seconds, err := strconv.ParseUint(text, 10, 35)
+	if err != nil {
+		return time.Time{}, errors.New("SOURCE_DATE_EPOCH is not a number of seconds since 1970: correct it, or unset it")
+	}
+	return time.Unix(int64(seconds), 0).UTC(), nil
+}
+
 // gather captures one target.
 func (s *source) gather(ctx context.Context, target string, line *progress.Line) *evidence.Stack {
+	ctx, request, cancel := s.request(ctx, target, line)
+	defer cancel()
+	return capture.Stack(ctx, request)
+}
+
+// request completes the request for one target, and starts its time-out.
+func (s *source) request(ctx context.Context, target string, line *progress.Line) (context.Context, capture.Request, context.CancelFunc) {
+	cancel := func() {}
 	if s.timeout > 0 {
-		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.timeout)
-		defer cancel()
 	}
+	return ctx, s.requestFor(ctx, target, line), cancel
+}
+
+func (s *source) requestFor(ctx context.Context, target string, line *progress.Line) capture.Request {
 	request := s.Request
 	request.Target, request.Stdin = target, interruptible{ctx, s.Stdin}
 	request.Driver.Step = func(name string) func() {
 		line.Set(text.Visible(name))
 		return func() { line.Set("") }
 	}
-	return capture.Stack(ctx, request)
+	return request
 }

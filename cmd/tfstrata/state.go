@@ -9,11 +9,13 @@ import (
 )
 
 func newState(c *console) *cobra.Command {
-	return newReporter(c, capture.Needs{State: true}, analysis.Question{State: true}, report.Never).attach(&cobra.Command{
+	return newReporter(c, capture.Needs{State: true, Integrity: true}, analysis.Question{State: true}, report.Never).attach(&cobra.Command{
 		Use:   "state [TARGET...]",
-		Short: "Show a state's serial, lineage, versions and counts",
+		Short: "Show a state's serial, lineage and counts, and whether it is sound",
 		Long: `Show a state's serial, lineage, format and writer, and count its instances by
-module, provider and type. A local state is read without starting Terraform.`,
+module, provider and type. Find what is wrong inside it, and beside it: a lock
+left behind, an errored.tfstate, a backup that is newer. A local state is read
+without starting Terraform.`,
 		Example: `  tfstrata state
   tfstrata state terraform.tfstate.backup
   terraform state pull | tfstrata state - --jq '.stacks[0].state.serial'`,

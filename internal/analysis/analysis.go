@@ -19,10 +19,14 @@ type Question struct {
 	State, Order, Lock, Drift bool
 	// Check judges a refactor, and Strict finds fault with any change.
 	Check, Strict bool
+	// Identities adds a digest of each real object, for stacks to be compared by.
+	Identities bool
 	// All orders a full destroy.
 	All bool
 	// Remove orders the destroy of just these, and Why looks for a chain between its two.
 	Remove, Why []selector.Selector
+	// Verify holds the provider packages to their hashes, as an audit always does.
+	Verify bool
 	// ListNoise lists the noise, which is otherwise only counted.
 	ListNoise bool
 	// NoValues leaves every attribute value out.
@@ -43,7 +47,7 @@ type analysis struct {
 // Stack answers a question. The report that it returns is redacted.
 func Stack(e *evidence.Stack, q Question) *report.Stack {
 	a := analysis{e, q, &report.Stack{
-		Name: e.Name, Workspace: e.Workspace, Binary: e.Binary, Notes: slices.Clone(e.Notes),
+		Name: e.Name, Workspace: e.Workspace, Binary: e.Binary, Path: e.Path, Provenance: e.Provenance, Notes: slices.Clone(e.Notes),
 		Errors: append([]string{}, e.Errors...), NotChecked: []string{}, Findings: []report.Finding{},
 	}}
 	if q.State {
@@ -61,13 +65,28 @@ func Stack(e *evidence.Stack, q Question) *report.Stack {
 	if q.Check {
 		a.check()
 	}
+	if q.Identities {
+		a.identities()
+	}
+	a.baseline()
 	a.requireAnAnswer()
-	e.Redactor().Stack(a.out)
+	a.dropRepeats()
+	redactor := e.Redactor()
+	a.secrets(redactor)
+	redactor.Stack(a.out)
 	if q.NoValues {
 		redact.DropValues(a.out)
 	}
 	a.out.Conclude()
 	return a.out
+}
+
+// baseline notes what a history compares between runs.
+func (a analysis) baseline() {
+	a.out.Baseline.Absent = a.NoState
+	if s := a.WholeState(); s != nil && s.Digest != "" && !s.Shown {
+		a.out.Baseline = report.Baseline{Lineage: s.Lineage, Serial: s.Serial, Digest: s.Digest, Managed: s.Counts().Managed}
+	}
 }
 
 // gap records something that the evidence cannot show.

@@ -2,12 +2,15 @@ package analysis
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
+	"github.com/tfstrata/tfstrata/internal/value"
 )
 
 func (a analysis) drift() {
@@ -85,7 +88,8 @@ func (a analysis) addChange(change drift.Change) {
 	a.out.Drift = append(a.out.Drift, entry)
 
 	finding := rule.Finding(entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict)
-	finding.Path = entry.Path
+	digest := sha256.Sum256([]byte(value.Canonical(change.Actual, nil)))
+	finding.Path, finding.Value = entry.Path, hex.EncodeToString(digest[:])
 	a.find(finding)
 }
 
@@ -143,7 +147,7 @@ func (a analysis) ignores(uses []drift.RuleUse) {
 		}
 	}
 	if gaps > 0 && a.Unmasked == nil {
-		a.gap("whether reality matches the code at %s: the HCL alone does not give the value; --deep plans it", report.Count(gaps, "ignored path"))
+		a.gap("whether reality matches the code at %s: the HCL alone does not give the value, and only a plan by --deep can", report.Count(gaps, "ignored path"))
 	} else if gaps > 0 {
 		a.gap("whether reality matches the code at %s: not even a plan gives the value", report.Count(gaps, "ignored path"))
 	}

@@ -8,40 +8,86 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/rules"
+	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
+// providerUsers holds the resources in state by provider. It is nil with no state.
+type providerUsers map[string]map[addr.Resource]bool
+
 func (a analysis) lock() {
+	var users providerUsers
+	if s := a.WholeState(); s != nil {
+		users = resourcesByProvider(s)
+	}
+	needs := a.needs(users)
 	if a.Lock == nil {
-		a.unanswered("provider versions and hashes", a.Missing.Lock)
+		a.noLockFile(needs, users)
 		return
 	}
 	a.out.Lock = &report.Lock{File: a.LockName, Providers: []report.Provider{}}
-	var users map[string]map[addr.Resource]bool
-	if s := a.WholeState(); s != nil {
-		users = resourcesByProvider(s)
-	} else if len(a.Lock.Providers) > 0 {
+	a.unlocked(needs, a.Lock.Providers)
+	for _, locked := range a.Lock.Providers {
+		a.out.Lock.Providers = append(a.out.Lock.Providers, a.lockedProvider(locked, needs, users))
+	}
+	a.mixedRegistries(needs)
+	if users == nil {
 		a.gap("which resources use each provider: %s", cmp.Or(a.Missing.State, "the state could not be read"))
 	}
-	for _, locked := range a.Lock.Providers {
-		provider := report.Provider{
-			Address: locked.Address, Version: locked.Version, Constraints: locked.Constraints, Line: locked.Line,
-			Hashes: []string{}, Schemes: map[string]int{},
-		}
-		for _, hash := range locked.Hashes {
-			provider.Hashes = append(provider.Hashes, string(hash))
-			provider.Schemes[strings.TrimSuffix(hash.Scheme(), ":")]++
-		}
-		if users != nil {
-			provider.Resources = resourcesUsing(locked.Address, users)
-		}
-		a.out.Lock.Providers = append(a.out.Lock.Providers, provider)
+	if a.Code == nil {
+		a.gap("the lock file against the code: no code was read, so give the stack's folder")
 	}
+	a.unreadModules("the providers needed")
 }
 
-func resourcesByProvider(s *state.State) map[string]map[addr.Resource]bool {
-	users := map[string]map[addr.Resource]bool{}
+func (a analysis) wholeCode() bool { return a.Code != nil && len(a.Code.Unloaded) == 0 }
+
+func (a analysis) noLockFile(needs []need, users providerUsers) {
+	absent := a.Missing.Lock != "" // and not unreadable
+	if absent && a.wholeCode() && len(needs) == 0 {
+		a.out.Lock = &report.Lock{Providers: []report.Provider{}}
+		if users == nil {
+			a.gap("whether the state needs a provider: %s", cmp.Or(a.Missing.State, "it could not be read"))
+		}
+		return
+	}
+	if absent && a.Code != nil {
+		a.unlocked(needs, nil)
+	}
+	a.unanswered("provider versions and hashes", a.Missing.Lock)
+}
+
+func (a analysis) lockedProvider(locked lockfile.Provider, needs []need, users providerUsers) report.Provider {
+	provider := report.Provider{
+		Address: locked.Address, Version: locked.Version, Constraints: locked.Constraints, Line: locked.Line,
+		Hashes: []string{}, Schemes: map[string]int{},
+	}
+	for _, hash := range locked.Hashes {
+		provider.Hashes = append(provider.Hashes, string(hash))
+		provider.Schemes[hash.Scheme()]++
+	}
+	if users != nil {
+		provider.Resources = resourcesUsing(locked.Address, users)
+		if a.wholeCode() && !slices.ContainsFunc(needs, func(n need) bool { return n.metBy(locked) }) {
+			a.find(rules.ProviderUnused.Finding(locked.Address, a.lockPosition(locked), "Neither the code nor the state uses it."))
+		}
+	}
+	a.constraints(locked, needs)
+	a.coverage(locked, provider.Schemes)
+	if a.question.Verify || a.question.audit() {
+		a.verify(locked, &provider)
+	}
+	return provider
+}
+
+func (a analysis) lockPosition(locked lockfile.Provider) report.Position {
+	return report.Position{File: a.LockName, Line: locked.Line}
+}
+
+func resourcesByProvider(s *state.State) providerUsers {
+	users := providerUsers{}
 	for i := range s.Objects {
 		source := s.Objects[i].Provider.Source
 		if users[source] == nil {
@@ -52,7 +98,7 @@ func resourcesByProvider(s *state.State) map[string]map[addr.Resource]bool {
 	return users
 }
 
-func resourcesUsing(provider string, users map[string]map[addr.Resource]bool) []string {
+func resourcesUsing(provider string, users providerUsers) []string {
 	var resources []addr.Resource
 	for source, set := range users {
 		if sameProvider(source, provider) {
@@ -69,6 +115,6 @@ func sameProvider(recorded, locked string) bool {
 	if !strings.Contains(recorded, "/") || strings.Contains(recorded, "/-/") {
 		return path.Base(recorded) == path.Base(locked)
 	}
-	oneRegistry := strings.NewReplacer("registry.opentofu.org/", "registry.terraform.io/")
+	oneRegistry := strings.NewReplacer(openTofuRegistry+"/", terraformRegistry+"/")
 	return oneRegistry.Replace(recorded) == oneRegistry.Replace(locked)
 }

@@ -11,6 +11,8 @@ import (
 )
 
 func (a analysis) state() {
+	a.sideFiles()
+	a.planSummary()
 	s := a.State
 	if s == nil {
 		a.unanswered("state", a.Missing.State)
@@ -20,7 +22,8 @@ func (a analysis) state() {
 	a.out.State = out
 	switch {
 	case s.Shown:
-		a.gap("serial, lineage and writer of the state: `show -json` does not record them; use the state file or `state pull`")
+		out.TerraformVersion = unlessZero(s.TerraformVersion)
+		a.gap("serial, lineage and writer of the state: `show -json` has no serial or lineage, and may name its own version; use the state file")
 	case a.StateSource == "pull":
 		out.Serial, out.Lineage, out.Version = &s.Serial, &s.Lineage, &s.Version
 		a.out.Notes = append(a.out.Notes, "The version that wrote the state is unknown: `state pull` stamps it with its own, in the current format.")
@@ -32,6 +35,7 @@ func (a analysis) state() {
 	if a.Encrypted {
 		return
 	}
+	a.integrity()
 	counts := s.Counts()
 	out.Counts = &report.Counts{Managed: counts.Managed, Data: counts.Data, Deposed: counts.Deposed, Tainted: counts.Tainted}
 	out.ByModule = tally(s.Objects, func(o *state.Object) string { return cmp.Or(o.Address.Module.Module().String(), "root") })

@@ -17,7 +17,7 @@ func (g *gatherer) readBase(ctx context.Context) {
 		return
 	}
 	files := withDownloads{committed, config.Dir(g.Target, g.dataDir)}
-	g.Base, err = config.Load(files, config.Options{Tofu: g.session.Tofu()})
+	g.Base, err = config.Load(files, config.Options{Tofu: g.tofu})
 	switch g.BaseName = g.Needs.Base; {
 	case errors.Is(err, config.ErrNoCode):
 		g.Notes = append(g.Notes, fmt.Sprintf("At %s this folder held no code, so there is nothing to compare with.", g.BaseName))

@@ -9,12 +9,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"time"
 
+	"github.com/tfstrata/tfstrata/internal/bundle"
 	"github.com/tfstrata/tfstrata/internal/driver"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/state"
 )
 
 // Request says what to gather, and from where.
@@ -24,8 +26,12 @@ type Request struct {
 	Stdin  io.Reader
 	Files  Files
 	Needs  Needs
+	// Mirrors are searched for provider packages, besides the configured ones.
+	Mirrors []string
 	// Offline forbids starting Terraform.
 	Offline bool
+	// Now is the time of the capture.
+	Now time.Time
 	// Driver lacks Dir and Backend, which come from the target.
 	Driver driver.Options
 }
@@ -44,13 +50,22 @@ type Needs struct {
 	// that starts no process.
 	State, LocalState bool
 	Lock              bool
+	// Integrity adds the identities of objects, and the files around the state.
+	Integrity bool
+	// Verify adds the hashes of the provider packages on disk.
+	Verify bool
+	// Digest adds that of the state's content.
+	Digest bool
 	// Attributes keeps those of every object in state.
 	Attributes bool
 	// Base is a git revision at which to read the code as well.
 	Base string
-	// Drift adds the provider schemas where they would make a difference.
-	Drift bool
-	Plans Plans
+	// Drift adds the provider schemas where they would make a difference, and
+	// Schemas adds them anyway.
+	Drift, Schemas bool
+	// Provenance adds the time, the git revision and the digests of the evidence.
+	Provenance bool
+	Plans      Plans
 	// Deep adds a plan without ignore_changes where the HCL leaves values open.
 	Deep bool
 }
@@ -77,40 +92,72 @@ type gatherer struct {
 	dataDir string
 	// started holds the snapshot that each plan started from.
 	started []*driver.Plan
+	tofu    bool
+	// variables are the -var and -var-file arguments.
+	variables []variable
+	// digests and contents hold the evidence as it was read, by name. Contents
+	// is nil unless a bundle is being saved.
+	digests  map[string]string
+	contents map[string][]byte
+	// bundle is the one that files are read from, if any.
+	bundle *bundle.Bundle
+	// visit is that of [Scan]. Reading is the file being read, and pulled the
+	// scratch file of a pulled state.
+	visit           func(*state.Object)
+	reading, pulled string
 }
 
 // Stack gathers evidence. What fails is recorded in it, beside all that worked.
 func Stack(ctx context.Context, request Request) *evidence.Stack {
-	g := &gatherer{Request: request, Stack: &evidence.Stack{
-		Name: filepath.ToSlash(filepath.Clean(request.Target)), Workspace: request.Driver.Workspace,
+	g := newGatherer(request)
+	g.gather(ctx)
+	return g.Stack
+}
+
+func newGatherer(request Request) *gatherer {
+	g := &gatherer{Request: request, digests: map[string]string{}, Stack: &evidence.Stack{
+		Name: NameOf(request.Target), Workspace: request.Driver.Workspace,
 	}}
 	if request.Needs.Drift || request.Needs.Plans != NoPlans && !request.Offline {
 		g.Secrets = redact.New()
 	}
-	info, err := os.Stat(request.Target)
+	return g
+}
+
+func (g *gatherer) gather(ctx context.Context) {
+	info, err := os.Stat(g.Target)
 	switch {
-	case request.Target != "-" && errors.Is(err, fs.ErrNotExist):
-		g.Fail(fmt.Errorf("%s does not exist: give the folder of a root module, or a state, plan or lock file", request.Target))
-	case request.Target == "-" || err != nil || !info.IsDir():
-		g.readFile(request.Target, anyEvidence)
+	case g.Target != "-" && errors.Is(err, fs.ErrNotExist):
+		g.Fail(fmt.Errorf("%s does not exist: give the folder of a root module, or a state, plan or lock file", g.Target))
+	case g.Target != "-" && g.replay():
+	case g.Target == "-" || err != nil || !info.IsDir():
+		g.readFile(g.Target, anyEvidence)
 		g.readFiles()
 		g.filesAlone()
+		g.aroundFiles(ctx)
 	case g.readFiles():
 		g.folder(ctx)
 	}
 	g.stateFromPlan()
-	return g.Stack
+	if g.Needs.Provenance {
+		g.describe(ctx)
+	}
 }
 
 // folder gathers what the given files leave open from a root module.
 func (g *gatherer) folder(ctx context.Context) {
+	g.Path = pathInRepository(g.Target)
 	if g.Needs.Lock && g.Lock == nil {
 		g.readLock()
 	}
 	if !g.open() {
+		g.readSideFiles(g.Files.State, g.Target)
+		g.hashPackages(ctx, g.Target)
 		return
 	}
 	defer g.close()
+	defer g.hashPackages(ctx, g.Target)
+	g.readSideFiles(g.statePath(), g.Target)
 	if g.State == nil && (g.Needs.State || g.Needs.LocalState) {
 		g.withState(ctx, func() { g.runPlans(ctx) })
 	} else {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/driver"
@@ -33,8 +34,8 @@ func (g *gatherer) open() bool {
 }
 
 func (g *gatherer) loadCode(session *driver.Session) bool {
-	g.dataDir = session.DataDir()
-	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: session.Tofu()})
+	g.dataDir, g.tofu = session.DataDir(), session.Tofu()
+	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: g.tofu})
 	switch {
 	case errors.Is(err, config.ErrNoCode) && g.Files.any():
 		g.filesAlone()
@@ -58,15 +59,14 @@ func (g *gatherer) folderName() string {
 func (g *gatherer) readVariables() {
 	g.Inputs.Env = g.Driver.Env
 	for _, arg := range g.session.VarArgs() {
-		if arg.File == "" {
-			g.Inputs.Files = append(g.Inputs.Files, config.Var(arg.Assignment))
-			continue
+		v := variable{Text: arg.Assignment}
+		if arg.File != "" {
+			source, err := os.ReadFile(arg.File)
+			if err != nil && g.Offline { // otherwise the plan says so
+				g.Fail(fmt.Errorf("the var file cannot be read: %w: check --var-file", err))
+			}
+			v = variable{File: filepath.Base(arg.File), Text: string(source)}
 		}
-		source, err := os.ReadFile(arg.File)
-		if err == nil {
-			g.Inputs.Files = append(g.Inputs.Files, config.VarFile{Name: arg.File, Source: source})
-		} else if g.Offline { // otherwise the plan says so
-			g.Fail(fmt.Errorf("the var file cannot be read: %w: check --var-file", err))
-		}
+		g.variables, g.Inputs.Files = append(g.variables, v), append(g.Inputs.Files, v.input())
 	}
 }

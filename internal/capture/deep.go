@@ -28,7 +28,7 @@ func (g *gatherer) planUnmasked(ctx context.Context) {
 		return
 	}
 	g.refreshCode()
-	if g.Unmasked = g.readSavedPlan(saved.Plan); g.Unmasked == nil {
+	if g.Unmasked = g.readPlanAs(saved.JSONPath, ""); g.Unmasked == nil {
 		return
 	}
 	for _, resource := range g.Unmasked.JSON.ResourceChanges {

@@ -77,6 +77,10 @@ func (g *gatherer) readFile(path string, want expectation) bool {
 type namedError struct{ error }
 
 func (g *gatherer) withFile(path string, read func(io.Reader) error) error {
+	g.reading = path
+	if g.bundle != nil {
+		return g.bundle.Read(path, read)
+	}
 	if path == "-" {
 		return read(g.Stdin)
 	}
@@ -124,14 +128,21 @@ func wrongKind(kind input.Kind, want expectation) error {
 }
 
 func (g *gatherer) readState(r io.Reader) error {
-	var options state.ReadOptions
-	if g.Secrets != nil {
-		options.Visit = g.Secrets.LearnObject
-	}
+	options := state.ReadOptions{Visit: g.visitor()}
+	options.Digest = g.Needs.Digest
 	if g.Needs.Attributes {
 		options.Attributes = func(addr.Instance) bool { return true }
 	}
-	s, err := state.Read(r, options)
+	if g.visit != nil {
+		r = g.scanning(r, &options)
+	}
+	var s *state.State
+	err := g.recorded(r, func(r io.Reader) (name string, err error) {
+		if s, err = state.Read(r, options); s == nil {
+			return "", err
+		}
+		return stateFile, err
+	})
 	g.State, g.StateSource, g.Encrypted = s, "file", errors.Is(err, state.ErrEncrypted)
 	if s != nil && s.Shown {
 		g.StateSource = "show"
@@ -140,40 +151,57 @@ func (g *gatherer) readState(r io.Reader) error {
 }
 
 func (g *gatherer) readPlan(r io.Reader) error {
-	plan, err := drift.ReadPlan(r)
-	if err != nil {
-		return err
-	}
-	slot, kind := &g.Normal, "normal"
-	if plan.RefreshOnly() {
-		slot, kind = &g.Refresh, "refresh-only"
-	}
-	if *slot != nil {
-		return fmt.Errorf("this is a second %s plan: give at most one refresh-only plan and one normal plan", kind)
-	}
-	*slot = plan
-	return nil
+	return g.recorded(r, func(r io.Reader) (string, error) {
+		plan, err := drift.ReadPlan(r)
+		if err != nil {
+			return "", err
+		}
+		slot, kind, name := &g.Normal, "normal", normalFile
+		if plan.RefreshOnly() {
+			slot, kind, name = &g.Refresh, "refresh-only", refreshFile
+		}
+		if *slot != nil {
+			return "", fmt.Errorf("this is a second %s plan: give at most one refresh-only plan and one normal plan", kind)
+		}
+		*slot = plan
+		return name, nil
+	})
+}
+
+// readPlanAs reads a plan whose kind is known, and records it under a name.
+func (g *gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
+	g.ok(g.withFile(path, func(r io.Reader) error {
+		return g.recorded(r, func(r io.Reader) (_ string, err error) {
+			plan, err = drift.ReadPlan(r)
+			return name, err
+		})
+	}))
+	return plan
 }
 
 func (g *gatherer) readLockFile(name string, r io.Reader) error {
-	text, err := io.ReadAll(r)
-	if err != nil {
-		return err
-	}
-	if g.Lock, err = lockfile.Parse(name, text); err != nil {
-		return namedError{err}
-	}
-	g.LockName = filepath.ToSlash(name)
-	return nil
+	return g.recorded(r, func(r io.Reader) (string, error) {
+		text, err := io.ReadAll(r)
+		if err != nil {
+			return "", err
+		}
+		if g.Lock, err = lockfile.Parse(name, text); err != nil {
+			return "", namedError{err}
+		}
+		g.LockName = filepath.ToSlash(name)
+		return lockFile, nil
+	})
 }
 
 func (g *gatherer) readSchemas(r io.Reader) error {
-	var schemas tfjson.ProviderSchemas
-	if err := json.NewDecoder(r).Decode(&schemas); err != nil {
-		return fmt.Errorf("the provider schemas cannot be read (%w): make the file again with `terraform providers schema -json`", err)
-	}
-	g.Schemas = &schemas
-	return nil
+	return g.recorded(r, func(r io.Reader) (string, error) {
+		var schemas tfjson.ProviderSchemas
+		if err := json.NewDecoder(r).Decode(&schemas); err != nil {
+			return "", fmt.Errorf("the provider schemas cannot be read (%w): make the file again with `terraform providers schema -json`", err)
+		}
+		g.Schemas = &schemas
+		return schemaFile, nil
+	})
 }
 
 const lockName = ".terraform.lock.hcl"

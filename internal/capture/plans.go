@@ -3,7 +3,6 @@ package capture
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
@@ -55,7 +54,7 @@ func (g *gatherer) driftSoFar(ctx context.Context) drift.Result {
 		return drift.Result{}
 	}
 	result := g.Drift()
-	if !result.NeedsSchemas {
+	if g.Schemas != nil || !result.NeedsSchemas && !g.Needs.Schemas {
 		return result
 	}
 	path, err := g.session.Schema(ctx)
@@ -78,17 +77,9 @@ func (g *gatherer) plan(ctx context.Context, mode driver.Mode) *drift.Plan {
 	}
 	g.started = append(g.started, saved)
 	g.refreshCode()
-	plan := g.readSavedPlan(saved)
+	plan := g.readPlanAs(saved.JSONPath, map[driver.Mode]string{driver.RefreshOnly: refreshFile, driver.Normal: normalFile}[mode])
 	if plan != nil && failed {
 		plan.Errored = true // older versions do not write the flag
 	}
-	return plan
-}
-
-func (g *gatherer) readSavedPlan(saved *driver.Plan) (plan *drift.Plan) {
-	g.ok(g.withFile(saved.JSONPath, func(r io.Reader) (err error) {
-		plan, err = drift.ReadPlan(r)
-		return err
-	}))
 	return plan
 }

@@ -72,7 +72,7 @@ func (g *gatherer) pullState(ctx context.Context) {
 	if len(g.Errors) > 0 && err != nil {
 		return // whatever stopped the plan, once more
 	}
-	if !g.ok(err) || !g.ok(g.withFile(path, g.readState)) {
+	if g.pulled = path; !g.ok(err) || !g.ok(g.withFile(path, g.readState)) {
 		return
 	}
 	g.StateSource = "pull"
@@ -105,6 +105,7 @@ func sawNoObject(plan *drift.Plan) bool {
 
 // noState drops what was planned: with nothing to refresh, a plan would pass for clean.
 func (g *gatherer) noState() {
+	g.NoState = true
 	g.Missing.State = fmt.Sprintf("the workspace %q has no state: either nothing has been applied yet, or this is the wrong workspace or backend", g.Workspace)
 	if len(g.Files.Plans) == 0 {
 		g.Refresh, g.Normal, g.Missing.Plan = nil, nil, g.Missing.State

@@ -13,6 +13,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/integrity"
 )
 
 // Stack is the evidence on one workspace of one root module. Any piece may be nil.
@@ -28,8 +29,15 @@ type Stack struct {
 	State *state.State
 	// StateSource is a value of [report.State.Source].
 	StateSource string
+	// NoState is set where the backend was reached and holds none.
+	NoState bool
 	// Encrypted is set where State holds only the serial and lineage of an envelope.
 	Encrypted bool
+	// Reread reads State once more. It is set only where attributes are wanted
+	// that are too large to keep.
+	Reread Source
+	// Identities are those of State.Objects, one each, or nil.
+	Identities []integrity.Identity
 
 	Code   *config.Tree
 	Inputs config.Inputs

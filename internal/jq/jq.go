@@ -24,7 +24,8 @@ func Compile(expression string) (*Program, error) {
 	return &Program{code}, err
 }
 
-func (p *Program) each(ctx context.Context, input any, use func(any) error) error {
+// Each passes each result to use.
+func (p *Program) Each(ctx context.Context, input any, use func(any) error) error {
 	results := p.code.RunWithContext(ctx, input)
 	for result, more := results.Next(); more; result, more = results.Next() {
 		if err, failed := result.(error); failed {
@@ -42,7 +43,7 @@ func (p *Program) each(ctx context.Context, input any, use func(any) error) erro
 
 // Print writes each result as a line of JSON, or with raw, strings as they are.
 func (p *Program) Print(ctx context.Context, w io.Writer, input any, raw bool) error {
-	return p.each(ctx, input, func(result any) error {
+	return p.Each(ctx, input, func(result any) error {
 		text, isString := result.(string)
 		if !raw || !isString {
 			encoded, err := gojq.Marshal(result)
@@ -58,7 +59,7 @@ func (p *Program) Print(ctx context.Context, w io.Writer, input any, raw bool) e
 
 // Holds reports whether any result is neither false nor null.
 func (p *Program) Holds(ctx context.Context, input any) (holds bool, err error) {
-	err = p.each(ctx, input, func(result any) error {
+	err = p.Each(ctx, input, func(result any) error {
 		holds = holds || result != nil && result != false
 		return nil
 	})

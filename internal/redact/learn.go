@@ -107,15 +107,16 @@ func (r *Redactor) holdsSecretByName(object map[string]any, name string) bool {
 
 // LearnObject learns the secrets of an object in state.
 func (r *Redactor) LearnObject(object *state.Object) {
-	attributes, err := value.Decode(object.Attributes)
-	if err != nil {
-		return // an object with no attributes
+	shape := r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type)
+	attributes := r.suspects(object, shape)
+	if len(attributes) == 0 {
+		return
 	}
 	address := object.Address.String()
 	for _, path := range object.Sensitive {
 		r.learnSecret(address, value.Get(attributes, path))
 	}
-	r.learnFrom(address, attributes, nil, r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type))
+	r.learnFrom(address, attributes, nil, shape)
 }
 
 // LearnOutputs learns the sensitive outputs of a state.

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -29,6 +30,8 @@ var (
 		`hooks\.slack\.com/services/[\w/]+`,
 		`(?i:\bbearer [\w.~+/-]{16,})`,
 	}, "|"))
+	// secretHints has, for each pattern of secretText, a part of all that it matches.
+	secretHints = []string{" ", "@", "gh", "github_pat_", "glpat-", "xox", "sk_live_", "hvs.", "eyJ", "hooks.slack"}
 	// assignment matches NAME=value and NAME: value in scripts and configuration.
 	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?(?:[ \t]*=[ \t]*|:[ \t]+|["']:)("[^"\n]+"|'[^'\n]+'|[^\s"',;&=]+)`)
 	base64Text = regexp.MustCompile(`^[A-Za-z0-9+/]{12,}={0,2}$`)
@@ -59,10 +62,15 @@ func (r *Redactor) assigned(text string) (values []string) {
 	return values
 }
 
+var labels = []string{"name", "key", "Name", "Key"}
+
+// IsLabel reports whether a member can make the value beside it a secret.
+func IsLabel(name string) bool { return slices.Contains(labels, name) }
+
 // isSecretPair reports whether an object is {name: "DB_PASSWORD", value: ...},
 // as environment variables and parameters are written.
 func (r *Redactor) isSecretPair(object map[string]any) bool {
-	for _, label := range []string{"name", "key", "Name", "Key"} {
+	for _, label := range labels {
 		if name, ok := object[label].(string); ok && r.isSecretName(name) {
 			return true
 		}
@@ -85,4 +93,10 @@ func unpack(text string) (string, bool) {
 		return string(plain), true
 	}
 	return string(plain), utf8.Valid(plain)
+}
+
+// looksSecret reports whether [secretText] matches. Nearly all text lacks what
+// each of its patterns needs, which is much faster to see.
+func looksSecret(text string) bool {
+	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(text, hint) }) && secretText.MatchString(text)
 }

@@ -17,6 +17,9 @@ func (r *Redactor) Stack(stack *report.Stack) {
 	for i := range stack.Drift {
 		r.drift(&stack.Drift[i])
 	}
+	for _, changes := range stack.AllChanges() {
+		r.changes(changes)
+	}
 	for _, messages := range [][]string{stack.Errors, stack.NotChecked, stack.Notes} {
 		for i, message := range messages {
 			messages[i] = r.Text(message)
@@ -33,6 +36,9 @@ func DropValues(stack *report.Stack) {
 		entry := &stack.Drift[i]
 		entry.Recorded, entry.Actual, entry.Code, entry.Details = nil, nil, nil, nil
 	}
+	for _, changes := range stack.AllChanges() {
+		dropChangedValues(changes)
+	}
 }
 
 // Text withholds the secrets in a message, and keeps the rest.
@@ -40,20 +46,23 @@ func (r *Redactor) Text(message string) string {
 	return secretText.ReplaceAllString(r.secrets.replace(message, report.Redacted), report.Redacted)
 }
 
-// drift withholds all sides of an entry if any is secret: where the recorded
-// value holds an old password, the actual one holds a new one that nothing marks.
 func (r *Redactor) drift(entry *report.Drift) {
-	path, _ := addr.ParsePath(entry.Path) // "" is the whole object
-	sides := []*report.Value{entry.Recorded, entry.Actual, entry.Code}
-	whole := entry.Sensitive || r.namedSecret(path, sides)
-	if !whole && !r.anySecret(entry.Address, sides...) {
+	r.withhold(entry.Address, entry.Path, &entry.Sensitive, &entry.Details, entry.Recorded, entry.Actual, entry.Code)
+}
+
+// withhold withholds all sides of a change if any is secret: where the recorded
+// value holds an old password, the actual one holds a new one that nothing marks.
+func (r *Redactor) withhold(address, at string, sensitive *bool, details *[]report.Detail, sides ...*report.Value) {
+	path, _ := addr.ParsePath(at) // "" is the whole object
+	whole := *sensitive || r.namedSecret(path, sides)
+	if !whole && !r.anySecret(address, sides...) {
 		return
 	}
-	entry.Sensitive = true
+	*sensitive = true
 	// Changes at named places of a JSON document can be shown beside a secret
 	// that did not change. Lines and elements cannot: nothing says what they are.
-	if whole || slices.ContainsFunc(entry.Details, func(d report.Detail) bool { return !r.harmless(entry.Address, d, sides) }) {
-		entry.Details = nil
+	if whole || slices.ContainsFunc(*details, func(d report.Detail) bool { return !r.harmless(address, d, sides) }) {
+		*details = nil
 	}
 	for _, side := range sides {
 		if side != nil && side.JSON != nil {
@@ -123,7 +132,7 @@ func (r *Redactor) holdsSecret(address string, v any) bool {
 }
 
 func (r *Redactor) isSecretString(address, text string) bool {
-	if r.short[address][text] || r.secrets.within(text) || secretText.MatchString(text) {
+	if r.short[address][text] || r.secrets.within(text) || looksSecret(text) {
 		return true
 	}
 	if document, ok := value.Document(text); ok {
@@ -146,15 +155,17 @@ func (r *Redactor) keysIn(v reflect.Value) {
 		r.keysIn(v.Elem())
 	case reflect.Struct:
 		for i := range v.NumField() {
-			r.keysIn(v.Field(i))
+			if v.Type().Field(i).IsExported() {
+				r.keysIn(v.Field(i))
+			}
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
 			r.keysIn(v.Index(i))
 		}
 	case reflect.String:
-		if text := v.String(); strings.Contains(text, `["`) && r.secrets.within(text) {
-			v.SetString(quotedKey.ReplaceAllStringFunc(text, r.Text))
+		if text := r.Address(v.String()); text != v.String() {
+			v.SetString(text)
 		}
 	default:
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/render/graph"
+	"github.com/tfstrata/tfstrata/internal/render/prometheus"
 	"github.com/tfstrata/tfstrata/internal/render/table"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -20,8 +21,9 @@ type Options = table.Options
 type Format func(io.Writer, *report.Report, Options) error
 
 var formats = map[string]Format{
-	"table": table.Write,
-	"json":  JSON,
+	"table":      table.Write,
+	"json":       JSON,
+	"prometheus": func(w io.Writer, r *report.Report, _ Options) error { return prometheus.Write(w, r) },
 }
 
 // graphs draw the destroy graph and nothing else of a report.

@@ -59,7 +59,7 @@ func driftCell(entry report.Drift) cell {
 	if mask := entry.MaskedBy; mask != nil {
 		c = append(c, "ignore_changes: "+mask.Rule+" at "+mask.String())
 	}
-	return append(c, entry.Verdict)
+	return append(append(c, entry.Verdict), text.Standing(entry.History, entry.Accepted)...)
 }
 
 // changeLines returns what follows the path, and the lines that go below it.

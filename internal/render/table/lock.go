@@ -8,6 +8,10 @@ import (
 )
 
 func (p *page) lock(l *report.Lock) {
+	if l.File == "" {
+		p.heading("Providers", "none to install, so no lock file is needed")
+		return
+	}
 	p.heading("Providers", report.Count(len(l.Providers), "provider")+" in "+l.File)
 	columns := []column{
 		{title: "PROVIDER", most: 46, whole: true}, {title: "VERSION", most: 12}, {title: "CONSTRAINTS"},
@@ -32,11 +36,15 @@ func (p *page) providerDetail(provider report.Provider) {
 	if p.command != "lock" {
 		hashes, most = hashes[:min(len(hashes), max(provider.Schemes["h1"], 1))], 4
 	}
-	if len(hashes)+len(provider.Resources) == 0 {
+	if len(hashes)+len(provider.Resources) == 0 && provider.Verification == "" {
 		return
 	}
 	p.WriteString("\n")
-	p.paragraph(2, plain, provider.Address)
+	title := provider.Address
+	if provider.Verification != "" {
+		title += ": " + string(provider.Verification)
+	}
+	p.paragraph(2, plain, title)
 	for _, hash := range hashes {
 		p.paragraph(4, faint, hash)
 	}

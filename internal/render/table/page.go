@@ -36,15 +36,16 @@ type page struct {
 // Write renders a report.
 func Write(w io.Writer, r *report.Report, options Options) error {
 	p := &page{Options: options, command: r.Command}
-	if len(r.Stacks) == 1 && isBare(r.Stacks[0]) && !options.Errors {
+	switch {
+	case len(r.Stacks) != 1 || r.Shard != nil || len(r.Errors) > 0:
+		p.Errors = true // among many, each belongs beside its stack
+		p.fleet(r)
+	case isBare(r.Stacks[0]) && !options.Errors:
 		return nil // the error says it all
+	default:
+		p.stack(r.Stacks[0])
 	}
-	for i, stack := range r.Stacks {
-		if i > 0 {
-			p.WriteString("\n" + p.paint(faint, strings.Repeat("─", width)) + "\n")
-		}
-		p.stack(stack)
-	}
+	p.aboutRun(r)
 	if p.err != nil {
 		return p.err
 	}
@@ -53,7 +54,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 }
 
 func isBare(s *report.Stack) bool {
-	return !s.Complete && s.State == nil && s.Destroy == nil && s.Lock == nil && s.Drift == nil && len(s.Findings) == 0
+	return !s.Complete && s.State == nil && s.Destroy == nil && s.Lock == nil && s.Drift == nil && s.Diff == nil && s.Timeline == nil && len(s.Findings) == 0
 }
 
 func (p *page) stack(s *report.Stack) {
@@ -74,7 +75,14 @@ func (p *page) stack(s *report.Stack) {
 		p.drift(s)
 		p.ignores(s.Ignores)
 	}
+	if s.Diff != nil {
+		p.diff(s.Diff)
+	}
+	if s.Timeline != nil {
+		p.timeline(s.Timeline)
+	}
 	p.findings(s)
+	p.resolved(s.Resolved)
 	p.list("Not checked", s.NotChecked)
 	p.list("Notes", s.Notes)
 }

@@ -21,8 +21,12 @@ func (p *page) state(s *report.State) {
 	if lineage == "" {
 		lineage = "none"
 	}
-	p.paragraph(2, plain, fmt.Sprintf("serial %s, lineage %s, format %s, written by %s",
-		text.Or(s.Serial, "unknown"), lineage, text.Or(s.Version, "unknown"), text.Or(s.TerraformVersion, "an unknown version")))
+	by := "written"
+	if s.Source == "show" {
+		by = "shown"
+	}
+	p.paragraph(2, plain, fmt.Sprintf("serial %s, lineage %s, format %s, %s by %s",
+		text.Or(s.Serial, "unknown"), lineage, text.Or(s.Version, "unknown"), by, text.Or(s.TerraformVersion, "an unknown version")))
 	for _, by := range []struct {
 		title   string
 		tallies []report.Tally
@@ -35,4 +39,16 @@ func (p *page) state(s *report.State) {
 			return row{cells: cells(strconv.Itoa(t.Managed), strconv.Itoa(t.Data), t.Name)}
 		})
 	}
+	p.secrets(s.Secrets)
+}
+
+func (p *page) secrets(secrets []report.Secret) {
+	if len(secrets) == 0 {
+		return
+	}
+	p.heading("Secrets", "in plain text at "+report.Count(len(secrets), "place")+" in state")
+	columns := []column{{title: "OBJECT", most: 46, whole: true}, {title: "PATH"}, {title: "KNOWN BY", most: 8}}
+	grid(p, columns, secrets, func(s report.Secret) row {
+		return row{cells: cells(text.Object(s.Address, s.Deposed), s.Path, string(s.Reason))}
+	})
 }

@@ -152,7 +152,7 @@ func Schemes(p report.Provider) string {
 func DriftHeadline(s *report.Stack) string {
 	urgent := 0
 	for _, entry := range s.Drift {
-		if entry.Severity.AtLeast(report.Warning) {
+		if entry.Severity.AtLeast(report.Warning) && entry.Accepted == nil {
 			urgent++
 		}
 	}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/tftest"
+)
+
+func TestBundleGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		code := tftest.Providers + "variable \"size\" {}\nvariable \"key\" { sensitive = true }\nmodule \"m\" {\n  source = \"../shared\"\n  size = var.size\n}\n" +
+			block("db", "password = var.key") + block("peer", "description = fixture_object.db.id", "lifecycle { ignore_changes = [description] }")
+		s := tftest.NewStack(t, bin, map[string]string{
+			"main.tf":           code + block("old"),
+			"../shared/main.tf": tftest.Providers + "variable \"size\" {}\n" + block("pool", "size = var.size", "lifecycle { ignore_changes = [size] }"),
+		})
+		s.Env = append(s.Env, "TF_VAR_key=CANARY-env", "TF_VAR_size=2", "SOURCE_DATE_EPOCH=1700000000")
+		s.Apply()
+		s.Edit("pool", func(o map[string]any) { o["size"] = 5 })
+		s.Edit("peer", func(o map[string]any) { o["description"] = "outside" })
+		s.Apply()
+		s.Edit("db", func(o map[string]any) { o["password"] = "CANARY-new" })
+		s.Write("main.tf", code)
+
+		location := filepath.Join(t.TempDir(), map[string]string{"terraform": "bundle", "tofu": "bundle.zip"}[bin.Name])
+		before := tftest.HashTree(t, s.Dir)
+		execute(t, s.Env, "", "capture", s.Dir, "--binary", bin.Path, "--deep", "--output", location).exits(0).complains("holds secrets")
+		wantEqual(t, "the stack's folder", tftest.HashTree(t, s.Dir), before)
+		wantPrivate(t, location)
+		execute(t, s.Env, "", "capture", s.Dir, "--output", location).exits(1).complains("never overwritten")
+
+		for _, args := range [][]string{{"audit", "--deep"}, {"state"}, {"order"}, {"lock"}, {"drift", "--deep"}, {"check"}} {
+			then, later := live(t, bin, s, args[0], args[1:]...), offline(t, args[0], location, "--format", "json")
+			want, got := then.stack(), later.exits(then.code).stack()
+			if args[0] == "audit" && (got.Provenance.CapturedAt.Unix() != 1700000000 || got.Provenance.Bundle == "" || len(got.Drift) != 3) {
+				t.Errorf("provenance %+v, drift %q", got.Provenance, verdicts(got))
+			}
+			got.Provenance, want.Provenance, got.Binary, want.Binary = nil, nil, nil, nil
+			wantEqual(t, args[0], got, want)
+		}
+	})
+}
+
+func wantPrivate(t *testing.T, location string) {
+	t.Helper()
+	err := filepath.Walk(location, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+			t.Errorf("%s has mode %s", path, info.Mode())
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAlteredBundleIsRefused(t *testing.T) {
+	t.Parallel()
+	grow := func(path string) error {
+		content, _ := os.ReadFile(path)
+		return os.WriteFile(path, append(content, ' '), 0o600)
+	}
+	for _, c := range []struct {
+		name  string
+		alter func(path string) error
+		want  string
+	}{
+		{"state.json", grow, "state.json does not match"},
+		{"code/main.tf", grow, "code/main.tf does not match"},
+		{"plan.json", os.Remove, "plan.json is missing"},
+		{"code/extra.tf", grow, "code/extra.tf is not in the manifest"},
+		{"manifest.json", grow, "manifest.json does not match"},
+		{"manifest.json", os.Remove, "manifest.json does not match"},
+		{"manifest.json", func(path string) error {
+			content, _ := os.ReadFile(path)
+			return os.WriteFile(path, []byte(strings.Replace(string(content), `"format_version": 1`, `"format_version": 2`, 1)), 0o600)
+		}, "upgrade tfstrata"},
+	} {
+		location := filepath.Join(t.TempDir(), "bundle")
+		offline(t, "capture", awsFixture, "--offline", "--output", location,
+			"--state", awsFixture+"/captured/state-before-refresh.tfstate", "--plan", awsFixture+"/captured/plan-normal.json").exits(0)
+		offline(t, "state", location).exits(0)
+		if err := c.alter(filepath.Join(location, c.name)); err != nil {
+			t.Fatal(err)
+		}
+		offline(t, "state", location).exits(1).complains(c.want)
+	}
+}

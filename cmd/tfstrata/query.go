@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/query"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// querier holds the flags of query.
+type querier struct {
+	console *console
+	source
+	raw, reveal bool
+}
+
+func newQuery(c *console) *cobra.Command {
+	q := &querier{console: c}
+	q.Needs.State = true
+	cmd := &cobra.Command{
+		Use:   "query EXPR [TARGET]",
+		Short: "Run a jq expression over the instances in a state",
+		Long: `Run a jq expression over a flat list of the instances in a state. Each has address,
+module, mode, type, name, key, provider, provider_config, deposed, tainted,
+dependencies and attributes. Secrets are withheld before the expression runs.`,
+		Example: `  tfstrata query -r '.[].address'
+  tfstrata query '.[] | select(.type == "aws_instance") | {address, ip: .attributes.private_ip}'
+  tfstrata query 'map(select(.tainted)) | length' terraform.tfstate.backup`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 && len(args) != 2 {
+				return errors.New("query takes an expression, in quotes, and at most one target, as in `tfstrata query '.[].address' FILE`")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return q.run(cmd.Context(), args[0], append(args, ".")[1])
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolVarP(&q.raw, "raw-output", "r", false, "print strings without quotes")
+	cmd.Flags().BoolVar(&q.reveal, "reveal", false, "let the expression see and print secrets")
+	q.addFlags(cmd)
+	hideFlags(cmd, "plan", "lock-file")
+	return cmd
+}
+
+func (q *querier) run(ctx context.Context, expression, target string) error {
+	program, err := query.Compile(expression)
+	if err != nil {
+		return fmt.Errorf("the expression is not valid: %w: give the expression first, then the target", err)
+	}
+	if info, err := os.Stat(target); q.Files.State != "" && (err != nil || !info.IsDir()) {
+		return errors.New("--state and the target both name a state: give one of them")
+	}
+	if err := q.prepare(q.console, []string{target}); err != nil {
+		return err
+	}
+	stack := q.scan(ctx, target, program)
+	redactor := stack.Redactor()
+	for _, message := range stack.Errors {
+		q.console.complain(redactor.Text(message))
+	}
+	if len(stack.Errors) > 0 {
+		return failed
+	}
+	if stack.WholeState() == nil {
+		return errors.New(cmp.Or(stack.Missing.State, "the target holds no state: give a state file, or the stack's folder"))
+	}
+	in := query.Input{State: stack.State, Revisit: func(visit func(*state.Object, []byte) bool) error {
+		return capture.Revisit(ctx, stack.Reread, stack.State, visit)
+	}}
+	if !q.reveal {
+		in.Redactor = redactor
+	}
+	out := bufio.NewWriter(q.console.out)
+	err = program.Print(ctx, out, in, q.raw)
+	return cmp.Or(out.Flush(), ctx.Err(), q.explain(err))
+}
+
+func (q *querier) scan(ctx context.Context, target string, program *query.Query) *evidence.Stack {
+	line := q.console.progress()
+	defer line.Stop()
+	ctx, request, cancel := q.request(ctx, target, line)
+	defer cancel()
+	return capture.Scan(ctx, request, func(object *state.Object) { program.Visit(ctx, object) })
+}
+
+// explain keeps what was revealed off standard error, which tends to go to a log.
+func (q *querier) explain(err error) error {
+	switch _, failed := errors.AsType[query.Failure](err); {
+	case !failed:
+		return err
+	case q.reveal:
+		return errors.New("the expression failed, and its error may quote a secret: run it without --reveal to see why")
+	default:
+		return fmt.Errorf("the expression failed: %w: its input is a list, whose fields `tfstrata query first` shows", err)
+	}
+}

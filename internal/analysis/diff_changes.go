@@ -1,0 +1,78 @@
+package analysis
+
+import (
+	"github.com/tfstrata/tfstrata/internal/rawjson"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/compare"
+)
+
+// changeWriter puts a comparison in the report's terms.
+type changeWriter struct {
+	shapes   *value.Shapes
+	redactor *redact.Redactor
+}
+
+func (w changeWriter) changes(diff *compare.Diff) report.Changes {
+	changes := report.Changes{
+		Objects: make([]report.ObjectChange, len(diff.Objects)), Outputs: make([]report.OutputChange, len(diff.Outputs)),
+		Properties: propertyChanges(diff.Properties), Respelled: diff.Respelled,
+	}
+	for i, object := range diff.Objects {
+		changes.Objects[i] = w.object(object)
+	}
+	for i, output := range diff.Outputs {
+		change := attributeChange(output.Value, nil)
+		if output.Action == compare.Added {
+			change.Before, change.Details = nil, nil
+		} else if output.Action == compare.Removed {
+			change.After, change.Details = nil, nil
+		}
+		changes.Outputs[i] = report.OutputChange{Action: string(output.Action), AttributeChange: change}
+	}
+	return changes
+}
+
+func (w changeWriter) object(object compare.Object) report.ObjectChange {
+	latest := object.Latest()
+	id, _ := value.Decode(rawjson.Member(latest.Attributes, "id")) // nil where it has none
+	entry := report.ObjectChange{
+		Address: latest.Address.String(), Deposed: latest.Deposed, Action: string(object.Action), ID: present(id),
+		Properties: propertyChanges(object.Properties), DependenciesGained: report.Texts(object.Gained), DependenciesLost: report.Texts(object.Lost),
+	}
+	if object.Action == compare.Moved {
+		entry.From = object.Before.Address.String()
+	}
+	if len(object.Attributes) == 0 {
+		return entry
+	}
+	shape := w.shapes.Of(latest.Provider.Source, latest.Address.Mode, latest.Address.Type)
+	before, after := attributesOf(object.Before), attributesOf(object.After)
+	for _, change := range object.Attributes {
+		// The redactor sees the report alone, which lacks what is around a value.
+		change.Sensitive = change.Sensitive || w.redactor.Encloses(before, change.Path) || w.redactor.Encloses(after, change.Path)
+		entry.Attributes = append(entry.Attributes, attributeChange(change, shape.At(change.Path)))
+	}
+	return entry
+}
+
+func attributesOf(object *state.Object) map[string]any { return value.Attributes(object.Attributes) }
+
+func attributeChange(change compare.Value, shape *value.Shape) report.AttributeChange {
+	entry := report.AttributeChange{
+		Path: change.Path.String(), Before: &report.Value{JSON: change.Before}, After: &report.Value{JSON: change.After}, Sensitive: change.Sensitive,
+	}
+	for _, part := range value.Explain(change.Before, change.After, shape) {
+		entry.Details = append(entry.Details, report.Detail{Where: part.Where, Removed: present(part.Before), Added: present(part.After)})
+	}
+	return entry
+}
+
+func propertyChanges(properties []compare.Property) (changes []report.PropertyChange) {
+	for _, property := range properties {
+		changes = append(changes, report.PropertyChange(property))
+	}
+	return changes
+}

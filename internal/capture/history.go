@@ -1,0 +1,180 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/bundle"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/git"
+	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/compare"
+)
+
+// historian fills in the evidence on many snapshots.
+type historian struct {
+	// request serves for the targets that are more than a plain file.
+	request Request
+	*evidence.History
+	seen map[string]bool
+}
+
+// History finds the snapshots in files, folders and bundles, and in the git
+// history of the committed paths. It reads each for its serial and its secrets,
+// and keeps no objects. It never starts Terraform.
+func History(ctx context.Context, request Request, targets, committed []string) *evidence.History {
+	schemas := newGatherer(request)
+	if request.Files.Schema != "" {
+		schemas.readFile(request.Files.Schema, aSchema)
+	}
+	request.Files, request.Needs, request.Offline = Files{}, Needs{State: true}, true
+	h := &historian{request: request, seen: map[string]bool{}, History: &evidence.History{
+		Name:    filepath.ToSlash(strings.Join(slices.Concat(committed, targets), ", ")),
+		Schemas: schemas.Schemas, Errors: schemas.Errors, Secrets: redact.New(),
+	}}
+	if len(h.Errors) > 0 {
+		committed, targets = nil, nil
+	}
+	h.Secrets.UseSchemas(h.Schemas)
+	for _, path := range committed {
+		h.addCommitted(ctx, path)
+	}
+	for _, target := range targets {
+		h.addTarget(ctx, target)
+	}
+	h.Steps = h.steps(ctx)
+	return h.History
+}
+
+func (h *historian) fail(name string, err error) {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("%w: check the path and its permissions", pathError.Err)
+	}
+	h.Errors = append(h.Errors, fmt.Sprintf("%s: %v", name, err))
+}
+
+func (h *historian) addCommitted(ctx context.Context, path string) {
+	versions, err := git.History(ctx, path, h.request.Driver.Env)
+	if errors.Is(err, git.ErrShallow) {
+		h.NotChecked = append(h.NotChecked, fmt.Sprintf("the whole history of %s: %v", path, err))
+	} else if err != nil {
+		h.Errors = append(h.Errors, err.Error())
+	}
+	for _, version := range versions {
+		name := fmt.Sprintf("%s@%.10s", filepath.ToSlash(path), version.Commit)
+		h.add(ctx, &evidence.Entry{Name: name, Committed: path, Commit: version.Commit, Time: version.Time, Source: func(read func(io.Reader) error) error {
+			content, err := version.Open()
+			if err != nil {
+				return err
+			}
+			defer content.Close()
+			return read(content)
+		}}, true)
+	}
+}
+
+func (h *historian) addTarget(ctx context.Context, target string) {
+	info, err := os.Stat(target)
+	switch {
+	case target == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular():
+		h.addScanned(ctx, target)
+	case err != nil:
+		h.fail(target, err)
+	default:
+		h.addPath(ctx, filepath.Clean(target), info, true)
+	}
+}
+
+// addPath adds a file, or all that is below a folder. It does not enter
+// .terraform, whose modules bring the states of their own tests.
+func (h *historian) addPath(ctx context.Context, path string, info fs.FileInfo, given bool) {
+	if h.seen[path] {
+		return
+	}
+	h.seen[path] = true
+	if _, err := bundle.Open(path); !errors.Is(err, bundle.ErrNotBundle) {
+		h.addScanned(ctx, path)
+		return
+	}
+	if !info.IsDir() {
+		name := filepath.Base(path)
+		meant := given || strings.Contains(name, "tfstate")
+		h.add(ctx, &evidence.Entry{Name: filepath.ToSlash(path), Source: fileSource(path, info)}, meant)
+		return
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		h.fail(path, err)
+	}
+	for _, entry := range entries {
+		inner := filepath.Join(path, entry.Name())
+		switch info, err := os.Stat(inner); {
+		case entry.Name() == ".git" || entry.Name() == ".terraform":
+		case err == nil && (entry.IsDir() || info.Mode().IsRegular()):
+			h.addPath(ctx, inner, info, false)
+		default:
+			h.Skipped++ // a link to a folder or to nothing, or a pipe
+		}
+	}
+}
+
+// addScanned adds a bundle or a stream.
+func (h *historian) addScanned(ctx context.Context, target string) {
+	request := h.request
+	request.Target = target
+	stack := Scan(ctx, request, func(*state.Object) {})
+	h.Secrets.Merge(stack.Redactor())
+	switch {
+	case len(stack.Errors) > 0:
+		h.Errors = append(h.Errors, stack.Errors...)
+	case stack.Reread == nil:
+		h.Skipped++
+	default:
+		h.add(ctx, &evidence.Entry{Name: filepath.ToSlash(target), Source: stack.Reread}, true)
+	}
+}
+
+// add reads a snapshot. What breaks off before it shows what it is counts as a
+// damaged state only where it is meant to be one.
+func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) {
+	if ctx.Err() != nil && len(h.Errors) > 0 {
+		return
+	}
+	s, err := readSource(ctx, entry.Source, state.ReadOptions{Visit: h.Secrets.LearnObject})
+	_, damaged := errors.AsType[*input.Damage](err)
+	switch {
+	case errors.Is(err, state.ErrNotState) && meant && isBroken(entry):
+		h.fail(entry.Name, err)
+	case errors.Is(err, state.ErrNotState), errors.Is(err, state.ErrNoState), errors.Is(err, state.ErrBackendStub),
+		damaged && !meant && s.Version == 0 && s.Lineage == "":
+		h.Skipped++
+	case err != nil:
+		h.fail(entry.Name, err)
+	case s.Shown:
+		h.NotChecked = append(h.NotChecked, entry.Name+": `show -json` records no serial or lineage, so it has no place in a timeline; use `tfstrata diff`")
+	default:
+		entry.Summary = compare.Summarize(s)
+		h.Secrets.LearnOutputs(s.Outputs)
+		h.Entries = append(h.Entries, entry)
+	}
+}
+
+// isBroken tells a state that is past reading from a file of another kind.
+func isBroken(entry *evidence.Entry) bool {
+	var kind input.Kind
+	_ = entry.Source(func(r io.Reader) (err error) { // it has just been read
+		kind, _, err = input.Sniff(r)
+		return err
+	})
+	name := strings.TrimSuffix(strings.TrimSuffix(entry.Name, ".gz"), ".backup")
+	return kind == input.State || kind == input.Unknown && (entry.Commit != "" || strings.HasSuffix(name, ".tfstate"))
+}

@@ -1,0 +1,98 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/internal/sketch"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// Pair gathers two targets for a comparison, side by side. Their states hold the
+// attributes of the objects that differ, and sketches of the others.
+func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) {
+	needs := Needs{State: true, Lock: true}
+	for _, request := range requests {
+		// Beside a file, only the like of it is needed from a folder.
+		switch kindOfFile(request.Target) {
+		case input.LockFile:
+			needs.State = false
+		case input.State, input.ShownState, input.Plan:
+			needs.Lock = false
+		default:
+		}
+	}
+	both(func(side int) {
+		var pad sketch.Pad
+		requests[side].Needs = needs
+		if stacks[side] = Scan(ctx, requests[side], pad.Visit); stacks[side].WholeState() != nil {
+			pad.Apply(stacks[side].State)
+		}
+	})
+	older, newer := stacks[0], stacks[1]
+	if older.WholeState() == nil || newer.WholeState() == nil {
+		return stacks
+	}
+	_, errs := fetchDiffering(ctx, [2]*state.State{older.State, newer.State}, [2]evidence.Source{older.Reread, newer.Reread})
+	for side, err := range errs {
+		if err != nil {
+			stacks[side].State = nil
+			stacks[side].Fail(fmt.Errorf("%s: %w", stacks[side].Name, err))
+		}
+	}
+	return stacks
+}
+
+// kindOfFile leaves a pipe unread, and any fault to the file's reader.
+func kindOfFile(path string) input.Kind {
+	if info, err := os.Stat(path); err != nil || path == "-" || !info.Mode().IsRegular() {
+		return input.Unknown
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return input.Unknown
+	}
+	defer file.Close()
+	kind, _, _ := input.Sniff(file)
+	return kind
+}
+
+// fetchDiffering puts the real attributes in place of the sketches that differ.
+// restore gives the newer state its sketches back, for another comparison.
+func fetchDiffering(ctx context.Context, states [2]*state.State, sources [2]evidence.Source) (restore func(), errs [2]error) {
+	wanted := sketch.Differing(states[0], states[1])
+	sketches := [2]map[*state.Object][]byte{{}, {}}
+	both(func(side int) {
+		if len(wanted[side]) == 0 {
+			return
+		}
+		errs[side] = Revisit(ctx, sources[side], states[side], func(object *state.Object, attributes []byte) bool {
+			if wanted[side][object] {
+				sketches[side][object], object.Attributes = object.Attributes, bytes.Clone(attributes)
+			}
+			return len(sketches[side]) < len(wanted[side])
+		})
+	})
+	return func() {
+		for object, attributes := range sketches[1] {
+			object.Attributes = attributes
+		}
+	}, errs
+}
+
+// both works on two sides at once. A panic reaches the caller, who can recover.
+func both(work func(side int)) {
+	outcome := make(chan any, 1)
+	go func() {
+		defer func() { outcome <- recover() }()
+		work(1)
+	}()
+	work(0)
+	if cause := <-outcome; cause != nil {
+		panic(cause)
+	}
+}

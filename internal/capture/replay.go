@@ -1,0 +1,105 @@
+package capture
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/bundle"
+	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// replay reads the target if it is a bundle, and reports whether it is one.
+func (g *gatherer) replay() bool {
+	b, err := bundle.Open(g.Target)
+	if errors.Is(err, bundle.ErrNotBundle) {
+		return false
+	}
+	var f facts
+	if err == nil {
+		err = b.Read(bundle.FactsName, func(r io.Reader) error { return json.NewDecoder(r).Decode(&f) })
+	}
+	switch {
+	case err != nil:
+		g.Fail(fmt.Errorf("%s: %w", g.Target, err))
+	case g.Files.any() || g.Files.Schema != "":
+		g.Fail(errors.New("a bundle holds its own evidence: leave out --state, --plan, --lock-file and --schema"))
+	case g.Needs.Base != "" && g.Needs.Base != f.BaseName:
+		g.Fail(fmt.Errorf("the bundle does not hold the code at %s: capture it with --base %[1]s", g.Needs.Base))
+	default:
+		g.restoreFacts(b, f)
+		g.restoreFiles(b, f)
+	}
+	return true
+}
+
+func (g *gatherer) restoreFacts(b *bundle.Bundle, f facts) {
+	g.Name, g.Path, g.Workspace, g.Missing, g.Notes, g.Diagnostics = b.Stack, f.Path, b.Workspace, f.Missing, f.Notes, f.Diagnostics
+	g.Disk, g.NoState = f.Disk, f.NoState
+	if b.Product != "" {
+		g.Binary = &report.Binary{Product: b.Product, Version: b.Version}
+	}
+	if g.Needs.Provenance {
+		g.Provenance = &report.Provenance{CapturedAt: b.CapturedAt, GitRevision: b.GitRevision, GitDirty: b.GitDirty, Bundle: b.Digest}
+	}
+	// A plan that failed is no fault of a command that does not use it.
+	if g.Needs.Plans != NoPlans || !b.Has(stateFile) && g.Needs.State {
+		g.Errors = f.Errors
+	}
+	g.tofu, g.variables, g.Inputs.Env = f.Tofu, f.Variables, f.Environment
+	for _, v := range f.Variables {
+		g.Inputs.Files = append(g.Inputs.Files, v.input())
+	}
+	g.Code, g.Base, g.BaseName = g.restoreCode(b, f.Code), g.restoreCode(b, f.Base), f.BaseName
+}
+
+func (g *gatherer) restoreCode(b *bundle.Bundle, names map[string]string) *config.Tree {
+	if len(names) == 0 {
+		return nil
+	}
+	sources, err := b.ReadAll(names)
+	if !g.ok(err) {
+		return nil
+	}
+	code, err := config.Load(config.Memory(sources), config.Options{Tofu: g.tofu})
+	g.ok(err)
+	return code
+}
+
+func (g *gatherer) restoreFiles(b *bundle.Bundle, f facts) {
+	g.bundle = b
+	read := func(needed bool, name string, want expectation) bool {
+		return needed && b.Has(name) && g.readFile(name, want)
+	}
+	planned := g.Needs.Plans != NoPlans
+	read(planned || g.visit != nil, schemaFile, aSchema)
+	if read(g.Needs.State || g.Needs.LocalState, stateFile, aState) {
+		g.StateSource = f.StateSource
+	}
+	if read(g.Needs.Lock, lockFile, aLockFile) {
+		g.LockName = f.LockName
+	}
+	for _, slot := range g.planSlots() {
+		if planned && b.Has(slot.name) {
+			if *slot.plan = g.readPlanAs(slot.name, slot.name); *slot.plan != nil && slices.Contains(f.FailedPlans, slot.name) {
+				(*slot.plan).Errored = true
+			}
+		}
+	}
+	g.Missing.Plan = cmp.Or(g.Missing.Plan, "the bundle holds no plan: capture it again without --offline")
+}
+
+// planSlot is where the evidence holds one kind of plan.
+type planSlot struct {
+	name string
+	plan **drift.Plan
+}
+
+func (g *gatherer) planSlots() []planSlot {
+	return []planSlot{{refreshFile, &g.Refresh}, {normalFile, &g.Normal}, {unmaskedFile, &g.Unmasked}}
+}

@@ -1,0 +1,116 @@
+package capture
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/bundle"
+	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+)
+
+// facts is what a bundle needs, besides its files, to give the same answers
+// again. It is a stored format: add fields, change none.
+type facts struct {
+	Path        string `json:"path,omitempty"`
+	StateSource string `json:"state_source,omitempty"`
+	LockName    string `json:"lock_name,omitempty"`
+	Tofu        bool   `json:"tofu"`
+	// Code and Base lead from each path in the code to its file in the bundle.
+	Code     map[string]string `json:"code,omitempty"`
+	Base     map[string]string `json:"base,omitempty"`
+	BaseName string            `json:"base_name,omitempty"`
+	// Environment holds the TF_VAR_ entries.
+	Environment []string   `json:"environment,omitempty"`
+	Variables   []variable `json:"variables,omitempty"`
+	// FailedPlans names the plans that failed, which older versions do not mark.
+	FailedPlans []string              `json:"failed_plans,omitempty"`
+	Diagnostics []evidence.Diagnostic `json:"diagnostics,omitempty"`
+	Missing     evidence.Missing      `json:"missing"`
+	Errors      []string              `json:"errors,omitempty"`
+	Notes       []string              `json:"notes,omitempty"`
+	Disk        evidence.Disk         `json:"disk"`
+	NoState     bool                  `json:"no_state,omitempty"`
+}
+
+// variable is one -var, or one -var-file with its content.
+type variable struct {
+	File string `json:"file,omitempty"`
+	Text string `json:"text"`
+}
+
+func (v variable) input() config.VarFile {
+	if v.File == "" {
+		return config.Var(v.Text)
+	}
+	return config.VarFile{Name: v.File, Source: []byte(v.Text)}
+}
+
+// Save gathers evidence and writes it as a bundle, unless there is none. It
+// returns the evidence, and the digest of the bundle's manifest.
+func Save(ctx context.Context, request Request, location, toolVersion string) (*evidence.Stack, string, error) {
+	request.Needs.Provenance = true
+	g := newGatherer(request)
+	g.contents = map[string][]byte{}
+	if g.gather(ctx); len(g.contents) == 0 || ctx.Err() != nil {
+		return g.Stack, "", nil
+	}
+	if err := g.pack(); err != nil {
+		return g.Stack, "", err
+	}
+	manifest := bundle.Manifest{
+		CapturedAt: g.Provenance.CapturedAt, Tool: toolVersion, Stack: g.Name, Workspace: g.Workspace,
+		GitRevision: g.Provenance.GitRevision, GitDirty: g.Provenance.GitDirty,
+	}
+	if g.Binary != nil {
+		manifest.Product, manifest.Version = g.Binary.Product, g.Binary.Version
+	}
+	digest, err := bundle.Write(location, manifest, g.contents)
+	return g.Stack, digest, err
+}
+
+// pack adds to the contents what was not read from one file.
+func (g *gatherer) pack() (err error) {
+	f := facts{
+		Path: g.Path, StateSource: g.StateSource, LockName: g.LockName, Tofu: g.tofu,
+		Code: g.packCode("code", g.Code), Base: g.packCode("base", g.Base), BaseName: g.BaseName, Variables: g.variables,
+		Environment: slices.DeleteFunc(slices.Clone(g.Inputs.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") }),
+		Diagnostics: g.Diagnostics, Missing: g.Missing, Errors: g.Errors, Notes: g.Notes, Disk: g.Disk, NoState: g.NoState,
+	}
+	for _, slot := range g.planSlots() {
+		switch plan := *slot.plan; {
+		case plan == nil:
+			delete(g.contents, slot.name)
+		case slot.name == unmaskedFile: // not as Terraform wrote it: doubtful values have been marked unknown
+			g.contents[slot.name], err = json.Marshal(map[string]any{"format_version": plan.JSON.FormatVersion, "resource_changes": plan.JSON.ResourceChanges})
+		case plan.Errored:
+			f.FailedPlans = append(f.FailedPlans, slot.name)
+		}
+	}
+	if err == nil {
+		g.contents[bundle.FactsName], err = json.MarshalIndent(f, "", "  ")
+	}
+	return err
+}
+
+// packCode stores code under names that stay inside the bundle on any system.
+func (g *gatherer) packCode(folder string, code *config.Tree) map[string]string {
+	if code == nil {
+		return nil
+	}
+	stored := map[string]string{}
+	taken := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(code.Sources)) {
+		safe := path.Join(folder, strings.NewReplacer("..", "_up_", ":", "_", `\`, "_").Replace(name))
+		for n := 2; taken[strings.ToLower(safe)]; n++ {
+			safe = fmt.Sprint(safe, "~", n)
+		}
+		stored[name], taken[strings.ToLower(safe)], g.contents[safe] = safe, true, code.Sources[name]
+	}
+	return stored
+}

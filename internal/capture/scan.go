@@ -1,0 +1,142 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// Scan is [Stack] for a command that looks at attributes and cannot hold them
+// all. It learns the state's secrets, passes each object to visit, and leaves a
+// way to [Revisit] them.
+func Scan(ctx context.Context, request Request, visit func(*state.Object)) *evidence.Stack {
+	g := newGatherer(request)
+	g.Secrets, g.visit = redact.New(), visit
+	// The schemas say what is secret, so they must be known before the state.
+	if g.Files.Schema != "" && !g.readFile(g.Files.Schema, aSchema) {
+		return g.Stack
+	}
+	g.Files.Schema = ""
+	if g.gather(ctx); g.State != nil && g.StateSource == "plan" {
+		g.scanPriorState()
+	}
+	return g.Stack
+}
+
+// scanPriorState reads the state in a plan as the output of `show -json` that it is.
+func (g *gatherer) scanPriorState() {
+	values := cmp.Or(g.Normal, g.Refresh).JSON.PriorState.Values
+	g.reading = ""
+	g.ok(g.readState(strings.NewReader(`{"format_version":"1.0","values":` + value.Encode(values) + "}")))
+	g.StateSource = "plan"
+}
+
+// scanning prepares the reading of a state for [Scan].
+func (g *gatherer) scanning(r io.Reader, options *state.ReadOptions) io.Reader {
+	g.Secrets.UseSchemas(g.Schemas)
+	options.Visit = func(object *state.Object) {
+		g.Secrets.LearnObject(object)
+		g.visit(object)
+	}
+	path, from := g.reading, g.bundle
+	if from != nil && path != "" {
+		g.Reread = func(read func(io.Reader) error) error { return from.Read(path, read) }
+	} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && path != g.pulled {
+		g.Reread = fileSource(path, info)
+	} else {
+		r, g.Reread = remember(r)
+	}
+	return r
+}
+
+var errRewritten = errors.New("the state was written while it was being read: run again when no apply is under way")
+
+// fileSource reads a file for as long as it stays as it was.
+func fileSource(path string, was os.FileInfo) evidence.Source {
+	return func(read func(io.Reader) error) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if is, err := file.Stat(); err != nil || is.Size() != was.Size() || !is.ModTime().Equal(was.ModTime()) {
+			return errRewritten
+		}
+		return read(file)
+	}
+}
+
+// remember keeps what can be read only once. It stays in memory, compressed, so
+// that no secret reaches the disk.
+func remember(r io.Reader) (io.Reader, evidence.Source) {
+	var kept bytes.Buffer
+	zipper, _ := gzip.NewWriterLevel(&kept, gzip.BestSpeed) // the level is valid
+	return io.TeeReader(r, zipper), func(read func(io.Reader) error) error {
+		if err := zipper.Close(); err != nil { // closing again does nothing
+			return err
+		}
+		text, err := gzip.NewReader(bytes.NewReader(kept.Bytes()))
+		if err != nil {
+			return err
+		}
+		return read(text)
+	}
+}
+
+// Revisit reads a state again, and passes each of its objects to visit with its
+// attributes, which are valid only during the call. It ends where visit reports false.
+func Revisit(ctx context.Context, source evidence.Source, s *state.State, visit func(object *state.Object, attributes []byte) bool) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	done, next := errors.New("done"), 0
+	_, err := readSource(ctx, source, state.ReadOptions{Visit: func(object *state.Object) {
+		switch {
+		case ctx.Err() != nil:
+		case next >= len(s.Objects) || s.Objects[next].Address != object.Address:
+			stop(errRewritten)
+		case !visit(&s.Objects[next], object.Attributes) || next == len(s.Objects)-1:
+			stop(done)
+		}
+		next++
+	}})
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, done), err == nil && len(s.Objects) == 0:
+		return nil
+	case errors.Is(cause, errRewritten), err == nil:
+		return errRewritten
+	default:
+		return err
+	}
+}
+
+func readSource(ctx context.Context, source evidence.Source, options state.ReadOptions) (s *state.State, err error) {
+	err = source(func(r io.Reader) (err error) {
+		s, err = state.Read(cancellable{ctx, r}, options)
+		return err
+	})
+	return s, err
+}
+
+// cancellable is a reader that fails once its context has ended.
+type cancellable struct {
+	ctx    context.Context
+	source io.Reader
+}
+
+func (r cancellable) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, fmt.Errorf("the reading was stopped: %w", err)
+	}
+	return r.source.Read(p)
+}

@@ -1,0 +1,153 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/integrity"
+)
+
+const (
+	erroredName = "errored.tfstate"
+	// headSize is enough for a lock-info file, and for the start of a state.
+	headSize = 64 << 10
+)
+
+// aroundFiles looks beside the files that were given with no folder.
+func (g *gatherer) aroundFiles(ctx context.Context) {
+	if g.Files.State != "" || g.StateSource != "" {
+		g.readSideFiles(cmp.Or(g.Files.State, g.Target), "")
+	}
+	g.hashPackages(ctx, filepath.Dir(cmp.Or(g.Files.Lock, g.Target)))
+}
+
+// visitor returns what looks at each object as the state is read, or nil.
+func (g *gatherer) visitor() func(*state.Object) {
+	g.Identities = nil
+	if !g.Needs.Integrity && g.Secrets == nil {
+		return nil
+	}
+	return func(object *state.Object) {
+		if g.Needs.Integrity {
+			g.Identities = append(g.Identities, integrity.Identify(object))
+		}
+		if g.Secrets != nil {
+			g.Secrets.LearnObject(object)
+		}
+	}
+}
+
+// readSideFiles looks at what Terraform leaves around a state file, and in the
+// folder that it ran in. Either may be "". It comes before any plan, which may
+// take the lock itself.
+func (g *gatherer) readSideFiles(statePath, folder string) {
+	if !g.Needs.Integrity {
+		return
+	}
+	var folders []string
+	if folder != "" {
+		folders = append(folders, folder)
+	}
+	if statePath != "" && statePath != "-" {
+		dir, name := filepath.Split(statePath)
+		g.Disk.StateLock = g.readStateLock(filepath.Join(dir, "."+name+".lock.info"))
+		g.Disk.Backup = g.readSnapshot(statePath + ".backup")
+		folders = append(folders, dir)
+		if absolute, err := filepath.Abs(statePath); err == nil && filepath.Base(filepath.Dir(filepath.Dir(absolute))) == "terraform.tfstate.d" {
+			folders = append(folders, filepath.Join(dir, "..", ".."))
+		}
+	}
+	for _, dir := range folders {
+		if g.Disk.Errored == nil && filepath.Base(statePath) != erroredName {
+			g.Disk.Errored = g.readSnapshot(filepath.Join(dir, erroredName))
+		}
+	}
+}
+
+// statePath returns the file that holds a root module's state, or "".
+func (g *gatherer) statePath() string {
+	if g.Files.State != "" {
+		return g.Files.State
+	}
+	path, _, _ := g.session.LocalState() // reading the state reports the error
+	return path
+}
+
+// isFile passes over pipes as well, which could be read for ever.
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (g *gatherer) readStateLock(path string) *evidence.StateLock {
+	if !isFile(path) {
+		return nil
+	}
+	var info struct {
+		ID, Who, Operation string
+		Created            time.Time
+	}
+	// That the file is there is the finding, whether or not it can be read.
+	_ = g.withFile(path, func(r io.Reader) error { return json.NewDecoder(io.LimitReader(r, headSize)).Decode(&info) })
+	lock := &evidence.StateLock{
+		File: g.displayPath(path), ID: info.ID, Who: info.Who,
+		Operation: strings.ToLower(strings.TrimPrefix(info.Operation, "OperationType")),
+	}
+	if !info.Created.IsZero() {
+		lock.Since = info.Created.UTC().Format(time.RFC3339)
+	}
+	return lock
+}
+
+// readSnapshot returns nil for a file that is absent or empty.
+func (g *gatherer) readSnapshot(path string) *evidence.Snapshot {
+	if !isFile(path) {
+		return nil
+	}
+	snapshot := &evidence.Snapshot{File: g.displayPath(path)}
+	var err error
+	// Terraform writes serial and lineage first, so the rest is seldom needed.
+	for _, limit := range []int64{headSize, 1 << 62} {
+		var s *state.State
+		err = g.withFile(path, func(r io.Reader) (err error) {
+			s, err = state.Read(io.LimitReader(r, limit), state.ReadOptions{})
+			return err
+		})
+		if s != nil && (err == nil || s.Serial > 0 && s.Lineage != "") {
+			snapshot.Serial, snapshot.Lineage = s.Serial, s.Lineage
+			return snapshot
+		}
+	}
+	if errors.Is(err, state.ErrNoState) {
+		return nil
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	snapshot.Unreadable = err.Error()
+	return snapshot
+}
+
+// displayPath spells a path from the stack's folder, if it lies within that.
+func (g *gatherer) displayPath(path string) string {
+	resolve := func(path string) string {
+		absolute, _ := filepath.Abs(path) // "" is within nothing
+		resolved, _ := filepath.EvalSymlinks(absolute)
+		return resolved
+	}
+	relative, err := filepath.Rel(resolve(g.Target), resolve(filepath.Dir(path)))
+	if err == nil && filepath.IsLocal(relative) {
+		path = filepath.Join(relative, filepath.Base(path))
+	}
+	return filepath.ToSlash(path)
+}

@@ -1,0 +1,84 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// Merge joins reports, which are given with their names. What is missing or
+// repeated becomes an error of the result, beside all that is there.
+func Merge(reports []*report.Report, names []string) *report.Report {
+	merged := &report.Report{FormatVersion: report.FormatVersion, Command: reports[0].Command, Tool: reports[0].Tool, Stacks: []*report.Stack{}}
+	fail := func(format string, args ...any) { merged.Errors = append(merged.Errors, fmt.Sprintf(format, args...)) }
+	shards := map[int]string{}
+	stacks := map[[2]string]string{}
+	var first *report.Shard
+	for i, r := range reports {
+		if first = cmp.Or(first, r.Shard); r.Shard != nil {
+			if earlier := shards[r.Shard.Index]; earlier != "" && r.Shard.Count == first.Count {
+				fail("shard %d/%d is repeated, in %s and %s: give each once", r.Shard.Index, r.Shard.Count, earlier, names[i])
+				continue
+			}
+			if shards[r.Shard.Index] = names[i]; r.Shard.Count != first.Count || r.Shard.Fleet != first.Fleet {
+				fail("%s is a shard of another fleet or split: run all shards with the same N, targets and code", names[i])
+			}
+		}
+		if r.Command != merged.Command {
+			fail("%s is a report of %s, not of %s: merge the reports of one command", names[i], r.Command, merged.Command)
+			continue
+		}
+		for _, stack := range r.Stacks {
+			key := [2]string{stack.Name, stack.Workspace}
+			if earlier := stacks[key]; earlier != "" {
+				fail("the stack %s is repeated, in %s and %s: give each once", stack.Title(), earlier, names[i])
+				continue
+			}
+			stacks[key], merged.Stacks = names[i], append(merged.Stacks, stack)
+		}
+		merged.Errors = append(merged.Errors, r.Errors...)
+		merged.Skipped = append(merged.Skipped, r.Skipped...)
+		merged.Accepts = mergeAccepts(merged.Accepts, r.Accepts)
+	}
+	if missing := missingShards(first, shards); len(missing) > 0 {
+		fail("%s of %d missing (%s), so its stacks were not checked: add the report of each", report.Count(len(missing), "shard"), first.Count, report.List(missing, 10))
+	}
+	Sort(merged.Stacks)
+	slices.SortFunc(merged.Skipped, func(a, b report.Skipped) int { return strings.Compare(a.Name, b.Name) })
+	merged.Skipped = slices.Compact(merged.Skipped)
+	return merged
+}
+
+func missingShards(shard *report.Shard, present map[int]string) (missing []string) {
+	for i := 1; shard != nil && i <= min(shard.Count, maxShards); i++ {
+		if present[i] == "" {
+			missing = append(missing, strconv.Itoa(i)+"/"+strconv.Itoa(shard.Count))
+		}
+	}
+	return missing
+}
+
+// mergeAccepts adds up what each block matched: one shard's unused is another's used.
+func mergeAccepts(all, more []report.Accept) []report.Accept {
+	for _, accept := range more {
+		at := slices.IndexFunc(all, func(other report.Accept) bool { return other.Position == accept.Position })
+		if at < 0 {
+			all = append(all, accept)
+		} else if all[at].Matches += accept.Matches; accept.Matches > 0 {
+			all[at].Status = report.AcceptUsed
+		}
+	}
+	slices.SortStableFunc(all, func(a, b report.Accept) int { return cmp.Compare(a.Line, b.Line) })
+	return all
+}
+
+// Sort orders stacks by name and workspace.
+func Sort(stacks []*report.Stack) {
+	slices.SortStableFunc(stacks, func(a, b *report.Stack) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Workspace, b.Workspace))
+	})
+}

@@ -1,0 +1,74 @@
+package redact
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Merge learns all that another redactor knows.
+func (r *Redactor) Merge(other *Redactor) {
+	for text := range other.secrets.texts {
+		r.secrets.addForm(text)
+	}
+	for address, texts := range other.short {
+		if r.short[address] == nil {
+			r.short[address] = map[string]bool{}
+		}
+		maps.Copy(r.short[address], texts)
+	}
+}
+
+// Encloses reports whether a path leads into something that is secret by its
+// name, which the value at its end no longer shows.
+func (r *Redactor) Encloses(attributes map[string]any, path addr.Path) bool {
+	for i, step := range path {
+		parent, _ := value.Get(attributes, path[:i]).(map[string]any)
+		if name, isField := step.Field(); isField && r.holdsSecretByName(parent, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Redactor) changes(changes *report.Changes) {
+	for _, object := range changes.Objects {
+		addresses := slices.Compact([]string{object.Address, cmp.Or(object.From, object.Address)})
+		for _, address := range addresses {
+			r.withhold(address, "id", new(bool), new([]report.Detail), object.ID)
+			for i := range object.Attributes {
+				r.change(address, &object.Attributes[i])
+			}
+		}
+	}
+	for i := range changes.Outputs {
+		r.change("", &changes.Outputs[i].AttributeChange)
+	}
+}
+
+func (r *Redactor) change(address string, change *report.AttributeChange) {
+	r.withhold(address, change.Path, &change.Sensitive, &change.Details, change.Before, change.After)
+	// With no schema, a key deep in a map may be spelled as an attribute.
+	if name, rest, deep := strings.Cut(change.Path, "."); deep {
+		change.Path = name + "." + r.Text(rest)
+	}
+}
+
+func dropChangedValues(changes *report.Changes) {
+	drop := func(change *report.AttributeChange) { change.Before, change.After, change.Details = nil, nil, nil }
+	for i := range changes.Objects {
+		object := &changes.Objects[i]
+		object.ID = nil
+		for j := range object.Attributes {
+			drop(&object.Attributes[j])
+		}
+	}
+	for i := range changes.Outputs {
+		drop(&changes.Outputs[i].AttributeChange)
+	}
+}

@@ -1,0 +1,134 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// ChangesHeadline sums up what happened between two snapshots.
+func ChangesHeadline(changes report.Changes) string {
+	counts := map[string]int{}
+	for _, object := range changes.Objects {
+		counts[object.Action]++
+	}
+	var parts []string
+	for _, action := range []string{"added", "removed", "replaced", "deposed", "moved", "changed"} {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprint(counts[action], " ", action))
+		}
+	}
+	if n := len(changes.Outputs); n > 0 {
+		parts = append(parts, report.Count(n, "output"))
+	}
+	for _, property := range changes.Properties {
+		parts = append(parts, Property(property))
+	}
+	headline := cmp.Or(report.List(parts, 10), "no change")
+	if changes.Respelled > 0 {
+		headline += fmt.Sprintf("; %s in spelling only", report.Count(changes.Respelled, "difference"))
+	}
+	return headline
+}
+
+// Snapshot places a snapshot in its history.
+func Snapshot(s report.SnapshotInfo) string {
+	return fmt.Sprintf("serial %s, lineage %s, %d managed, written by %s",
+		Or(s.Serial, "unknown"), cmp.Or(Or(s.Lineage, "unknown"), "none"), s.Managed, Or(s.TerraformVersion, "an unknown version"))
+}
+
+// Property writes a change to Terraform's own records.
+func Property(p report.PropertyChange) string {
+	if p.Before == p.After {
+		return p.Name + ": changed"
+	}
+	return p.Name + ": " + cmp.Or(p.Before, "(none)") + " → " + cmp.Or(p.After, "(none)")
+}
+
+// Attribute writes the change of a value, and the lines that go below it.
+func Attribute(change report.AttributeChange) (line string, details []string) {
+	for _, detail := range change.Details {
+		details = append(details, Detail(detail))
+	}
+	switch {
+	case len(details) > 0:
+	case change.Sensitive && (change.Before == nil) != (change.After == nil):
+		line = report.Redacted
+	case change.Sensitive:
+		line = "changed " + report.Redacted
+	case change.Before == nil && change.After == nil:
+		return change.Path, nil
+	case change.Before == nil || change.After == nil:
+		line = Value(cmp.Or(change.Before, change.After))
+	default:
+		line = Value(change.Before) + " → " + Value(change.After)
+	}
+	return strings.TrimSpace(change.Path + ": " + line), details
+}
+
+// ObjectNotes writes all that happened to an object, its attributes aside.
+func ObjectNotes(object report.ObjectChange) (notes []string) {
+	if object.From != "" {
+		notes = append(notes, "from "+object.From)
+	}
+	if object.ID != nil && (object.Action == "added" || object.Action == "removed") {
+		notes = append(notes, "id "+Value(object.ID))
+	}
+	for _, property := range object.Properties {
+		notes = append(notes, Property(property))
+	}
+	if len(object.DependenciesGained) > 0 {
+		notes = append(notes, "now depends on "+report.List(object.DependenciesGained, 10))
+	}
+	if len(object.DependenciesLost) > 0 {
+		notes = append(notes, "no longer depends on "+report.List(object.DependenciesLost, 10))
+	}
+	return notes
+}
+
+// ProviderNotes writes what happened to a locked provider.
+func ProviderNotes(change report.ProviderChange) []string {
+	notes := []string{cmp.Or(change.After, change.Before)}
+	if change.Before != change.After && change.Before != "" && change.After != "" {
+		notes[0] = change.Before + " → " + change.After
+	}
+	if change.Constraints != nil {
+		notes = append(notes, Property(*change.Constraints))
+	}
+	for _, hash := range change.HashesRemoved {
+		notes = append(notes, "- "+hash)
+	}
+	for _, hash := range change.HashesAdded {
+		notes = append(notes, "+ "+hash)
+	}
+	return notes
+}
+
+// StepNotes writes what is known of a snapshot's place in a timeline.
+func StepNotes(step report.Step) (notes []string) {
+	if step.Time != "" {
+		notes = append(notes, "committed at "+step.Time)
+	}
+	if len(step.Copies) > 0 {
+		notes = append(notes, "same as "+report.List(step.Copies, 3))
+	}
+	if step.Gap > 0 {
+		notes = append(notes, fmt.Sprintf("gap: no snapshot of %s", serials(*step.Serial-step.Gap, *step.Serial-1)))
+	}
+	if step.Fork {
+		notes = append(notes, "fork: the snapshot before has the same serial")
+	}
+	if len(step.Present) > 0 {
+		notes = append(notes, "already holds "+report.List(step.Present, 10))
+	}
+	return notes
+}
+
+func serials(from, to uint64) string {
+	if from == to {
+		return fmt.Sprint("serial ", from)
+	}
+	return fmt.Sprintf("serials %d to %d", from, to)
+}
