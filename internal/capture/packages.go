@@ -27,7 +27,7 @@ type store struct {
 // stack's own data folder counts even where a private init took its place: an
 // altered package is one reason for that.
 func (g *gatherer) hashPackages(ctx context.Context, folder string) {
-	if !g.Needs.Verify || g.Lock == nil {
+	if !g.Needs.Verify || g.Lock == nil || ctx.Err() != nil && len(g.Errors) > 0 {
 		return
 	}
 	stores := []store{{filepath.Join(under(folder, cmp.Or(g.getenv("TF_DATA_DIR"), ".terraform")), "providers"), evidence.Installed}}
