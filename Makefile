@@ -9,7 +9,7 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build docs tools test test-aws lint demo demo-capture test-fleet
+.PHONY: build docs tools test test-aws lint demo demo-capture test-fleet bench
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
@@ -33,6 +33,10 @@ test-aws: $(PROVIDER)
 # Too slow for every run: 200 stacks with one job, with eight, and in four shards.
 test-fleet: tools
 	go test -timeout 60m ./cmd/tfstrata -run TestJobsAndShardsAgree -fleet.size 200
+
+# ONLY=state,plans runs just those sections.
+bench: build tools
+	go run ./internal/bench -only "$(ONLY)"
 
 lint:
 	@sh fixtures/install.sh golangci-lint
