@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -73,7 +75,7 @@ func (a analysis) addChange(change drift.Change) {
 	}
 	at := a.positionOf(change.Address.Resource(), change.Path)
 	if change.MaskedBy != nil {
-		entry.MaskedBy = new(maskOf(*change.MaskedBy))
+		entry.MaskedBy = new(a.maskOf(*change.MaskedBy))
 		at = entry.MaskedBy.Position
 	}
 	if change.Coded != nil {
@@ -100,8 +102,21 @@ func present(v any) *report.Value {
 	return &report.Value{JSON: v}
 }
 
-func maskOf(rule drift.Rule) report.Mask {
-	return report.Mask{Rule: rule.Text, Position: report.Position{File: rule.File, Line: rule.Line}}
+func (a analysis) maskOf(rule drift.Rule) report.Mask {
+	at := config.Pos{File: rule.File, Line: rule.Line}
+	return report.Mask{Rule: rule.Text, Source: ignorePart(a.Code.Line(at), rule.Text), Position: report.Position(at)}
+}
+
+// ignoreList matches ignore_changes and as many entries as follow it.
+var ignoreList = regexp.MustCompile(`\bignore_changes\s*=\s*(?:all\b|\[(?:[\s,]*[\pL\w.-]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\][\pL\w.-]*)*)*[\s,]*\]?)`)
+
+// ignorePart leaves out the rest of a line, where a comment or another argument
+// can hold a secret. Of a line that only continues a list, that is all but the entry.
+func ignorePart(line, entry string) string {
+	if part := ignoreList.FindString(line); strings.Contains(part, entry) {
+		return strings.TrimSpace(part)
+	}
+	return entry
 }
 
 var classRules = map[drift.Class]*rules.Rule{
@@ -129,7 +144,7 @@ func (a analysis) ignores(uses []drift.RuleUse) {
 	gaps := 0
 	for _, use := range uses {
 		entry := report.Ignore{
-			Address: use.Resource.String(), Mask: maskOf(use.Rule), Status: string(use.Status),
+			Address: use.Resource.String(), Mask: a.maskOf(use.Rule), Status: string(use.Status),
 			Masks: report.Texts(use.Masks), Reason: use.Reason, Instead: report.Texts(use.Instead),
 		}
 		for _, gap := range use.Gaps {

@@ -17,6 +17,9 @@ func (r *Redactor) Stack(stack *report.Stack) {
 	for i := range stack.Drift {
 		r.drift(&stack.Drift[i])
 	}
+	for i := range stack.Ignores {
+		stack.Ignores[i].Source = r.Text(stack.Ignores[i].Source)
+	}
 	for _, changes := range stack.AllChanges() {
 		r.changes(changes)
 	}
@@ -48,6 +51,9 @@ func (r *Redactor) Text(message string) string {
 
 func (r *Redactor) drift(entry *report.Drift) {
 	r.withhold(entry.Address, entry.Path, &entry.Sensitive, &entry.Details, entry.Recorded, entry.Actual, entry.Code)
+	if mask := entry.MaskedBy; mask != nil {
+		mask.Source = r.Text(mask.Source)
+	}
 }
 
 // withhold withholds all sides of a change if any is secret: where the recorded

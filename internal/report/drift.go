@@ -64,6 +64,8 @@ type Detail struct {
 // Mask is the ignore_changes entry that covers a change.
 type Mask struct {
 	Rule string `json:"rule"`
+	// Source is the ignore_changes part of the entry's line of code.
+	Source string `json:"source,omitempty"`
 	Position
 }
 
