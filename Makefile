@@ -9,10 +9,15 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build docs tools test test-aws lint demo demo-capture test-fleet bench
+.PHONY: build dist test-install docs tools test test-aws lint demo demo-capture test-fleet bench
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
+
+# Static archives and SHA256SUMS in dist/. VERSION defaults to what git describes.
+dist:
+	rm -rf dist
+	go run ./internal/dist -version '$(VERSION)'
 
 # Rewrites the pages that are generated from the rules and the command line.
 docs:
@@ -37,6 +42,10 @@ test-fleet: tools
 # ONLY=state,plans runs just those sections.
 bench: build tools
 	go run ./internal/bench -only "$(ONLY)"
+
+# Installs from an archive and from the last commit, as a user would. It compiles all again, so CI leaves it out.
+test-install: tools
+	go test -tags install -count 1 -timeout 30m -run '^TestInstall' ./cmd/tfstrata
 
 lint:
 	@sh fixtures/install.sh golangci-lint
