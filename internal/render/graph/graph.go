@@ -130,18 +130,7 @@ func lookOf(node report.Node) look {
 }
 
 func label(node report.Node) []string {
-	var facts []string
-	alone := node.Destroyed+node.Replaced+node.Staying == 1
-	for _, fate := range []struct {
-		n    int
-		word string
-	}{{node.Destroyed, "destroyed"}, {node.Replaced, "replaced"}, {node.Staying, "staying"}} {
-		if fate.n > 0 && alone {
-			facts = append(facts, fate.word)
-		} else if fate.n > 0 {
-			facts = append(facts, fmt.Sprint(fate.n, " ", fate.word))
-		}
-	}
+	facts := text.Fates(node)
 	if node.Cyclic {
 		facts = append(facts, "in a cycle")
 	} else if node.Wave > 0 {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,15 +22,17 @@ func (p *page) destroy(d *report.Destroy) {
 		title += " on removing " + report.List(d.Removal.Addresses, mostAfter)
 	}
 	p.heading(title, text.DestroyHeadline(d))
-	all := slices.Concat(d.Objects, d.Replaced)
-	slices.SortStableFunc(all, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
+	all := text.ByWave(d)
 	if columns, fit := destroyColumns(all[:p.shown(len(all))]); fit {
 		grid(p, columns, all, destroyRow)
 	} else {
 		p.paragraph(2, faint, "WAVE  OBJECT, WHY, AND AFTER WHAT (DEPENDS ON IT)")
 		limited(p, all, p.doomed)
 	}
-	p.longestChain(d.LongestChain)
+	if chain := text.LongestChain(d.LongestChain); chain != "" {
+		p.WriteString("\n")
+		p.hanging("  Longest chain: ", plain, chain)
+	}
 	if len(d.Dependents) > 0 {
 		p.WriteString("\n")
 		p.paragraph(2, plain, "These stay, though state records that they depend on a destroyed object:")
@@ -49,21 +50,6 @@ func (p *page) destroy(d *report.Destroy) {
 	}
 }
 
-// chainEnds is how many objects are named at each end of a long chain.
-const chainEnds = 4
-
-func (p *page) longestChain(chain []string) {
-	n := len(chain)
-	if n < 2 {
-		return
-	}
-	if n > 2*chainEnds+1 {
-		chain = slices.Concat(chain[:chainEnds], []string{fmt.Sprintf("(%d more)", n-2*chainEnds)}, chain[n-chainEnds:])
-	}
-	p.WriteString("\n")
-	p.hanging("  Longest chain: ", plain, strings.Join(chain, " -> "))
-}
-
 // removal leaves the guards that there are to their findings.
 func (p *page) removal(r *report.Removal) {
 	p.WriteString("\n")
@@ -72,13 +58,7 @@ func (p *page) removal(r *report.Removal) {
 	} else {
 		p.paragraph(2, plain, "These blocks refer to what is removed:")
 	}
-	limited(p, r.References, func(use report.Reference) {
-		how := use.Via.Words()
-		if use.Indirect {
-			how = "indirect " + how
-		}
-		p.hanging("  - ", plain, fmt.Sprintf("%s  %s (%s: %s)", use.Position, use.Block, how, use.To))
-	})
+	limited(p, r.References, func(use report.Reference) { p.hanging("  - ", plain, text.Reference(use)) })
 	if len(r.Guards) == 0 {
 		p.WriteString("\n")
 		p.paragraph(2, plain, "No prevent_destroy in the code that was read guards it.")
@@ -90,15 +70,9 @@ func (p *page) chains(why *report.Why) {
 		p.heading("No chain", fmt.Sprintf("neither %s nor %s depends on the other", why.Between[0], why.Between[1]))
 	}
 	for _, chain := range why.Chains {
-		p.heading("Chain", fmt.Sprintf("%s depends on %s, in %s", chain[0].From, chain[len(chain)-1].To, report.Count(len(chain), "step")))
+		p.heading("Chain", text.ChainHeadline(chain))
 		p.paragraph(2, plain, chain[0].From)
-		limited(p, chain, func(link report.Link) {
-			how := []string{link.Via.Words(), link.String()}
-			if link.Unrecorded {
-				how = append(how, "not recorded in state")
-			}
-			p.hanging("  -> ", plain, link.To+"  ("+strings.Join(slices.DeleteFunc(how, isBlank), ", ")+")")
-		})
+		limited(p, chain, func(link report.Link) { p.hanging("  -> ", plain, text.Link(link)) })
 	}
 }
 

@@ -85,22 +85,9 @@ func (p *page) ignores(ignores []report.Ignore) {
 	if len(ignores) == 0 {
 		return
 	}
-	counts := map[string]int{}
-	for _, ignore := range ignores {
-		counts[ignore.Status]++
-	}
-	order := []string{"ineffective", "too-broad", "not-evaluated", "masking", "idle"}
-	var headline []string
-	for _, status := range order {
-		if counts[status] > 0 {
-			headline = append(headline, fmt.Sprintf("%d %s", counts[status], strings.ReplaceAll(status, "-", " ")))
-		}
-	}
-	p.heading("ignore_changes", strings.Join(headline, ", "))
-	ignores = slices.Clone(ignores)
-	slices.SortStableFunc(ignores, func(a, b report.Ignore) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
+	p.heading("ignore_changes", text.IgnoresHeadline(ignores))
 	columns := []column{{title: "STATUS", most: 13}, {title: "RESOURCE", most: 40, whole: true}, {title: "RULE", whole: true}}
-	grid(p, columns, ignores, func(ignore report.Ignore) row {
+	grid(p, columns, text.WorstIgnoresFirst(ignores), func(ignore report.Ignore) row {
 		rule := append(cell{ignore.Rule + " at " + ignore.String()}, text.IgnoreNotes(ignore)...)
 		return row{cells: []cell{{strings.ReplaceAll(ignore.Status, "-", " ")}, {ignore.Address}, rule}}
 	})

@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -17,21 +16,14 @@ func (p *page) fleet(r *report.Report) {
 	if r.Shard != nil {
 		p.paragraph(0, faint, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
 	}
-	stacks := slices.Clone(r.Stacks)
-	slices.SortStableFunc(stacks, func(a, b *report.Stack) int { return a.Status.Compare(b.Status) })
+	stacks := text.WorstStacksFirst(r.Stacks)
 	columns := []column{
 		{title: "STATUS", most: 10}, {title: "STACK", most: 42, whole: true},
 		{title: "ERRORS", most: 7}, {title: "WARNINGS", most: 8}, {title: "INFO", most: 7}, {title: "NOTE"},
 	}
 	p.WriteString("\n")
 	grid(p, columns, stacks, func(s *report.Stack) row {
-		counts, _ := s.Tally()
-		count := func(severity report.Severity) string {
-			if !s.Complete && counts[severity] == 0 {
-				return "?"
-			}
-			return strconv.Itoa(counts[severity])
-		}
+		count := func(severity report.Severity) string { return text.SeverityCount(s, severity) }
 		return row{style: statusStyles[s.Status], cells: cells(
 			string(s.Status), s.Title(), count(report.Error), count(report.Warning), count(report.Info), text.StackNote(s))}
 	})

@@ -8,11 +8,7 @@ import (
 )
 
 func (p *page) lock(l *report.Lock) {
-	if l.File == "" {
-		p.heading("Providers", "none to install, so no lock file is needed")
-		return
-	}
-	p.heading("Providers", report.Count(len(l.Providers), "provider")+" in "+l.File)
+	p.heading("Providers", text.LockHeadline(l))
 	columns := []column{
 		{title: "PROVIDER", most: 46, whole: true}, {title: "VERSION", most: 12}, {title: "CONSTRAINTS"},
 		{title: "HASHES", most: 11}, {title: "USED BY", most: 14},
