@@ -9,7 +9,10 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/render/graph"
+	"github.com/tfstrata/tfstrata/internal/render/html"
+	"github.com/tfstrata/tfstrata/internal/render/markdown"
 	"github.com/tfstrata/tfstrata/internal/render/prometheus"
+	"github.com/tfstrata/tfstrata/internal/render/sarif"
 	"github.com/tfstrata/tfstrata/internal/render/table"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -23,6 +26,9 @@ type Format func(io.Writer, *report.Report, Options) error
 var formats = map[string]Format{
 	"table":      table.Write,
 	"json":       JSON,
+	"html":       func(w io.Writer, r *report.Report, _ Options) error { return html.Write(w, r) },
+	"markdown":   func(w io.Writer, r *report.Report, _ Options) error { return markdown.Write(w, r) },
+	"sarif":      func(w io.Writer, r *report.Report, _ Options) error { return sarif.Write(w, r) },
 	"prometheus": func(w io.Writer, r *report.Report, _ Options) error { return prometheus.Write(w, r) },
 }
 
