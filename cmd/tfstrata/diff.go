@@ -13,7 +13,7 @@ import (
 )
 
 func newDiff(c *console) *cobra.Command {
-	h := &historian{console: c}
+	m := &comparer{console: c}
 	cmd := &cobra.Command{
 		Use:   "diff OLDER NEWER",
 		Short: "Show what happened between two states, or two lock files",
@@ -33,45 +33,45 @@ difference. For two lock files, show the upgrades, downgrades and replaced hashe
 			return nil
 		},
 	}
-	h.attach(cmd, func(ctx context.Context, targets []string, line *progress.Line) *report.Stack {
-		ctx, older, cancel := h.request(ctx, targets[0], line)
+	m.attach(cmd, func(ctx context.Context, targets []string, line *progress.Line) *report.Stack {
+		ctx, older, cancel := m.request(ctx, targets[0], line)
 		defer cancel()
 		newer := older
 		newer.Target = targets[1]
 		stacks := capture.Pair(ctx, [2]capture.Request{older, newer})
-		return analysis.Diff(stacks[0], stacks[1], h.question())
+		return analysis.Diff(stacks[0], stacks[1], m.question())
 	})
-	h.source.addFlags(cmd)
+	m.source.addFlags(cmd)
 	hideFlags(cmd, "state", "plan", "lock-file")
 	return cmd
 }
 
-// historian is what diff and timeline share: they make one stack of many targets.
-type historian struct {
+// comparer is what diff and timeline share: they make one stack of many targets.
+type comparer struct {
 	console *console
 	source
 	output
 	values string
 }
 
-func (h *historian) question() analysis.Question {
-	return analysis.Question{NoValues: h.values == "none"}
+func (m *comparer) question() analysis.Question {
+	return analysis.Question{NoValues: m.values == "none"}
 }
 
 // attach gives a command its output flags and its work.
-func (h *historian) attach(cmd *cobra.Command, tell func(context.Context, []string, *progress.Line) *report.Stack) {
+func (m *comparer) attach(cmd *cobra.Command, tell func(context.Context, []string, *progress.Line) *report.Stack) {
 	cmd.Flags().SortFlags = false
-	h.values, h.failOn = "redacted", report.Never
-	addChoice(cmd, &h.values, "values", "attribute values to print", "redacted", "none")
-	h.output.addFlags(cmd)
+	m.values, m.failOn = "redacted", report.Never
+	addChoice(cmd, &m.values, "values", "attribute values to print", "redacted", "none")
+	m.output.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
-		if err := errors.Join(h.source.prepare(h.console, targets), h.output.prepare(cmd, h.console)); err != nil {
+		if err := errors.Join(m.source.prepare(m.console, targets), m.output.prepare(cmd, m.console)); err != nil {
 			return err
 		}
-		line := h.console.progress()
+		line := m.console.progress()
 		stack := tell(cmd.Context(), targets, line)
 		line.Stop()
-		return h.deliver(cmd.Context(), h.console, &report.Report{
+		return m.deliver(cmd.Context(), m.console, &report.Report{
 			FormatVersion: report.FormatVersion, Command: cmd.Name(), Tool: buildVersion(), Stacks: []*report.Stack{stack},
 		})
 	}

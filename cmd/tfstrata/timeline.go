@@ -14,7 +14,7 @@ import (
 )
 
 func newTimeline(c *console) *cobra.Command {
-	h := &historian{console: c}
+	m := &comparer{console: c}
 	var committed []string
 	var address *selector.Selector
 	cmd := &cobra.Command{
@@ -39,12 +39,12 @@ what each step did. Folders are searched to any depth. It never starts Terraform
 		address = &parsed
 		return err
 	})
-	flags.StringVar(&h.Files.Schema, "schema", "", "learn what is sensitive from this `file` of provider schemas")
-	h.attach(cmd, func(ctx context.Context, targets []string, line *progress.Line) *report.Stack {
-		ctx, request, cancel := h.request(ctx, "", line)
+	flags.StringVar(&m.Files.Schema, "schema", "", "learn what is sensitive from this `file` of provider schemas")
+	m.attach(cmd, func(ctx context.Context, targets []string, line *progress.Line) *report.Stack {
+		ctx, request, cancel := m.request(ctx, "", line)
 		defer cancel()
 		line.Set("Reading the snapshots")
-		return analysis.Timeline(capture.History(ctx, request, targets, committed), address, h.question())
+		return analysis.Timeline(capture.History(ctx, request, targets, committed), address, m.question())
 	})
 	return cmd
 }

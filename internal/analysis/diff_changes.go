@@ -25,10 +25,12 @@ func (w changeWriter) changes(diff *compare.Diff) report.Changes {
 	}
 	for i, output := range diff.Outputs {
 		change := attributeChange(output.Value, nil)
-		if output.Action == compare.Added {
+		switch output.Action {
+		case compare.Added:
 			change.Before, change.Details = nil, nil
-		} else if output.Action == compare.Removed {
+		case compare.Removed:
 			change.After, change.Details = nil, nil
+		default:
 		}
 		changes.Outputs[i] = report.OutputChange{Action: string(output.Action), AttributeChange: change}
 	}
@@ -49,7 +51,7 @@ func (w changeWriter) object(object compare.Object) report.ObjectChange {
 		return entry
 	}
 	shape := w.shapes.Of(latest.Provider.Source, latest.Address.Mode, latest.Address.Type)
-	before, after := attributesOf(object.Before), attributesOf(object.After)
+	before, after := surroundings(object.Before, object.Attributes), surroundings(object.After, object.Attributes)
 	for _, change := range object.Attributes {
 		// The redactor sees the report alone, which lacks what is around a value.
 		change.Sensitive = change.Sensitive || w.redactor.Encloses(before, change.Path) || w.redactor.Encloses(after, change.Path)
@@ -58,7 +60,14 @@ func (w changeWriter) object(object compare.Object) report.ObjectChange {
 	return entry
 }
 
-func attributesOf(object *state.Object) map[string]any { return value.Attributes(object.Attributes) }
+// surroundings decodes the attributes that changed, and those that may label them.
+func surroundings(object *state.Object, changes []compare.Value) map[string]any {
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[value.LastName(change.Path[:min(len(change.Path), 1)])] = true
+	}
+	return value.Attributes(rawjson.Pick(object.Attributes, func(name string) bool { return changed[name] || redact.IsLabel(name) }))
+}
 
 func attributeChange(change compare.Value, shape *value.Shape) report.AttributeChange {
 	entry := report.AttributeChange{

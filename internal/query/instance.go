@@ -3,8 +3,6 @@ package query
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/tfstrata/tfstrata/internal/rawjson"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -81,7 +79,7 @@ func (v view) instance(object *state.Object, attributes []byte, wanted *reads) m
 		return instance
 	}
 	if !wanted.has("attributes") {
-		attributes = only(attributes, wanted.attributes)
+		attributes = rawjson.Pick(attributes, func(name string) bool { return slices.Contains(wanted.attributes, name) || redact.IsLabel(name) })
 	}
 	decoded := value.Attributes(attributes)
 	if v.redactor != nil {
@@ -89,20 +87,4 @@ func (v view) instance(object *state.Object, attributes []byte, wanted *reads) m
 	}
 	instance["attributes"] = decoded
 	return instance
-}
-
-// only cuts an object down to some members, and those that tell whether they are secret.
-func only(object []byte, names []string) []byte {
-	text := []byte{'{'}
-	for name, member := range rawjson.Members(object) {
-		if !slices.Contains(names, string(name)) && !redact.IsLabel(string(name)) {
-			continue
-		}
-		if len(text) > 1 {
-			text = append(text, ',')
-		}
-		text, _ = jsontext.AppendQuote(text, name) // it only replaces invalid UTF-8
-		text = append(append(text, ':'), member...)
-	}
-	return append(text, '}')
 }

@@ -34,6 +34,22 @@ func Member(object []byte, want string) []byte {
 	return nil
 }
 
+// Pick returns an object with just some of another's members, to decode no more.
+func Pick(object []byte, keep func(name string) bool) []byte {
+	text := []byte{'{'}
+	for name, value := range Members(object) {
+		if !keep(string(name)) {
+			continue
+		}
+		if len(text) > 1 {
+			text = append(text, ',')
+		}
+		text, _ = jsontext.AppendQuote(text, name) // it only replaces invalid UTF-8
+		text = append(append(text, ':'), value...)
+	}
+	return append(text, '}')
+}
+
 // Strings yields every string in a value, at any depth. One that is the name of
 // a member comes with all the text from the start of that member's value.
 func Strings(value []byte) iter.Seq2[[]byte, []byte] {

@@ -78,7 +78,7 @@ type Value struct {
 	Path addr.Path
 	// Before and After are JSON values.
 	Before, After any
-	// Sensitive is set where either snapshot, or the schema, marks any of it.
+	// Sensitive is set where either snapshot marks any of it, or the schema all.
 	Sensitive bool
 }
 

@@ -1,8 +1,8 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -11,7 +11,7 @@ import (
 func (c *comparison) dependencies(before, after *state.Object) (gained, lost []addr.Resource) {
 	was, is := before.Dependencies, after.Dependencies
 	// An upgrade of the format drops what was recorded the old way.
-	if len(is) == 0 && dropsDependencies(c.older, c.newer) || len(was) == 0 && dropsDependencies(c.newer, c.older) {
+	if len(was)+len(is) == 0 || len(is) == 0 && dropsDependencies(c.older, c.newer) || len(was) == 0 && dropsDependencies(c.newer, c.older) {
 		return nil, nil
 	}
 	if len(was) == 0 || len(is) == 0 {
@@ -36,12 +36,12 @@ type dependencyChange struct {
 
 func isOneList(a, b []*addr.Resource) bool { return len(a) == len(b) && &a[0] == &b[0] }
 
+var oldWriter = regexp.MustCompile(`^0\.(\d|1[0-2])\.`)
+
 // dropsDependencies reports whether one snapshot may be another in a newer
 // format. Up to Terraform 0.12, format 4 too has dependencies the old way.
 func dropsDependencies(from, to *state.State) bool {
-	isOld := func(s *state.State) bool {
-		return isLegacy(s) || !s.Shown && strings.HasPrefix(s.TerraformVersion, "0.12.")
-	}
+	isOld := func(s *state.State) bool { return isLegacy(s) || !s.Shown && oldWriter.MatchString(s.TerraformVersion) }
 	return isLegacy(from) && !isLegacy(to) || isOld(from) && !isOld(to)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/rawjson"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -57,11 +58,25 @@ func (c *comparison) attributes(before, after *state.Object) []Value {
 		return shape.At(at).Traits().Sensitive || slices.ContainsFunc(marks, func(mark addr.Path) bool { return mark.Contains(at) })
 	}
 	var values []Value
-	for _, delta := range c.deltas(value.Differ{Opaque: isMarked}, value.Attributes(before.Attributes), value.Attributes(after.Attributes), shape) {
+	was, is := decodeDiffering(before.Attributes, after.Attributes)
+	for _, delta := range c.deltas(value.Differ{Opaque: isMarked}, was, is, shape) {
 		sensitive := isMarked(delta.Path) || slices.ContainsFunc(marks, delta.Path.Contains)
 		values = append(values, Value{delta.Path, delta.Before, delta.After, sensitive})
 	}
 	return values
+}
+
+// decodeDiffering leaves out the attributes whose text is the same, which most are.
+func decodeDiffering(before, after []byte) (was, is map[string]any) {
+	texts, same := map[string][]byte{}, map[string]bool{}
+	for name, text := range rawjson.Members(before) {
+		texts[string(name)] = text
+	}
+	for name, text := range rawjson.Members(after) {
+		same[string(name)] = bytes.Equal(text, texts[string(name)])
+	}
+	differs := func(name string) bool { return !same[name] }
+	return value.Attributes(rawjson.Pick(before, differs)), value.Attributes(rawjson.Pick(after, differs))
 }
 
 // deltas returns the differences of substance, and counts the others. Terraform

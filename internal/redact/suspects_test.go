@@ -1,0 +1,59 @@
+package redact
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+func drawObject(t *rapid.T, depth int) map[string]any {
+	object := map[string]any{}
+	for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "name", "value", "dbPassword", "token_id"}), 0, 4).Draw(t, "names") {
+		switch kind := rapid.IntRange(0, 2+3*min(depth, 1)).Draw(t, "kind"); kind {
+		case 0, 1:
+			object[name] = "text-" + rapid.StringMatching(`[a-z]{8}`).Draw(t, "text")
+		case 2:
+			object[name] = rapid.SampledFrom([]any{nil, "", true, "API_TOKEN"}).Draw(t, "plain")
+		default:
+			inner := drawObject(t, depth-1)
+			object[name] = []any{inner, []any{inner}, "\n" + value.Encode(inner)}[kind-3]
+		}
+	}
+	return object
+}
+
+func TestSuspectsMissNothingAndAttributesKeepNothing(t *testing.T) {
+	for range 10 {
+		rapid.Check(t, func(t *rapid.T) {
+			attributes := drawObject(t, 3)
+			object := &state.Object{Provider: &state.Provider{}, Attributes: []byte(value.Encode(attributes)), Sensitive: []addr.Path{{{Attr: "a"}, {Attr: "b"}}}}
+			quick, full := New(), New()
+			quick.LearnObject(object)
+			full.Learn(value.Get(attributes, object.Sensitive[0]))
+			full.learnFrom("", attributes, nil, nil)
+			if !maps.Equal(quick.secrets.texts, full.secrets.texts) {
+				t.Fatalf("learnt %v, want %v", quick.secrets.texts, full.secrets.texts)
+			}
+			quick.Attributes(object, attributes)
+			for secret := range full.secrets.texts {
+				if text := value.Encode(attributes); strings.HasPrefix(secret, "text-") && strings.Contains(text, secret) {
+					t.Fatalf("%s is left in %s", secret, text)
+				}
+			}
+		})
+	}
+}
+
+func TestHintsCoverEveryPattern(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		if text := rapid.StringMatching(secretText.String()).Draw(t, "text"); !looksSecret(text) {
+			t.Fatalf("no hint is in %q", text)
+		}
+	})
+}
