@@ -1,0 +1,121 @@
+package html
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// A diagram of this many boxes and bands still fits one printed page.
+const mostBoxes, mostBands = 30, 12
+
+// band is the resources of one wave, or of a run of waves.
+type band struct {
+	title   string
+	bundles []bundle
+}
+
+// bundle is the resources that one box stands for.
+type bundle struct {
+	name  string
+	nodes []report.Node
+}
+
+// What stays is drawn above the waves, as it depends on them. A cycle has no
+// place among them.
+const stays, cycle = 0, math.MaxInt
+
+func rankOf(node report.Node) int {
+	if node.Cyclic {
+		return cycle
+	}
+	return node.Wave
+}
+
+// fold sorts nodes into bands, and folds the fullest until all fit.
+func fold(nodes []report.Node) []band {
+	bands := bandsOf(nodes)
+	room := mostBoxes
+	for ; room > 1; room-- {
+		boxes := 0
+		for _, b := range bands {
+			boxes += min(room, len(b.bundles))
+		}
+		if boxes <= mostBoxes {
+			break
+		}
+	}
+	for i := range bands {
+		bands[i].bundles = fit(bands[i].bundles, room)
+	}
+	return bands
+}
+
+func bandsOf(nodes []report.Node) []band {
+	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b report.Node) int { return cmp.Compare(rankOf(a), rankOf(b)) })
+	var bands []band
+	for i, node := range nodes {
+		if i == 0 || rankOf(node) != rankOf(nodes[i-1]) {
+			title := map[int]string{stays: "Stays", cycle: "Cycle"}[rankOf(node)]
+			bands = append(bands, band{title: cmp.Or(title, fmt.Sprint("Wave ", node.Wave))})
+		}
+		last := &bands[len(bands)-1]
+		last.bundles = append(last.bundles, bundle{cmp.Or(node.Instance, node.Address), []report.Node{node}})
+	}
+	if len(nodes) <= mostBoxes || len(bands) <= mostBands {
+		return bands
+	}
+	from, to := mostBands/2, len(bands)-mostBands/2+1
+	middle := band{title: fmt.Sprintf("Waves %d–%d", bands[from].bundles[0].nodes[0].Wave, bands[to-1].bundles[0].nodes[0].Wave)}
+	for _, b := range bands[from:to] {
+		middle.bundles = append(middle.bundles, b.bundles...)
+	}
+	return slices.Replace(bands, from, to, middle)
+}
+
+// fit folds by module, then by outermost module and resource type, and at last
+// puts the smallest bundles in one.
+func fit(bundles []bundle, room int) []bundle {
+	for _, nameOf := range []func(report.Node) string{func(node report.Node) string { return node.Module }, family} {
+		if len(bundles) > room {
+			bundles = gather(bundles, nameOf)
+		}
+	}
+	if len(bundles) <= room {
+		return bundles
+	}
+	slices.SortStableFunc(bundles, func(a, b bundle) int { return len(b.nodes) - len(a.nodes) })
+	rest := bundle{name: "others"}
+	for _, b := range bundles[room-1:] {
+		rest.nodes = append(rest.nodes, b.nodes...)
+	}
+	return append(bundles[:room-1], rest)
+}
+
+// family is the outermost module of a resource, or else its type.
+func family(node report.Node) string {
+	if steps := strings.SplitN(node.Module, ".", 3); len(steps) > 1 {
+		return steps[0] + "." + steps[1]
+	}
+	resourceType, _, _ := strings.Cut(node.Address, ".")
+	return resourceType + ".*"
+}
+
+// gather joins the bundles that get the same name. One that gets "" stays apart.
+func gather(bundles []bundle, nameOf func(report.Node) string) []bundle {
+	var gathered []bundle
+	places := map[string]int{}
+	for _, b := range bundles {
+		name := nameOf(b.nodes[0])
+		if at, ok := places[name]; ok && name != "" {
+			gathered[at].name, gathered[at].nodes = name, append(gathered[at].nodes, b.nodes...)
+			continue
+		}
+		places[name], gathered = len(gathered), append(gathered, b)
+	}
+	return gathered
+}

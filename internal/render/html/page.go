@@ -1,0 +1,211 @@
+package html
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/rules"
+)
+
+// The first screen has room for this many topics, and this many gaps.
+const mostTopics, mostGaps = 4, 4
+
+// page is a report, arranged for reading.
+type page struct {
+	*report.Report
+	// Sheets has a sheet for each stack, the worst first.
+	Sheets []*sheet
+	Fleet  bool
+	// Captured is when the latest evidence was gathered, if that is known.
+	Captured time.Time
+	Counts   struct{ Errors, Warnings, Info, Accepted int }
+	// Topics are the rules that matter most, and OtherTopics counts the rest.
+	Topics         []*topic
+	OtherTopics    int
+	Gaps, MoreGaps []*gap
+	// Classes are those of drift that occur.
+	Classes []string
+}
+
+// topic is what one rule found in all stacks, and nobody accepted.
+type topic struct {
+	// First is the group in the worst stack.
+	First     *group
+	Findings  int
+	Stacks    []string
+	Addresses []string
+}
+
+// gap is something that failed or was not checked, in some stacks or in the run.
+type gap struct {
+	Text   string
+	Failed bool
+	Stacks []string
+}
+
+func newPage(r *report.Report) *page {
+	p := &page{Report: r, Fleet: len(r.Stacks) != 1 || r.Shard != nil}
+	classes := map[string]bool{}
+	for i, s := range text.WorstStacksFirst(r.Stacks) {
+		p.Sheets = append(p.Sheets, newSheet(fmt.Sprint("s", i+1), s))
+		counts, accepted := s.Tally()
+		p.Counts.Errors += counts[report.Error]
+		p.Counts.Warnings += counts[report.Warning]
+		p.Counts.Info += counts[report.Info]
+		p.Counts.Accepted += accepted
+		for _, entry := range s.Drift {
+			classes[entry.Class] = true
+		}
+		if s.Provenance != nil && s.Provenance.CapturedAt.After(p.Captured) {
+			p.Captured = s.Provenance.CapturedAt
+		}
+	}
+	p.Classes = slices.Sorted(maps.Keys(classes))
+	topics, gaps := p.topics(), p.gaps()
+	p.Topics, p.OtherTopics = topics[:min(len(topics), mostTopics)], max(0, len(topics)-mostTopics)
+	p.Gaps, p.MoreGaps = gaps[:min(len(gaps), mostGaps)], gaps[min(len(gaps), mostGaps):]
+	return p
+}
+
+// topics has one entry for a rule, so that many findings of one kind do not
+// push the other kinds off the first screen.
+func (p *page) topics() []*topic {
+	var topics []*topic
+	byKind := map[kind]*topic{}
+	for _, s := range p.Sheets {
+		for _, g := range s.Groups {
+			if !g.Severity.AtLeast(report.Warning) {
+				continue
+			}
+			if byKind[g.kind] == nil {
+				byKind[g.kind] = &topic{First: g}
+				topics = append(topics, byKind[g.kind])
+			}
+			t := byKind[g.kind]
+			t.Findings += len(g.Rows)
+			t.Stacks = append(t.Stacks, s.Title())
+			for _, row := range g.Rows {
+				t.Addresses = append(t.Addresses, cmp.Or(row.Address, row.Message))
+			}
+			t.Addresses = slices.Compact(t.Addresses)
+		}
+	}
+	slices.SortStableFunc(topics, func(a, b *topic) int { return b.First.Severity.Compare(a.First.Severity) })
+	return topics
+}
+
+// gaps says once what several stacks have in common. Failures come first.
+func (p *page) gaps() []*gap {
+	var gaps []*gap
+	for _, message := range p.Errors {
+		gaps = append(gaps, &gap{Text: message, Failed: true})
+	}
+	byText := map[string]*gap{}
+	add := func(s *sheet, messages []string, failed bool) {
+		for _, message := range messages {
+			if byText[message] == nil {
+				byText[message] = &gap{Text: message, Failed: failed}
+				gaps = append(gaps, byText[message])
+			}
+			if p.Fleet {
+				byText[message].Stacks = append(byText[message].Stacks, s.Title())
+			}
+		}
+	}
+	for _, s := range p.Sheets {
+		add(s, s.Errors, true)
+	}
+	for _, s := range p.Sheets {
+		add(s, s.NotChecked, false)
+	}
+	for _, folder := range p.Skipped {
+		gaps = append(gaps, &gap{Text: "the folder " + folder.Name + ": " + folder.Reason})
+	}
+	return gaps
+}
+
+// GapCount counts all that failed or was not checked.
+func (p *page) GapCount() int { return len(p.Gaps) + len(p.MoreGaps) }
+
+// sheet is one stack's part of the page. Its ID is made here, so that users'
+// text stands in no link.
+type sheet struct {
+	*report.Stack
+	ID string
+	// Groups hold the findings, other than those that are Accepted.
+	Groups    []*group
+	Accepted  []findingRow
+	DriftRows []driftRow
+}
+
+type kind struct {
+	Rule     string
+	Severity report.Severity
+}
+
+// group is the findings of one rule and severity in one stack.
+type group struct {
+	kind
+	ID     string
+	Manual rules.Rule
+	Rows   []findingRow
+}
+
+type findingRow struct {
+	report.Finding
+	// Class is that of the drift that the finding is about, if any.
+	Class string
+	// OwnFix is set where the finding has a more exact fix than its rule.
+	OwnFix bool
+}
+
+type driftRow struct {
+	report.Drift
+	// At is where the code sets the attribute or declares its resource.
+	At report.Position
+}
+
+func newSheet(id string, stack *report.Stack) *sheet {
+	s := &sheet{Stack: stack, ID: id}
+	type subject struct{ rule, address, path string }
+	classes, positions := map[subject]string{}, map[subject]report.Position{}
+	for _, entry := range stack.Drift {
+		classes[subject{entry.Rule, entry.Address, entry.Path}] = entry.Class
+	}
+	for _, finding := range stack.Findings {
+		about := subject{finding.Rule, finding.Address, finding.Path}
+		positions[about] = finding.Position
+		s.add(findingRow{Finding: finding, Class: classes[about]})
+	}
+	for _, entry := range stack.Drift {
+		s.DriftRows = append(s.DriftRows, driftRow{entry, positions[subject{entry.Rule, entry.Address, entry.Path}]})
+	}
+	slices.SortStableFunc(s.DriftRows, func(a, b driftRow) int { return b.Severity.Compare(a.Severity) })
+	return s
+}
+
+func (s *sheet) add(row findingRow) {
+	if row.Accepted != nil {
+		s.Accepted = append(s.Accepted, row)
+		return
+	}
+	of := kind{row.Rule, row.Severity}
+	at := slices.IndexFunc(s.Groups, func(g *group) bool { return g.kind == of })
+	if at < 0 {
+		at = len(s.Groups)
+		// A merged report can come from a version with rules that this one lacks.
+		manual := cmp.Or(rules.Find(row.Rule), &rules.Rule{Summary: row.Rule})
+		s.Groups = append(s.Groups, &group{kind: of, ID: fmt.Sprint(s.ID, "-f", at+1), Manual: *manual})
+	}
+	g := s.Groups[at]
+	row.OwnFix = row.Fix != g.Manual.Fix
+	g.Rows = append(g.Rows, row)
+}
+
+// DriftChecked tells no drift from no look at it, which a template cannot.
+func (s *sheet) DriftChecked() bool { return s.Drift != nil }

@@ -1,0 +1,64 @@
+package html
+
+// term puts a word of the report plainly, for a reader who has never used Terraform.
+type term struct{ Name, Meaning string }
+
+var terms = map[string]map[string]term{
+	"command": {
+		"audit":    {"Infrastructure audit", "It compares the code, Terraform's records and the real infrastructure."},
+		"state":    {"State report", "It covers only Terraform's records, not the real infrastructure."},
+		"order":    {"Destroy order report", "It covers only dependencies, and what is destroyed in what order."},
+		"lock":     {"Provider report", "It covers only the plug-ins that Terraform runs."},
+		"drift":    {"Drift report", "It covers only changes made outside Terraform."},
+		"check":    {"Refactor check", "It covers only whether a change to the code is safe to apply."},
+		"diff":     {"Comparison of snapshots", "It covers only what differs between two saved records."},
+		"timeline": {"Timeline of snapshots", "It covers only the history that saved records tell."},
+	},
+	"status": {
+		"incomplete": {"Incomplete", "The run did not finish"},
+		"error":      {"Error", "Serious problems need attention"},
+		"warning":    {"Warning", "Some findings need a decision"},
+		"partial":    {"Partial", "Not everything could be checked"},
+		"ok":         {"OK", "No open errors or warnings"},
+	},
+	"class": {
+		"unmasked":     {"unmasked", "The code says otherwise, and no rule hides the change."},
+		"masked":       {"masked", "An ignore rule hides the change."},
+		"unconfigured": {"unconfigured", "The code leaves the setting out, so the change stays with no rule at all."},
+		"computed":     {"computed", "Only the provider sets this value."},
+		"sibling":      {"sibling", "Another resource of the same stack made the change."},
+		"adopted":      {"adopted", "The code already matches the change."},
+		"deleted":      {"deleted", "The object is gone, and still in the code."},
+		"orphan":       {"orphan", "The object has left the code."},
+		"unknown":      {"unknown", "The evidence cannot tell what kind of change it is."},
+	},
+	"ignore": {
+		"masking":       {"Masking", "It hides a difference now."},
+		"idle":          {"Idle", "Reality matches the code."},
+		"too-broad":     {"Too broad", "It hides more than it needs to."},
+		"ineffective":   {"Ineffective", "It cannot work as written."},
+		"not-evaluated": {"Not evaluated", "The code's value is not known."},
+	},
+	"verification": {
+		"":               {"Not checked", "No copy was compared with the hashes."},
+		"verified":       {"Verified", "The copy on disk matches a pinned hash."},
+		"mismatch":       {"Mismatch", "A copy on disk matches no pinned hash."},
+		"not-installed":  {"Not installed", "There is no copy on disk to compare."},
+		"not-verifiable": {"Not verifiable", "The copy on disk cannot be compared with these hashes."},
+	},
+	"secret": {
+		"marked":  {Meaning: "Terraform marks it as sensitive."},
+		"schema":  {Meaning: "The provider declares it sensitive."},
+		"name":    {Meaning: "It is named like a secret."},
+		"content": {Meaning: "It holds a private key, a token or the like."},
+		"copy":    {Meaning: "It holds a secret that is known from elsewhere."},
+	},
+}
+
+// lookUp leaves a word that it does not know as it is.
+func lookUp(kind, word string) term {
+	if found, ok := terms[kind][word]; ok {
+		return found
+	}
+	return term{Name: word}
+}
