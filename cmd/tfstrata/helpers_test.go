@@ -90,3 +90,10 @@ func verdicts(s *report.Stack) []string {
 func findingsOf(s *report.Stack, rule string) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.Rule != rule })
 }
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -20,13 +20,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // shimmed wraps a binary in a script that runs some shell code first.
 func shimmed(t *testing.T, bin tftest.Binary, first string) tftest.Binary {
 	// A fork while the file is open for writing would make it busy to run.

@@ -47,6 +47,8 @@ type change struct {
 	planned *tfjson.ResourceChange
 	// explained is set once a rule has accounted for its destroy or replacement.
 	explained bool
+	// loaded is set once a prediction has all its attributes.
+	loaded bool
 }
 
 func (ch *change) String() string { return ch.address.String() }

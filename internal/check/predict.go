@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/rawjson"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -15,10 +16,12 @@ import (
 func (c *checker) predict(all map[objectKey]*change) {
 	wanted := map[addr.Instance]bool{}
 	expanded := map[addr.Resource]bool{}
+	arguments := map[addr.Resource][]string{}
 	for _, block := range c.Code.Resources() {
 		if block.Address.Mode != addr.Managed {
 			continue
 		}
+		arguments[block.Address] = block.Arguments()
 		instances, known := c.evaluator.Instances(block.Address)
 		if expanded[block.Address] = known; !known {
 			c.Unexpanded = append(c.Unexpanded, block.Address)
@@ -31,9 +34,6 @@ func (c *checker) predict(all map[objectKey]*change) {
 		}
 	}
 	for _, ch := range all {
-		if ch.stored != nil {
-			ch.before = value.Attributes(ch.stored.Attributes)
-		}
 		block := c.block(ch.address.Resource())
 		switch {
 		case block == nil || ch.action != keep && ch.action != create:
@@ -43,17 +43,37 @@ func (c *checker) predict(all map[objectKey]*change) {
 				ch.reason = report.CountShrunk
 			}
 		default:
-			c.evaluate(ch, block)
+			c.evaluate(ch, block, arguments[block.Address])
+		}
+		if ch.action != keep {
+			ch.load()
 		}
 	}
 }
 
+// load decodes all attributes of a predicted change. That is put off for the
+// objects that stay as they are, which are nearly all of a large state.
+func (ch *change) load() {
+	if ch.stored == nil || ch.planned != nil || ch.loaded {
+		return
+	}
+	written := ch.after
+	ch.before, ch.loaded = value.Attributes(ch.stored.Attributes), true
+	if ch.action != destroy && ch.action != forget {
+		ch.after = map[string]any{}
+		maps.Copy(ch.after, ch.before)
+		maps.Copy(ch.after, written)
+	}
+}
+
 // evaluate gives a change the values of the code's arguments.
-func (c *checker) evaluate(ch *change, block *config.Resource) {
+func (c *checker) evaluate(ch *change, block *config.Resource, arguments []string) {
+	if ch.stored != nil {
+		ch.before = value.Attributes(rawjson.Pick(ch.stored.Attributes, func(name string) bool { return slices.Contains(arguments, name) }))
+	}
 	unknown, sensitive := map[string]any{}, map[string]any{}
 	ch.after, ch.unknown, ch.sensitive = map[string]any{}, unknown, sensitive
-	maps.Copy(ch.after, ch.before)
-	for _, name := range block.Arguments() {
+	for _, name := range arguments {
 		path := addr.Path{value.Member(name)}
 		ignored := slices.ContainsFunc(block.Ignores, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) || path.Contains(rule.Path) })
 		if ignored && ch.action == keep {
@@ -73,5 +93,7 @@ func (c *checker) evaluate(ch *change, block *config.Resource) {
 		ch.action = replace
 	case len(ch.changed()) > 0:
 		ch.action = update
+	default:
+		ch.before, ch.after, ch.unknown, ch.sensitive = nil, nil, nil, nil
 	}
 }

@@ -236,6 +236,7 @@ func (c *checker) matchByReferences(byType map[string]*matcher, was map[*change]
 			if resolve(source); was[source] != nil {
 				source = was[source]
 			}
+			source.load()
 			text, _ := source.before[dependency.Attribute].(string)
 			if old := soleLikeness(ch, holders[[3]string{ch.address.Type, dependency.Argument, text}], taken); old != nil {
 				was[ch], taken[old] = old, true

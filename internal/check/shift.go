@@ -93,6 +93,7 @@ func findShifts(elements []element) (shifts []shift, attributes []string) {
 		if holders[set] == nil {
 			holders[set] = map[string][]element{}
 			for _, other := range elements {
+				other.load()
 				holders[set][signature(other.before, changed)] = append(holders[set][signature(other.before, changed)], other)
 			}
 		}
