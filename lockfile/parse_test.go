@@ -145,3 +145,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLoneCarriageReturnsHideNoProvider(t *testing.T) {
+	_, err := lockfile.Parse("lock.hcl", []byte("# comment\r\rprovider \"example.com/a/b\" {\r  version = \"1.0.0\"\r}\r"))
+	if err == nil || !strings.Contains(err.Error(), "CR alone") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -25,6 +25,10 @@ func parseBlocks(name string, src []byte) (hcl.Blocks, error) {
 	if bytes.HasPrefix(src, []byte("\xff\xfe")) || bytes.HasPrefix(src, []byte("\xfe\xff")) {
 		return nil, errorAt(start, "the file is UTF-16", "save it as UTF-8")
 	}
+	// HCL would read all of such a file as its opening comment, with no providers.
+	if bytes.Contains(src, []byte("\rprovider")) {
+		return nil, errorAt(start, "its lines end in CR alone", "save it with LF or CRLF line ends")
+	}
 	if tooComplex(src) {
 		return nil, errorAt(start, "not a valid lock file: too many brackets and operators", fixFile)
 	}

@@ -38,7 +38,7 @@ func (a analysis) destroyFindings(cause string) {
 	for _, doomed := range a.out.Destroy.Objects {
 		if doomed.Cyclic {
 			a.find(rules.DestroyCycle.Finding(doomed.Address, report.Position{}, "Its recorded dependencies lead back to it, so Terraform finds no order."))
-		} else if a.out.Destroy.Basis != "all" {
+		} else if a.out.Destroy.Basis != "all" && (doomed.Deposed == "" || a.out.State == nil) { // the state's findings have deposed objects
 			resource, _ := addr.ParseResource(doomed.Address)
 			a.find(rules.Destroy.Finding(doomed.Address, a.positionOf(resource, nil),
 				"%s destroys it in wave %d (%s).", cause, doomed.Wave, doomed.Reason.Words()))

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
@@ -137,7 +136,6 @@ func (a analysis) dropRepeats() {
 		}
 	}
 	a.out.Findings = slices.DeleteFunc(a.out.Findings, func(f report.Finding) bool {
-		return f.Rule == rules.DestroyCycle.ID && cyclic[f.Address] ||
-			f.Rule == rules.Destroy.ID && a.out.State != nil && strings.Contains(f.Message, "("+report.Deposed.Words()+")")
+		return f.Rule == rules.DestroyCycle.ID && cyclic[f.Address]
 	})
 }
