@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/progress"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 )
@@ -83,13 +82,6 @@ func now(c *console) (time.Time, error) {
 		return time.Time{}, errors.New("SOURCE_DATE_EPOCH is not a number of seconds since 1970: correct it, or unset it")
 	}
 	return time.Unix(int64(seconds), 0).UTC(), nil
-}
-
-// gather captures one target.
-func (s *source) gather(ctx context.Context, target string, line *progress.Line) *evidence.Stack {
-	ctx, request, cancel := s.request(ctx, target, line)
-	defer cancel()
-	return capture.Stack(ctx, request)
 }
 
 // request completes the request for one target, and starts its time-out.

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/driver"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/lockfile"
 )
@@ -30,13 +30,13 @@ func (g *gatherer) hashPackages(ctx context.Context, folder string) {
 	if !g.Needs.Verify || g.Lock == nil || ctx.Err() != nil && len(g.Errors) > 0 {
 		return
 	}
-	stores := []store{{filepath.Join(under(folder, cmp.Or(g.getenv("TF_DATA_DIR"), ".terraform")), "providers"), evidence.Installed}}
+	stores := []store{{driver.InstalledProviders(folder, g.Driver.Env), evidence.Installed}}
 	for _, dir := range g.Mirrors {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			g.Fail(fmt.Errorf("the mirror %s is not a folder: check --mirror", dir))
 		}
 	}
-	for _, dir := range slices.Concat(g.Mirrors, g.configuredMirrors(folder)) {
+	for _, dir := range slices.Concat(g.Mirrors, driver.Mirrors(folder, g.Driver.Env)) {
 		stores = append(stores, store{dir, evidence.Mirror})
 	}
 	if g.session != nil {
@@ -104,11 +104,4 @@ func (g *gatherer) hashed(p evidence.Package, unpacked bool) evidence.Package {
 		p.Path = ""
 	}
 	return p
-}
-
-func under(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
 }

@@ -60,6 +60,24 @@ func TestOrderIsNumeric(t *testing.T) {
 	}
 }
 
+func TestPlainOrderIsThatOfTheCalls(t *testing.T) {
+	keys := []Key{{}, IntKey(1), IntKey(2), IntKey(10), IntKey(19), StringKey(""), StringKey("1"), StringKey("10"), StringKey("a"), StringKey("a b"), StringKey("[2"), StringKey("[10")}
+	modules := []ModuleInstance{{}}
+	for _, name := range []string{"a", "a-b", "a1", "a10", "a2", "B"} {
+		for _, key := range keys {
+			module := ModuleInstance{}.Child(Call{name, key})
+			modules = append(modules, module, module.Child(Call{"a", key}))
+		}
+	}
+	for _, a := range modules {
+		for _, b := range modules {
+			if got, want := a.Compare(b), compareCalls(a.Calls(), b.Calls()); got != want {
+				t.Errorf("%s against %s: got %d, want %d", a, b, got, want)
+			}
+		}
+	}
+}
+
 func TestModuleContains(t *testing.T) {
 	net := Module{}.Child("net")
 	if !net.Contains(net.Child("a")) || !(Module{}).Contains(net) || net.Contains(Module{}.Child("network")) {

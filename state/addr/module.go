@@ -84,14 +84,50 @@ func (m ModuleInstance) Compare(other ModuleInstance) int {
 	switch {
 	case m == other:
 		return 0
-	case m.IsRoot():
-		return -1
-	case other.IsRoot():
-		return 1
+	case isPlainAddress(m.text) && isPlainAddress(other.text):
+		return comparePlain(m.text, other.text)
+	default:
+		return compareCalls(m.Calls(), other.Calls())
 	}
-	return slices.CompareFunc(m.Calls(), other.Calls(), func(a, b Call) int {
-		return cmp.Or(strings.Compare(a.Name, b.Name), a.Key.Compare(b.Key))
-	})
+}
+
+func compareCalls(a, b []Call) int {
+	return slices.CompareFunc(a, b, func(a, b Call) int { return cmp.Or(strings.Compare(a.Name, b.Name), a.Key.Compare(b.Key)) })
+}
+
+// isPlainAddress reports whether every key in an address stands for itself.
+func isPlainAddress(text string) bool {
+	return strings.IndexByte(text, '\\') < 0 && strings.IndexByte(text, '{') < 0
+}
+
+// comparePlain gives the order of compareCalls from the first byte in which two
+// addresses differ. Parsing them would be most of the time that a sort takes.
+func comparePlain(a, b string) int {
+	at := 0
+	for at < len(a) && at < len(b) && a[at] == b[at] {
+		at++
+	}
+	if at == len(a) || at == len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	// What ends a name or a key sorts before what continues it.
+	ends := ".["
+	switch {
+	case strings.Count(a[:at], `"`)%2 == 1:
+		ends = `"`
+	case strings.HasSuffix(strings.TrimRight(a[:at], "0123456789"), "["):
+		if a[at] == '"' || b[at] == '"' {
+			return cmp.Compare(b[at], a[at]) // numbers before names
+		}
+		return cmp.Or(cmp.Compare(strings.IndexByte(a[at:], ']'), strings.IndexByte(b[at:], ']')), cmp.Compare(a[at], b[at]))
+	}
+	rank := func(c byte) int {
+		if i := strings.IndexByte(ends, c); i >= 0 {
+			return i - len(ends)
+		}
+		return int(c)
+	}
+	return cmp.Compare(rank(a[at]), rank(b[at]))
 }
 
 func join(prefix, rest string) string {

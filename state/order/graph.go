@@ -35,6 +35,7 @@ func scopesOf(instance addr.Instance) [2]scope {
 // each depend on 5,000 others make a handful of edges.
 type node struct {
 	waitsFor []*node
+	edges    int32           // how long waitsFor will be
 	objects  []*state.Object // none for a scope
 	resource int32           // index into graph.resources
 	wave     int
@@ -99,36 +100,61 @@ func (g *graph) add(object *state.Object, id int32) {
 	g.groups = append(g.groups, &node{objects: []*state.Object{object}, resource: id, waitsFor: []*node{r.all, r.local[module]}})
 }
 
+// connect adds the edges. There can be millions, so it counts them first and
+// allocates each list once.
 func (g *graph) connect(ids map[addr.Resource]int32) {
-	// Dependencies are interned, and a pointer hashes faster than an address.
-	byPointer := map[*addr.Resource]int32{}
+	counts := make([]int, len(g.resources))
+	g.eachEdge(ids, func(_, scope *node, id int32) {
+		scope.edges++
+		counts[id]++
+	})
+	g.eachEdge(ids, func(group, scope *node, id int32) {
+		r := &g.resources[id]
+		if scope.waitsFor == nil {
+			scope.waitsFor = make([]*node, 0, scope.edges)
+		}
+		if scope.waitsFor = append(scope.waitsFor, group); r.dependents == nil {
+			r.dependents = make([]int32, 0, counts[id])
+		}
+		if n := len(r.dependents); n == 0 || r.dependents[n-1] != group.resource {
+			r.dependents = append(r.dependents, group.resource)
+		}
+	})
+}
+
+// eachEdge visits each group with each scope that it depends on, and the
+// resource of that scope.
+func (g *graph) eachEdge(ids map[addr.Resource]int32, visit func(group, scope *node, id int32)) {
+	// target is what a dependency reaches from one module instance. Dependencies
+	// are interned, and a pointer hashes faster than an address.
+	type target struct {
+		from  addr.ModuleInstance
+		scope *node
+		id    int32
+	}
+	targets := map[*addr.Resource]*target{}
 	for _, group := range g.groups {
 		module := group.objects[0].Address.Module
 		for _, dependency := range group.objects[0].Dependencies {
-			id, seen := byPointer[dependency]
-			if !seen {
-				if id, seen = ids[*dependency]; !seen {
-					id = -1
+			t := targets[dependency]
+			if t == nil || t.from != module {
+				t = &target{from: module}
+				if id, destroyed := ids[*dependency]; destroyed {
+					t.scope, t.id = g.resources[id].scopeFrom(module), id
 				}
-				byPointer[dependency] = id
+				targets[dependency] = t
 			}
-			if id >= 0 && id != group.resource {
-				g.resources[id].addDependent(group, module)
+			if t.scope != nil && t.id != group.resource {
+				visit(group, t.scope, t.id)
 			}
 		}
 	}
 }
 
-func (r *resource) addDependent(group *node, module addr.ModuleInstance) {
-	target := r.all
+// scopeFrom returns nil where a dependency reaches no destroyed instance.
+func (r *resource) scopeFrom(module addr.ModuleInstance) *node {
 	if reach(module, r.address).local {
-		target = r.local[module]
+		return r.local[module]
 	}
-	if target == nil {
-		return
-	}
-	target.waitsFor = append(target.waitsFor, group)
-	if n := len(r.dependents); n == 0 || r.dependents[n-1] != group.resource {
-		r.dependents = append(r.dependents, group.resource)
-	}
+	return r.all
 }
