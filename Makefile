@@ -19,9 +19,9 @@ dist:
 	rm -rf dist
 	go run ./internal/dist -version '$(VERSION)'
 
-# Rewrites the pages that are generated from the rules and the command line.
+# Rewrites the pages that are generated from the rules, the command line and the report's types.
 docs:
-	go test ./cmd/tfstrata -run '^TestGeneratedDocsAreCurrent$$' -update
+	go test ./cmd/tfstrata -run '^TestGenerated' -update
 
 # Without Terraform or OpenTofu the tests that need them skip. In CI they fail.
 tools: $(PROVIDER)

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +18,7 @@ func (s stack) destroy(d *report.Destroy) {
 		s.chains(d.Why)
 		return
 	}
-	doomed := slices.Concat(d.Objects, d.Replaced)
+	doomed := text.ByWave(d)
 	if len(doomed)+len(d.Released) == 0 && d.Removal == nil {
 		s.remark("Destroy order", text.DestroyHeadline(d))
 		return
@@ -29,7 +28,6 @@ func (s stack) destroy(d *report.Destroy) {
 		removal(section, d.Removal)
 	}
 	s.graph(section)
-	slices.SortStableFunc(doomed, func(a, b report.Doomed) int { return a.Wave - b.Wave })
 	table := section.table("Wave", "Object", "Why", "After (depends on it)")
 	for _, o := range doomed {
 		why := o.Reason.Words()
@@ -65,9 +63,9 @@ func removal(section *part, r *report.Removal) {
 	if r.References == nil {
 		return
 	}
-	list := section.list("")
+	list := section.list("What refers to it, and what guards it")
 	for _, use := range r.References {
-		list.item(urgent, code(use.Block)+" uses "+code(use.To)+" ("+joined(" at ", prose(use.Via.Words()), code(use.String()))+")")
+		list.item(urgent, prose(text.Reference(use)))
 	}
 	if len(r.References) == 0 {
 		list.item(urgent, "No other block in the code that was read refers to it.")
@@ -85,13 +83,9 @@ func (s stack) chains(why *report.Why) {
 	section := s.fold(s.promoted(overview), summary("Chain", "between "+why.Between[0]+" and "+why.Between[1]), true)
 	s.graph(section)
 	for _, chain := range why.Chains {
-		table := section.table("Resource", "Depends on", "How")
+		list := section.list(prose(text.ChainHeadline(chain)))
 		for _, link := range chain {
-			how := joined(" at ", prose(link.Via.Words()), code(link.String()))
-			if link.Unrecorded {
-				how += ", not recorded in state"
-			}
-			table.row(urgent, code(link.From), code(link.To), how)
+			list.item(urgent, code(link.From)+" → "+prose(text.Link(link)))
 		}
 	}
 }

@@ -56,8 +56,8 @@ func (s stack) ignores() {
 	if len(s.Ignores) == 0 {
 		return
 	}
-	table := s.section("ignore_changes", report.Count(len(s.Ignores), "rule")).table("Status", "Resource", "Rule", "Note")
-	for _, ignore := range s.Ignores {
+	table := s.section("ignore_changes", text.IgnoresHeadline(s.Ignores)).table("Status", "Resource", "Rule", "Note")
+	for _, ignore := range text.WorstIgnoresFirst(s.Ignores) {
 		table.row(background, prose(ignore.Status), code(ignore.Address),
 			joined(" at ", code(ignore.Rule), code(ignore.String())), lines(prose, text.IgnoreNotes(ignore)...))
 	}

@@ -31,10 +31,10 @@ func tallies(table *part, all []report.Tally) {
 
 func (s stack) lock(l *report.Lock) {
 	if l.File == "" {
-		s.remark("Providers", "none to install, so no lock file is needed")
+		s.remark("Providers", text.LockHeadline(l))
 		return
 	}
-	section := s.section("Providers", report.Count(len(l.Providers), "provider")+" in "+l.File)
+	section := s.section("Providers", text.LockHeadline(l))
 	table := section.table("Provider", "Version", "Constraints", "Hashes", "Verification", "Used by")
 	hashes := section.fold(wrapper, "Hashes", false)
 	for _, p := range l.Providers {

@@ -4,8 +4,6 @@ package markdown
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -60,20 +58,11 @@ func status(s report.Status) string {
 
 // fleet leads with one row for each stack, the worst first.
 func fleet(page *part, stacks []*report.Stack) {
-	stacks = slices.Clone(stacks)
-	slices.SortStableFunc(stacks, func(a, b *report.Stack) int { return a.Status.Compare(b.Status) })
+	stacks = text.WorstStacksFirst(stacks)
 	table := page.table("Status", "Stack", "Errors", "Warnings", "Info", "Note")
 	for _, s := range stacks {
-		counts, _ := s.Tally()
-		cells := []string{status(s.Status), code(s.Title())}
-		for _, severity := range []report.Severity{report.Error, report.Warning, report.Info} {
-			if s.Complete || counts[severity] > 0 {
-				cells = append(cells, strconv.Itoa(counts[severity]))
-			} else {
-				cells = append(cells, "?")
-			}
-		}
-		table.row(rowRanks[s.Status], append(cells, text.StackNote(s))...)
+		table.row(rowRanks[s.Status], status(s.Status), code(s.Title()),
+			text.SeverityCount(s, report.Error), text.SeverityCount(s, report.Warning), text.SeverityCount(s, report.Info), text.StackNote(s))
 	}
 	for _, s := range stacks {
 		summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + words(s.Verdict, htmlCode)
@@ -81,7 +70,9 @@ func fleet(page *part, stacks []*report.Stack) {
 	}
 }
 
-var rowRanks = map[report.Status]rank{report.StatusWarning: severe, report.StatusPartial: urgent, report.StatusOK: overview}
+var rowRanks = map[report.Status]rank{
+	report.StatusIncomplete: vital, report.StatusError: vital, report.StatusWarning: severe, report.StatusPartial: urgent, report.StatusOK: overview,
+}
 
 // aboutRun shows what belongs to no single stack.
 func aboutRun(page *part, r *report.Report) {

@@ -21,11 +21,10 @@ import (
 )
 
 // The same texts are drawn in every run, unless -rapid.seed is given.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+func init() {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
-	m.Run()
 }
 
 // parsed is a page as a GFM parser reads it.

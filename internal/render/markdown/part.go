@@ -12,7 +12,7 @@ import (
 type rank int
 
 const (
-	vital    rank = iota // the verdict of each stack
+	vital    rank = iota // the verdict, and the stacks that fare worst
 	failure              // what kept the run from finishing
 	severe               // findings that are errors
 	urgent               // warnings, and the evidence for them

@@ -1,0 +1,229 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"github.com/tfstrata/tfstrata/internal/render"
+	"github.com/tfstrata/tfstrata/internal/tftest"
+)
+
+// atFixedTime runs a command line with no Terraform, at the time of the stored samples.
+func atFixedTime(t *testing.T, stdin string, args ...string) outcome {
+	t.Helper()
+	return execute(t, []string{"PATH=" + t.TempDir(), "TFSTRATA_CACHE_DIR=" + t.TempDir(), "SOURCE_DATE_EPOCH=1750000000"}, stdin, args...)
+}
+
+// everyKindOfReport has a command line for each section and shape of the report.
+func everyKindOfReport(t *testing.T) map[string][]string {
+	const states, bundle = "../../fixtures/states/", storedV1 + "bundle.zip"
+	return map[string][]string{
+		"audit":       append(awsArgs("audit", "refresh-only", "normal"), "--noise"),
+		"drift":       awsArgs("drift", "refresh-only", "normal"),
+		"no values":   append(awsArgs("drift", "normal"), "--values", "none"),
+		"check":       awsArgs("check", "normal"),
+		"state":       {"state", states + "current.show.json"},
+		"encrypted":   {"state", states + "encrypted.tfstate"},
+		"lock":        {"lock", bundle},
+		"order":       {"order", states + "current.tfstate"},
+		"forget":      {"order", states + "forget.tofu.json"},
+		"remove":      {"order", bundle, "--remove", "fixture_object.firewall"},
+		"why":         {"order", "--why", "fixture_object.dns", "fixture_object.network", bundle},
+		"no chain":    {"order", "--why", "fixture_object.dns", "fixture_object.admins", bundle},
+		"diff":        {"diff", states + "legacy.tfstate", states + "current.tfstate"},
+		"diff locks":  {"diff", awsFixture + "/.terraform.lock.hcl", "../../fixtures/demo/capture/lock.hcl"},
+		"timeline":    {"timeline", states},
+		"history":     {"audit", bundle, "--history", t.TempDir()},
+		"not checked": {"audit", states + "legacy.tfstate"},
+		"failed":      {"audit", "no-such-stack"},
+		"fleet":       {"audit", bundle, states + "current.tfstate", "no-such-stack", "--offline"},
+		"shard":       {"audit", bundle, states + "current.tfstate", "--offline", "--shard", "1/1"},
+		"merge":       {"merge", storedV1 + "report.json", "no-such-report.json"},
+	}
+}
+
+func TestEveryReportInEveryFormat(t *testing.T) {
+	t.Parallel()
+	schema := strictSchema(t)
+	for name, args := range everyKindOfReport(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			result := atFixedTime(t, "", append(args, "--format", "json")...)
+			r := result.report()
+			succeed(t, schema.Validate(decoded(t, result.stdout)))
+			page := atFixedTime(t, "", append(args, "--format", "markdown")...).exits(result.code).stdout
+			if verdict, _, _ := strings.Cut(page, "\n"); !strings.HasSuffix(verdict, strings.ToUpper(string(r.Status))+": "+r.Verdict) {
+				t.Errorf("the Markdown starts %q, but the verdict is %q", verdict, r.Verdict)
+			}
+			findings := 0
+			for _, stack := range r.Stacks {
+				findings += len(stack.Findings)
+			}
+			run := validSARIF(t, atFixedTime(t, result.stdout, "merge", "-", "--format", "sarif").stdout)
+			wantEqual(t, "SARIF results", len(run.Results), findings)
+			wantEqual(t, "SARIF success", *run.Invocations[0].ExecutionSuccessful, r.Complete())
+		})
+	}
+}
+
+func TestTheStrictSchemaRefusesWhatItDoesNotName(t *testing.T) {
+	t.Parallel()
+	schema, valid := strictSchema(t), atFixedTime(t, "", "audit", storedV1+"bundle.zip", "--format", "json").stdout
+	for old, edited := range map[string]string{`"masked_by"`: `"hidden_by"`, `"reverts"`: `"undoes"`, `"complete": true`: `"complete": 1`} {
+		if schema.Validate(decoded(t, strings.Replace(valid, old, edited, 1))) == nil {
+			t.Errorf("%s passes in place of %s", edited, old)
+		}
+	}
+}
+
+func validSARIF(t *testing.T, text string) *sarif.Run {
+	t.Helper()
+	log, err := sarif.FromString(text, sarif.WithStrictValidation())
+	succeed(t, err)
+	succeed(t, log.Validate())
+	return log.Runs[0]
+}
+
+// hostile tries to end a cell, a span, a fence, a label and a line, and then to
+// start something of its own.
+const hostile = "x|`\"]} ```\n\nINJECTED 1 -> <img src=x> [a](https://example.com) @team {0}\\\r\x1b[2J\u202e"
+
+// staysText holds, for each format, the proof that hostile text did nothing.
+var staysText = map[string]func(t *testing.T, output string){
+	"table": func(*testing.T, string) {}, // escapes are all that a terminal acts on, and every format is checked for those
+	"json": func(t *testing.T, output string) {
+		s := outcome{t: t, stdout: output}.stack()
+		wantEqual(t, "the drifted value", s.Drift[0].Actual.JSON, any("now "+hostile))
+	},
+	"markdown": func(t *testing.T, output string) {
+		var page strings.Builder
+		succeed(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(output), &page))
+		outsideCode := regexp.MustCompile(`(?s)<code.*?</code>`).ReplaceAllString(page.String(), "")
+		wantEqual(t, "markup", regexp.MustCompile("<img|<a |@team|[|`]").FindString(outsideCode), "")
+	},
+	"sarif": func(t *testing.T, output string) {
+		for _, result := range validSARIF(t, output).Results {
+			wantEqual(t, "a link or placeholder", regexp.MustCompile(`[^\\]\]\(|[^{]\{0|\x1b`).FindString(*result.Message.Text), "")
+		}
+	},
+	"prometheus": eachLineIs(`# (HELP|TYPE) .*|\w+\{(\w+="([^"\\]|\\["\\n])*",?)+\} [\d.]+`),
+	"mermaid": eachLineIs(strings.ReplaceAll(`flowchart TD|end|classDef .*|n\d+ \S+ n\d+|subgraph g\d+LABEL|n\d+LABEL:::\w+`,
+		"LABEL", `\["([\w .,/-]|#\d+;|<br>)*"\]`)),
+	"dot": func(t *testing.T, output string) {
+		unquoted := regexp.MustCompile(`"([^"\\]|\\.)*"`).ReplaceAllString(output, "")
+		wantEqual(t, "text outside labels", regexp.MustCompile(`INJECTED|"`).FindString(unquoted), "")
+	},
+}
+
+func eachLineIs(pattern string) func(*testing.T, string) {
+	return func(t *testing.T, output string) {
+		valid := regexp.MustCompile(`^\s*(` + pattern + `)\n$`)
+		for line := range strings.Lines(output) {
+			if !valid.MatchString(line) {
+				t.Errorf("this line is out of shape: %q", line)
+			}
+		}
+	}
+}
+
+// hostileBundle captures a stack with hostile text in its name, in the keys of one
+// object that drifts and one that goes, and in a tag's name and value.
+func hostileBundle(t *testing.T) string {
+	bin := tftest.Terraform(t)
+	quoted, err := json.Marshal(hostile)
+	succeed(t, err)
+	resource := func(name string) string {
+		return fmt.Sprintf("resource \"fixture_object\" %q {\n  for_each = toset([%s])\n  name = %[1]q\n  tags = { (each.key) = each.key }\n}\n", name, quoted)
+	}
+	s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + resource("kept"), "old.tf": resource("old")})
+	s.Apply()
+	s.Remove("old.tf")
+	s.Edit("kept", func(object map[string]any) { object["tags"] = map[string]any{hostile: "now " + hostile} })
+	named := filepath.Join(t.TempDir(), strings.ReplaceAll(hostile, "/", ""))
+	if os.Rename(s.Dir, named) != nil {
+		named = s.Dir // Windows allows no such name
+	}
+	bundle := filepath.Join(t.TempDir(), "evidence")
+	execute(t, s.Env, "", "capture", named, "--binary", bin.Path, "--output", bundle).exits(0)
+	return bundle
+}
+
+func TestHostileTextInEveryFormat(t *testing.T) {
+	t.Parallel()
+	bundle := hostileBundle(t)
+	for _, format := range slices.Concat(render.Names(), render.GraphNames()) {
+		t.Run(format, func(t *testing.T) {
+			args := []string{"audit", bundle, "--format", format}
+			if slices.Contains(render.GraphNames(), format) {
+				args[0] = "order"
+			}
+			output := atFixedTime(t, "", args...).exits(0).shows("INJECTED").stdout
+			for range 3 {
+				wantEqual(t, "a second run", atFixedTime(t, "", args...).stdout, output)
+			}
+			// JSON and labels are data, and hold the exact text.
+			if format != "json" && format != "prometheus" && strings.ContainsFunc(output, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) }) {
+				t.Errorf("a control character got through:\n%q", output)
+			}
+			if check := staysText[format]; check != nil {
+				check(t, output)
+			} else if format != "html" { // which a browser checks
+				t.Error("add a proof for this format to staysText")
+			}
+		})
+	}
+}
+
+func TestEveryCommandHasExamples(t *testing.T) {
+	t.Parallel()
+	for _, cmd := range newRoot(&console{}).Commands() {
+		_, examples, _ := strings.Cut(offline(t, cmd.Name(), "--help").exits(0).stdout, "Examples:")
+		if !strings.Contains(examples, "tfstrata "+cmd.Name()) {
+			t.Errorf("%s --help has no example", cmd.Name())
+		}
+	}
+}
+
+func TestVersionAndCompletions(t *testing.T) {
+	t.Parallel()
+	offline(t, "--version").exits(0).shows("tfstrata version " + buildVersion())
+	offline(t, "__complete", "audit", "--format", "").exits(0).shows(render.Names()...)
+	for _, shell := range []string{"bash", "fish", "powershell", "zsh"} {
+		script := offline(t, "completion", shell).exits(0).shows("__complete").stdout
+		if _, err := exec.LookPath(shell); err == nil && shell != "powershell" {
+			parse := exec.Command(shell, "-n")
+			parse.Stdin = strings.NewReader(script)
+			succeed(t, parse.Run())
+		}
+	}
+}
+
+func TestReportsOnTheCorpusFitTheSchema(t *testing.T) {
+	t.Parallel()
+	corpus := os.Getenv("TFSTRATA_CORPUS")
+	if corpus == "" {
+		t.Skip("TFSTRATA_CORPUS is not set")
+	}
+	files, err := filepath.Glob(filepath.Join(corpus, "*", "*"))
+	succeed(t, err)
+	r := atFixedTime(t, "", slices.Concat([]string{"audit", "--offline", "--format", "json"}, files)...)
+	wantEqual(t, "stacks", len(r.report().Stacks), len(files))
+	succeed(t, strictSchema(t).Validate(decoded(t, r.stdout)))
+	validSARIF(t, atFixedTime(t, r.stdout, "merge", "-", "--format", "sarif").stdout)
+	if page := atFixedTime(t, r.stdout, "merge", "-", "--format", "markdown").shows("items left out").stdout; len(page) >= 65_536 {
+		t.Errorf("the Markdown has %d bytes", len(page))
+	}
+}

@@ -1,0 +1,112 @@
+//go:build install && unix
+
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/tftest"
+)
+
+const modulePath = "github.com/tfstrata/tfstrata"
+
+// runIn runs a program that must succeed, and returns its standard output.
+func runIn(t *testing.T, dir string, env []string, name string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
+	}
+	return string(out)
+}
+
+// auditsAStack has an installed program find drift in a live stack.
+func auditsAStack(t *testing.T, program string) {
+	t.Helper()
+	bin := tftest.Terraform(t)
+	s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + `resource "fixture_object" "web" {
+  name = "web"
+  size = 1
+}`})
+	s.Apply()
+	s.Edit("web", func(object map[string]any) { object["size"] = 2 })
+	found := outcome{t: t, stdout: runIn(t, s.Dir, s.Env, program, "audit", "--binary", bin.Path, "--format", "json")}.stack()
+	wantEqual(t, "drift", verdicts(found), []string{"fixture_object.web size unmasked reverts"})
+}
+
+func TestInstallFromAnArchive(t *testing.T) {
+	dir := t.TempDir()
+	runIn(t, "../..", nil, "go", "run", "./internal/dist", "-version", "v1.2.3", "-platforms", runtime.GOOS+"/"+runtime.GOARCH, "-out", dir)
+	name := "tfstrata_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
+	sum := sha256.Sum256([]byte(fileText(t, filepath.Join(dir, name+".tar.gz"))))
+	wantEqual(t, "checksums", fileText(t, filepath.Join(dir, "SHA256SUMS")), fmt.Sprintf("%x  %s.tar.gz\n", sum, name))
+	runIn(t, dir, nil, "tar", "-xzf", name+".tar.gz")
+	for _, file := range []string{"LICENSE", "README.md", "completions/tfstrata.bash", "completions/_tfstrata"} {
+		if fileText(t, filepath.Join(dir, name, file)) == "" {
+			t.Errorf("%s is empty", file)
+		}
+	}
+	program := filepath.Join(dir, name, "tfstrata")
+	wantEqual(t, "version", runIn(t, dir, nil, program, "--version"), "tfstrata version v1.2.3\n")
+	auditsAStack(t, program)
+}
+
+const importer = `package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/lockfile"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func main() {
+	dir := os.Args[1]
+	s := must(state.Read(must(os.Open(dir+"/state.json")), state.ReadOptions{}))
+	plan := must(drift.ReadPlan(must(os.Open(dir + "/refresh-only.json"))))
+	lock := must(lockfile.Parse("lock.hcl", must(os.ReadFile(dir+"/lock.hcl"))))
+	fmt.Println(s.Counts().Managed > 0, len(drift.Classify(drift.Input{Refresh: plan}).Changes) > 0, lock.Providers[0].Version)
+}
+`
+
+// TestInstallFromGit has Go fetch the last commit as if it were published. The
+// module cache is a new one, filled from the user's, which gains no such version.
+func TestInstallFromGit(t *testing.T) {
+	checkout, err := filepath.Abs("../..")
+	succeed(t, err)
+	current := strings.Split(runIn(t, checkout, nil, "go", "env", "GOMODCACHE", "GOPROXY"), "\n")
+	dir := writeTree(t, map[string]string{"importer/main.go": importer})
+	env := append(os.Environ(),
+		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+checkout+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath,
+		"GOPRIVATE="+modulePath, "GONOPROXY="+modulePath, "GOSUMDB=off", "GOPROXY=file://"+current[0]+"/cache/download,"+current[1],
+		"GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GOBIN="+dir)
+
+	runIn(t, dir, env, "go", "install", modulePath+"/cmd/tfstrata@latest")
+	program := filepath.Join(dir, "tfstrata")
+	outcome{t: t, stdout: runIn(t, dir, nil, program, "--version")}.shows("tfstrata version v")
+	auditsAStack(t, program)
+
+	dir = filepath.Join(dir, "importer")
+	runIn(t, dir, env, "go", "mod", "init", "example.com/importer")
+	runIn(t, dir, env, "go", "get", modulePath+"/state", modulePath+"/drift", modulePath+"/lockfile")
+	wantEqual(t, "the importer's output", runIn(t, dir, env, "go", "run", ".", checkout+"/fixtures/demo/capture"), "true true 1.0.0\n")
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/settings"
+)
+
+// storedV1 holds files from a run on fixtures/demo. They stand for what users
+// have on disk, so they are never recorded again: a new version gets a new folder.
+const storedV1 = "testdata/stored/v1/"
+
+// lost returns the path of something in a stored document that a newer one lacks.
+// The newer may have more.
+func lost(stored, newer any, path string) string {
+	switch stored := stored.(type) {
+	case map[string]any:
+		object, _ := newer.(map[string]any)
+		for name, part := range stored {
+			if at := lost(part, object[name], path+"."+name); at != "" {
+				return at
+			}
+		}
+	case []any:
+		list, _ := newer.([]any)
+		for _, element := range stored {
+			if !slices.ContainsFunc(list, func(other any) bool { return lost(element, other, path) == "" }) {
+				return lost(element, append(list, nil)[0], path+"[]")
+			}
+		}
+	default:
+		if stored != newer {
+			return path
+		}
+	}
+	return ""
+}
+
+func TestAStoredReportOpensWhole(t *testing.T) {
+	t.Parallel()
+	stored := decoded(t, fileText(t, storedV1+"report.json")).(map[string]any)
+	delete(stored, "tfstrata_version") // merge may sign its own work
+	delete(stored, "format_version")
+	merged := atFixedTime(t, "", "merge", storedV1+"report.json", "--format", "json").exits(0).stdout
+	wantEqual(t, "what is lost", lost(stored, decoded(t, merged), "report"), "")
+}
+
+func TestAStoredBundleOpensWhole(t *testing.T) {
+	t.Parallel()
+	then := outcome{t: t, stdout: fileText(t, storedV1+"report.json")}.stack()
+	now := atFixedTime(t, "", "audit", storedV1+"bundle.zip", "--format", "json").exits(0).stack()
+	wantEqual(t, "drift", verdicts(now), verdicts(then))
+	wantEqual(t, "masks", maskPositions(now), maskPositions(then))
+	wantEqual(t, "destroy order", wavesOf(now.Destroy), wavesOf(then.Destroy))
+	wantEqual(t, "counts", now.State.Counts, then.State.Counts)
+	wantEqual(t, "hashes", now.Lock.Providers[0].Hashes, then.Lock.Providers[0].Hashes)
+	wantEqual(t, "provenance", now.Provenance, then.Provenance)
+}
+
+func TestAStoredHistoryOpensWhole(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	succeed(t, os.CopyFS(dir, os.DirFS(storedV1+"history")))
+	files, err := filepath.Glob(filepath.Join(dir, "drift", "*.json"))
+	succeed(t, err)
+	stored := decoded(t, fileText(t, files[0]))
+	s := atFixedTime(t, "", "drift", storedV1+"bundle.zip", "--history", dir, "--new-only", "--format", "json").exits(0).stack()
+	wantEqual(t, "the age of a finding", s.Findings[0].History.Status, report.Ongoing)
+	wantEqual(t, "what is lost", lost(stored, decoded(t, fileText(t, files[0])), "history"), "")
+}
+
+func TestStoredSettingsOpenWhole(t *testing.T) {
+	t.Parallel()
+	const dir = storedV1 + "settings/"
+	s := atFixedTime(t, "", "audit", storedV1+"bundle.zip", "--config", dir+settings.Name, "--format", "json").exits(0).stack()
+	wantEqual(t, "a rule's severity", findingsOf(s, "drift-deleted")[0].Severity, report.Error)
+	accepted := entriesAt(s, "fixture_object.firewall", "ports")[0].Accepted
+	if accepted == nil || accepted.Expires != "2030-01-31" {
+		t.Errorf("the acceptance is %+v", accepted)
+	}
+	file, err := settings.Read(dir + settings.Name)
+	succeed(t, err)
+	options := file.Configure(dir+"envs/prod", driver.Options{Workspace: "eu"})
+	wantEqual(t, "a stack's settings",
+		slices.Concat(file.Workspaces(dir+"envs/prod"), options.BackendConfig, []string{options.Binary, filepath.Base(strings.Join(options.VarFiles, ""))}),
+		[]string{"eu", "us", "bucket=acme-state", "tofu", "eu.tfvars"})
+	wantEqual(t, "exclusion", file.Excludes(dir+"sandbox"), true)
+}
