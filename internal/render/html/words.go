@@ -5,14 +5,14 @@ type term struct{ Name, Meaning string }
 
 var terms = map[string]map[string]term{
 	"command": {
-		"audit":    {"Infrastructure audit", "It compares the code, Terraform's records and the real infrastructure."},
-		"state":    {"State report", "It covers only Terraform's records, not the real infrastructure."},
-		"order":    {"Destroy order report", "It covers only dependencies, and what is destroyed in what order."},
-		"lock":     {"Provider report", "It covers only the plug-ins that Terraform runs."},
-		"drift":    {"Drift report", "It covers only changes made outside Terraform."},
-		"check":    {"Refactor check", "It covers only whether a change to the code is safe to apply."},
-		"diff":     {"Comparison of snapshots", "It covers only what differs between two saved records."},
-		"timeline": {"Timeline of snapshots", "It covers only the history that saved records tell."},
+		"audit":    {"Infrastructure audit", "This report compares the code, Terraform's records and the real infrastructure."},
+		"state":    {"State report", "This report covers only Terraform's records, not the real infrastructure."},
+		"order":    {"Destroy order report", "This report covers only dependencies, and what is destroyed in what order."},
+		"lock":     {"Provider report", "This report covers only the plug-ins that Terraform runs."},
+		"drift":    {"Drift report", "This report covers only changes made outside Terraform."},
+		"check":    {"Refactor check", "This report covers only whether a change to the code is safe to apply."},
+		"diff":     {"Comparison of snapshots", "This report covers only what differs between two saved records."},
+		"timeline": {"Timeline of snapshots", "This report covers only the history that saved records tell."},
 	},
 	"status": {
 		"incomplete": {"Incomplete", "The run did not finish"},
