@@ -57,7 +57,7 @@ func (s stack) byFix(title string, findings []report.Finding, unfolded bool) {
 		if groups[key] == nil {
 			groups[key] = section.add(wrapper, "**"+prose(string(f.Severity))+"** "+code(f.Rule)+"\n\n", "\n"+fix(f.Fix))
 		}
-		subject := joined(" at ", code(f.Address), code(f.Position.String()))
+		subject := joined(" at ", code(f.Address), code(f.String()))
 		groups[key].item(rankOf(f.Severity, f.Accepted),
 			stacked(joined(": ", subject, prose(f.Message)), lines(prose, text.Standing(f.History, f.Accepted)...)))
 	}

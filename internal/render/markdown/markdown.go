@@ -31,11 +31,11 @@ func Write(w io.Writer, r *report.Report) error {
 		fleet(page, r.Stacks)
 	}
 	aboutRun(page, r)
-	head.open += strings.Join(about, ", ") + "\n\n"
+	head.opening += strings.Join(about, ", ") + "\n\n"
 
 	page.keep(room)
 	if n := page.leftOut(); n > 0 {
-		head.open += fmt.Sprintf("> **%s left out** to fit a comment, the least important first. `--format html` and `--format json` have everything.\n\n",
+		head.opening += fmt.Sprintf("> **%s left out** to fit a comment, the least important first. `--format html` and `--format json` have everything.\n\n",
 			report.Count(n, "item"))
 	}
 	var b strings.Builder

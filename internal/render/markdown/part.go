@@ -26,8 +26,8 @@ const (
 // part is a piece of the page that is kept or left out whole. Whatever it opens
 // it also closes, so that no choice of parts can break the Markdown.
 type part struct {
-	open, close string
-	rank        rank
+	opening, closing string
+	rank             rank
 	// order is its place among its siblings.
 	order    int
 	parent   *part
@@ -35,8 +35,8 @@ type part struct {
 	kept     bool
 }
 
-func (p *part) add(r rank, open, close string) *part {
-	child := &part{open: open, close: close, rank: r, order: len(p.children), parent: p}
+func (p *part) add(r rank, opening, closing string) *part {
+	child := &part{opening: opening, closing: closing, rank: r, order: len(p.children), parent: p}
 	p.children = append(p.children, child)
 	return child
 }
@@ -92,7 +92,7 @@ func (p *part) all() (parts []*part) {
 // cost is the number of bytes that keeping p adds, those around it included.
 func (p *part) cost() (bytes int) {
 	for ; p != nil && !p.kept; p = p.parent {
-		if bytes += len(p.open) + len(p.close); len(p.children) > 0 {
+		if bytes += len(p.opening) + len(p.closing); len(p.children) > 0 {
 			bytes += len(more(math.MaxInt32)) + len("\n\n\n")
 		}
 	}
@@ -128,7 +128,7 @@ func (p *part) leftOut() (n int) {
 }
 
 func (p *part) write(b *strings.Builder) {
-	b.WriteString(p.open)
+	b.WriteString(p.opening)
 	missing := 0
 	for _, child := range p.children {
 		if child.kept {
@@ -140,5 +140,5 @@ func (p *part) write(b *strings.Builder) {
 	if missing > 0 {
 		b.WriteString("\n" + more(missing) + "\n\n")
 	}
-	b.WriteString(p.close)
+	b.WriteString(p.closing)
 }

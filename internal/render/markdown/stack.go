@@ -67,7 +67,7 @@ func summary(title, headline string) string {
 
 func (s stack) provenance() {
 	p := s.Provenance
-	if p == nil {
+	if p == nil || len(p.Evidence) == 0 {
 		return
 	}
 	headline := "captured " + p.CapturedAt.Format(time.DateTime+" MST")
