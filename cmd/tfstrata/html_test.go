@@ -29,7 +29,7 @@ func TestEveryCommandWritesTheSameHTMLTwice(t *testing.T) {
 		{"<small>no change", []string{"diff", state, state}},
 		{"<h2>Timeline", []string{"timeline", state}},
 	} {
-		args := append(c.args, "--format", "html", "--fail-on", "never")
+		args := slices.Concat(c.args, []string{"--format", "html", "--fail-on", "never"})
 		page := execute(t, env, "", args...).exits(0).stdout
 		if !strings.Contains(page, c.want) {
 			t.Errorf("%v: the page lacks %q", args, c.want)
