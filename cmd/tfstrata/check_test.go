@@ -72,14 +72,13 @@ func (r refactor) findsEitherWay(code int, want ...string) []report.Finding {
 }
 
 // terraform runs a command that may fail, and wants each text in its output.
-func (r refactor) terraform(command string, texts ...string) string {
+func (r refactor) terraform(command string, texts ...string) {
 	r.t.Helper()
 	output, err := r.Try(strings.Fields(command + " -no-color")...)
 	if err != nil {
 		output += err.Error()
 	}
 	r.holds(strings.Join(strings.Fields(output), " "), texts...)
-	return output
 }
 
 func (r refactor) holds(text string, parts ...string) {

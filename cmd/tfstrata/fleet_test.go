@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -222,7 +223,7 @@ func TestAcrossStacks(t *testing.T) {
 	}
 	across := func(r *report.Report) (lines []string) {
 		for _, line := range fleetFindings(r) {
-			if words := strings.Fields(line); strings.Contains("provider-skew conflicting-hashes shared-lineage shared-object", words[1]) {
+			if words := strings.Fields(line); slices.Contains([]string{"provider-skew", "conflicting-hashes", "shared-lineage", "shared-object"}, words[1]) {
 				lines = append(lines, words[0]+" "+words[1])
 			}
 		}
