@@ -29,7 +29,7 @@ func (r *Redactor) Key(key string) string {
 
 // Address withholds the secrets in the keys of an address.
 func (r *Redactor) Address(address string) string {
-	if !strings.Contains(address, `["`) || !r.secrets.within(address) {
+	if !strings.Contains(address, `["`) || !r.secrets.within(address) && !looksSecret(address) {
 		return address
 	}
 	return quotedKey.ReplaceAllStringFunc(address, r.Text)
@@ -147,4 +147,10 @@ func (r *Redactor) holdsWhole(text string) bool {
 		}
 	}
 	return false
+}
+
+// Withholds reports whether the value of an object's attribute must not be
+// printed, for those who would quote it in a message.
+func (r *Redactor) Withholds(address string, attributes map[string]any, name string) bool {
+	return r.holdsSecretByName(attributes, name) || r.holdsSecret(address, attributes[name])
 }

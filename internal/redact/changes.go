@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -54,9 +53,7 @@ func (r *Redactor) changes(changes *report.Changes) {
 func (r *Redactor) change(address string, change *report.AttributeChange) {
 	r.withhold(address, change.Path, &change.Sensitive, &change.Details, change.Before, change.After)
 	// With no schema, a key deep in a map may be spelled as an attribute.
-	if name, rest, deep := strings.Cut(change.Path, "."); deep {
-		change.Path = name + "." + r.Text(rest)
-	}
+	change.Path = r.path(change.Path)
 }
 
 func dropChangedValues(changes *report.Changes) {

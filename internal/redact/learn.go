@@ -35,16 +35,21 @@ func (r *Redactor) learnSecret(address string, v any) {
 	value.Leaves(v, func(_ addr.Path, leaf any) {
 		text, _ := value.Text(leaf)
 		r.secrets.add(text)
-		if _, isString := leaf.(string); isString && address != "" && text != "" && len(text) < shortest {
-			if r.short[address] == nil {
-				r.short[address] = map[string]bool{}
-			}
-			r.short[address][text] = true
-		}
+		r.learnShort(address, leaf, shortest)
 		if document, ok := value.Document(leaf); ok {
 			r.learnLikely(document)
 		}
 	})
+}
+
+// learnShort notes, for one object alone, a text that is shorter than a limit.
+func (r *Redactor) learnShort(address string, leaf any, limit int) {
+	if text, _ := leaf.(string); address != "" && text != "" && len(text) < limit {
+		if r.short[address] == nil {
+			r.short[address] = map[string]bool{}
+		}
+		r.short[address][text] = true
+	}
 }
 
 // learnLikely learns from a value that is secret by its looks or its company
@@ -70,6 +75,10 @@ func (r *Redactor) learnFrom(address string, v, marks any, shape *value.Shape) {
 		for name, member := range v {
 			if r.holdsSecretByName(v, name) {
 				r.learnLikely(member)
+				// The path to the value of a pair does not show its label.
+				if isPairValue([]byte(name)) && member != "true" && member != "false" {
+					r.learnShort(address, member, distinctive)
+				}
 			}
 			r.learnFrom(address, member, memberMarks[name], shape.Child(name))
 		}

@@ -34,7 +34,10 @@ var (
 	secretHints = []string{" ", "@", "gh", "github_pat_", "glpat-", "xox", "sk_live_", "hvs.", "eyJ", "hooks.slack"}
 	// assignment matches NAME=value and NAME: value in scripts and configuration.
 	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?(?:[ \t]*=[ \t]*|:[ \t]+|["']:)("[^"\n]+"|'[^'\n]+'|[^\s"',;&=]+)`)
-	base64Text = regexp.MustCompile(`^[A-Za-z0-9+/]{12,}={0,2}$`)
+	// quotedAssignment matches just those that an error quotes from code or from a
+	// URL. Its own words, such as "token: expired", are not among them.
+	quotedAssignment = regexp.MustCompile(`([A-Za-z][\w-]*)[ \t]*=[ \t]*"((?:[^"\\\n]|\\.)+)"|[?&]([A-Za-z][\w-]*)=([^\s"'&]+)`)
+	base64Text       = regexp.MustCompile(`^[A-Za-z0-9+/]{12,}={0,2}$`)
 )
 
 // isSecretName reports whether an attribute or key is named like a secret, in

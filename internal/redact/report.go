@@ -18,8 +18,14 @@ func (r *Redactor) Stack(stack *report.Stack) {
 		r.drift(&stack.Drift[i])
 	}
 	for i := range stack.Ignores {
-		stack.Ignores[i].Source = r.Text(stack.Ignores[i].Source)
+		entry := &stack.Ignores[i]
+		entry.Source = r.Text(entry.Source)
+		for j, gap := range entry.NotEvaluated {
+			entry.NotEvaluated[j].Why = r.Text(gap.Why)
+		}
 	}
+	// A moved block with a key withheld would move the object to a wrong address.
+	stack.Moves = slices.DeleteFunc(stack.Moves, func(m report.Move) bool { return r.Address(m.From) != m.From || r.Address(m.To) != m.To })
 	for _, changes := range stack.AllChanges() {
 		r.changes(changes)
 	}
@@ -28,9 +34,41 @@ func (r *Redactor) Stack(stack *report.Stack) {
 			messages[i] = r.Text(message)
 		}
 	}
-	if len(r.secrets.texts) > 0 {
-		r.keysIn(reflect.ValueOf(stack))
+	deep := r.deepKeys(stack)
+	rewrite(reflect.ValueOf(stack), func(text string) string { return r.Address(deep(text)) })
+}
+
+// deepKeys returns a function that withholds, wherever the paths of drift are
+// quoted, the secret keys that are spelled as attributes for want of a schema.
+func (r *Redactor) deepKeys(stack *report.Stack) func(string) string {
+	var paths, pairs []string
+	for _, entry := range stack.Drift {
+		paths = append(paths, entry.Path)
 	}
+	if stack.Noise != nil {
+		for _, item := range stack.Noise.Items {
+			paths = append(paths, item.Path)
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Backward(slices.Compact(paths)) { // a path before its prefixes
+		if safe := r.path(path); safe != path {
+			pairs = append(pairs, path, safe)
+		}
+	}
+	if pairs == nil {
+		return func(text string) string { return text }
+	}
+	return strings.NewReplacer(pairs...).Replace
+}
+
+// path withholds the secrets after the first dot of a path.
+func (r *Redactor) path(path string) string {
+	path = r.Address(path) // first, as the dot may stand inside a secret key
+	if name, rest, deep := strings.Cut(path, "."); deep {
+		return name + "." + r.Text(rest)
+	}
+	return path
 }
 
 // DropValues takes all attribute values out of a report, leaving their paths.
@@ -46,7 +84,15 @@ func DropValues(stack *report.Stack) {
 
 // Text withholds the secrets in a message, and keeps the rest.
 func (r *Redactor) Text(message string) string {
-	return secretText.ReplaceAllString(r.secrets.replace(message, report.Redacted), report.Redacted)
+	message = secretText.ReplaceAllString(r.secrets.replace(message, report.Redacted), report.Redacted)
+	return quotedAssignment.ReplaceAllStringFunc(message, func(match string) string {
+		parts := quotedAssignment.FindStringSubmatch(match)
+		if name, assigned := parts[1]+parts[3], parts[2]+parts[4]; r.isSecretName(name) {
+			at := strings.LastIndex(match, assigned)
+			return match[:at] + report.Redacted + match[at+len(assigned):]
+		}
+		return match
+	})
 }
 
 func (r *Redactor) drift(entry *report.Drift) {
@@ -82,7 +128,7 @@ func (r *Redactor) harmless(address string, detail report.Detail, documents []*r
 	if strings.HasPrefix(detail.Where, "[") {
 		path, err = addr.ParsePath("document" + detail.Where)
 	}
-	if err != nil || r.namedSecret(path, []*report.Value{detail.Removed, detail.Added}) || r.anySecret(address, detail.Removed, detail.Added) {
+	if err != nil || r.Text(detail.Where) != detail.Where || r.namedSecret(path, []*report.Value{detail.Removed, detail.Added}) || r.anySecret(address, detail.Removed, detail.Added) {
 		return false
 	}
 	return !slices.ContainsFunc(documents, func(side *report.Value) bool {
@@ -101,11 +147,15 @@ func textOf(v any) string {
 }
 
 // namedSecret reports whether the path to some values has a secret-like name:
-// at its end, or on the map that they are keys of.
+// at its end, or on any map that they lie in. A list of blocks so named mostly
+// describes a secret, and does not count.
 func (r *Redactor) namedSecret(path addr.Path, sides []*report.Value) bool {
 	names := []string{value.LastName(path)}
-	if n := len(path); n > 1 && path[n-1].Key.Kind() == addr.ForEachKey {
-		names = append(names, value.LastName(path[:n-1]))
+	for i := 1; i < len(path); i++ {
+		name, named := path[i-1].Field()
+		if _, inMap := path[i].Field(); named && inMap {
+			names = append(names, name)
+		}
 	}
 	return slices.ContainsFunc(sides, func(side *report.Value) bool {
 		return side != nil && slices.ContainsFunc(names, func(name string) bool {
@@ -152,25 +202,24 @@ func (r *Redactor) isSecretString(address, text string) bool {
 
 var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 
-// keysIn withholds the secrets that stand as keys of addresses and paths, in
-// every string of a report. It goes by reflection so that no field added later
-// can be missed.
-func (r *Redactor) keysIn(v reflect.Value) {
+// rewrite edits every string of a report. It goes by reflection so that no field
+// added later can be missed.
+func rewrite(v reflect.Value, edit func(string) string) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		r.keysIn(v.Elem())
+		rewrite(v.Elem(), edit)
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if v.Type().Field(i).IsExported() {
-				r.keysIn(v.Field(i))
+			if field := v.Field(i); field.CanSet() {
+				rewrite(field, edit)
 			}
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			r.keysIn(v.Index(i))
+			rewrite(v.Index(i), edit)
 		}
 	case reflect.String:
-		if text := r.Address(v.String()); text != v.String() {
+		if text := edit(v.String()); text != v.String() {
 			v.SetString(text)
 		}
 	default:
