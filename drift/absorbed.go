@@ -18,6 +18,9 @@ func (c *classifier) absorbed(o *object, refreshed []Change) []Change {
 	var changes []Change
 	for i := range o.block.Ignores {
 		rule := &o.block.Ignores[i]
+		if o.planned == nil {
+			c.noteUnsettled(o, rule)
+		}
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compare(o, rule, path) {
 				if !adoptCoded(refreshed, found) && o.maskOf(found.Path) == rule {
@@ -27,6 +30,22 @@ func (c *classifier) absorbed(o *object, refreshed []Change) []Change {
 		}
 	}
 	return changes
+}
+
+// noteUnsettled records a difference that a rule may or may not be hiding.
+func (c *classifier) noteUnsettled(o *object, rule *Rule) {
+	path := o.differsBesideKey(rule)
+	if path == nil && o.doubtful(rule) && len(c.compare(o, rule, rule.Path)) > 0 {
+		path = rule.Path
+	}
+	switch {
+	case path == nil:
+	case o.shape == nil:
+		c.result.NeedsSchemas = true
+	default:
+		c.result.NeedsNormal = true
+		c.inventory.notEvaluated(rule, Gap{o.address, path, "it differs from the code, and only a normal plan shows whether the rule covers it"})
+	}
 }
 
 // ignoredPaths returns what to compare under a rule: its path, or for all,

@@ -93,8 +93,8 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 	case value.Respelled:
 		return true
 	case value.Reordered:
-		return o.planned == nil || o.planned.After == nil ||
-			value.Encode(value.Get(o.planned.After, delta.Path)) != value.Encode(delta.Before)
+		// Where a schema leaves the type open, it is rarely a set, and only a plan can clear it.
+		return !o.restoresOrder(delta) && (o.shape == nil || o.planned != nil)
 	default:
 		// A loose provider reads an unset flag or number back as false or 0.
 		return next == Keeps && o.shape.Loose() && o.maskOf(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
@@ -113,6 +113,8 @@ func (o *object) outcome(delta value.Delta) Outcome {
 		return Forgets
 	case len(o.planned.Actions) > 1:
 		return Replaces
+	case o.restoresOrder(delta):
+		return Reverts
 	case o.plans(delta.Path, delta.After):
 		return Keeps
 	case o.plans(delta.Path, delta.Before):
@@ -120,6 +122,13 @@ func (o *object) outcome(delta value.Delta) Outcome {
 	default:
 		return Overwrites
 	}
+}
+
+// restoresOrder reports whether the normal plan undoes a reorder, which proves
+// that the order counts.
+func (o *object) restoresOrder(delta value.Delta) bool {
+	return delta.Meaning == value.Reordered && o.planned != nil && o.planned.After != nil &&
+		value.Encode(value.Get(o.planned.After, delta.Path)) == value.Encode(delta.Before)
 }
 
 // plans reports whether the normal plan is sure to leave the given value at a path.
@@ -235,6 +244,8 @@ func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
 	coded := o.written(delta.Path)
 	shape := o.shape.At(delta.Path)
 	switch {
+	case delta.Meaning == value.Reordered: // the comparisons below disregard order
+		return Unmasked
 	case next == Keeps && coded.Unknown == "" && coded.JSON == nil && delta.After != nil:
 		return Unconfigured // a key that the code's map lacks and the provider leaves be
 	case next == Keeps, next == Replaces && o.plans(delta.Path, delta.After):

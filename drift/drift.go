@@ -38,6 +38,9 @@ type Result struct {
 	// NeedsSchemas is set where provider schemas were not given and would
 	// make a difference.
 	NeedsSchemas bool
+	// NeedsNormal is set where only the normal plan, which was not given, can
+	// tell whether a rule hides a difference between the code and reality.
+	NeedsNormal bool
 }
 
 // Class says why a value differs, or why it is left alone.

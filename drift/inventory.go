@@ -110,7 +110,8 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	path := rule.Path
 	last := len(path) - 1
 	_, u.keyed = value.Get(o.actual, path).(map[string]any)
-	u.keyed = u.keyed && o.shape.At(path).Kind() != value.Object
+	// Where the schema leaves the type open, a rule for one key may cover them all.
+	u.keyed = u.keyed && (o.shape == nil || o.shape.At(path).Kind() == value.Map)
 	meant := path
 	_, works := o.reach(rule)
 	switch base := o.derivedFrom(path); {

@@ -35,7 +35,31 @@ func (o *object) reach(rule *Rule) (path addr.Path, works bool) {
 			return rule.Path[:i], true
 		}
 	}
+	if parent := o.differsBesideKey(rule); parent != nil && o.shape != nil && o.plans(parent, value.Get(o.actual, parent)) {
+		return parent, true
+	}
 	return rule.Path, true
+}
+
+// differsBesideKey returns the value of open type that a rule names one key of,
+// if the code and reality differ at another key. A plan that leaves it alone all
+// the same shows that it is an object.
+func (o *object) differsBesideKey(rule *Rule) (parent addr.Path) {
+	last := len(rule.Path) - 1
+	if last < 1 || rule.Path[last].Key.Kind() != addr.ForEachKey || o.shape.At(rule.Path[:last]).Kind() != value.Unknown {
+		return nil
+	}
+	parent = rule.Path[:last]
+	coded, _ := o.written(parent).JSON.(map[string]any)
+	actual, _ := value.Get(o.actual, parent).(map[string]any)
+	for name, member := range coded {
+		path := parent.Key(addr.StringKey(name))
+		ignored := slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return r.Path.Contains(path) })
+		if !ignored && !value.Equal(value.Overlay(member, actual[name], nil), actual[name], nil) {
+			return parent
+		}
+	}
+	return nil
 }
 
 // doubtful reports whether a rule has a dot into what may be a map, so that

@@ -38,7 +38,7 @@ func (g *gatherer) runPlans(ctx context.Context) {
 }
 
 func needsNormalPlan(result drift.Result) bool {
-	return slices.ContainsFunc(result.Changes, drift.Change.Outside)
+	return result.NeedsNormal || slices.ContainsFunc(result.Changes, drift.Change.Outside)
 }
 
 // refreshCode reads the code again if a private init has downloaded its modules anew.

@@ -116,8 +116,16 @@ func alignedByIndex(before, after []any, shape *Shape) bool {
 	return len(removed) == differing
 }
 
+// sameOrder reports whether two equal values have their lists in one order, at any depth.
 func sameOrder(before, after any) bool {
+	oldObject, _ := before.(map[string]any)
+	newObject, _ := after.(map[string]any)
+	for name, member := range oldObject {
+		if !sameOrder(member, newObject[name]) {
+			return false
+		}
+	}
 	oldList, _ := before.([]any)
 	newList, _ := after.([]any)
-	return slices.EqualFunc(oldList, newList, func(a, b any) bool { return Equal(a, b, nil) })
+	return slices.EqualFunc(oldList, newList, func(a, b any) bool { return Equal(a, b, nil) && sameOrder(a, b) })
 }
