@@ -19,7 +19,7 @@ func (a analysis) check() {
 		a.unanswered("the refactor", a.Missing.State)
 		return
 	}
-	result := check.Run(a.Stack, a.question.Strict)
+	result := check.Run(a.Stack, check.Options{Strict: a.question.Strict, NoValues: a.question.NoValues})
 	a.out.Findings = append(a.out.Findings, result.Findings...)
 	a.out.Moves = append([]report.Move{}, result.Moves...)
 	basis := "plan"

@@ -56,6 +56,8 @@ func (ch *change) String() string { return ch.address.String() }
 // goes reports whether the real object is destroyed.
 func (ch *change) goes() bool { return ch.action == destroy || ch.action == replace }
 
+func (ch *change) importing() bool { return ch.planned != nil && ch.planned.Change.Importing != nil }
+
 func (ch *change) known(name string) bool {
 	return !value.FlaggedWithin(ch.unknown, addr.Path{value.Member(name)})
 }

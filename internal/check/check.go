@@ -3,11 +3,13 @@ package check
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/fate"
+	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/state"
@@ -26,11 +28,22 @@ type Result struct {
 	Unexpanded []addr.Resource
 }
 
+// Options say how to judge and what to print.
+type Options struct {
+	// Strict finds fault with any change.
+	Strict bool
+	// NoValues keeps attribute values out of the fixes.
+	NoValues bool
+}
+
 // checker holds the work on one stack.
 type checker struct {
 	*evidence.Stack
 	Result
+	options   Options
 	evaluator *config.Evaluator
+	// redactor is built on first use: few findings quote a value.
+	redactor func() *redact.Redactor
 	// planned is set where a plan succeeded, so that nothing is a prediction.
 	planned    bool
 	changes    []*change
@@ -40,8 +53,8 @@ type checker struct {
 }
 
 // Run applies every rule. It needs a normal plan, or else state and code.
-func Run(e *evidence.Stack, strict bool) Result {
-	c := &checker{Stack: e, evaluator: e.Evaluator(), planned: e.Normal != nil && !e.Normal.Errored}
+func Run(e *evidence.Stack, options Options) Result {
+	c := &checker{Stack: e, options: options, evaluator: e.Evaluator(), redactor: sync.OnceValue(e.Redactor), planned: e.Normal != nil && !e.Normal.Errored}
 	c.collectChanges()
 	c.steps = map[*state.Object]order.Step{}
 	for _, step := range order.Destroy(append(c.Fates.Gone(), c.Fates.Replaced...)) {
@@ -58,7 +71,7 @@ func Run(e *evidence.Stack, strict bool) Result {
 	c.nameConflicts()
 	c.dependsOn()
 	c.revertedDrift(c.removedMasks())
-	if strict {
+	if options.Strict {
 		c.anyChange()
 	}
 	return c.Result

@@ -16,7 +16,7 @@ func (c *checker) reportRenames(was map[*change]*change, doubts map[*change][]*c
 	// moving those that a block would take to their right place.
 	inState, moving := map[string]int{}, map[report.Move]int{}
 	for _, ch := range c.changes {
-		if ch.action != create && ch.address.Mode == addr.Managed {
+		if ch.action != create && !ch.importing() && ch.address.Mode == addr.Managed {
 			for _, split := range splits(ch.address) {
 				inState[split.head]++
 			}
@@ -49,8 +49,11 @@ func (c *checker) reportRenames(was map[*change]*change, doubts map[*change][]*c
 			continue
 		}
 		findings[move], c.Moves = len(c.Findings), append(c.Moves, move)
-		c.report(rules.RenameWithoutMoved, old, c.position(ch, ""),
-			"%s is now %s. With no moved block, the apply destroys and creates %s.", move.From, move.To, report.Count(max(moving[move], 1), "object")).
+		harm := "destroys and creates " + report.Count(max(moving[move], 1), "object")
+		if ch.importing() {
+			harm = "destroys the very object that it imports"
+		}
+		c.report(rules.RenameWithoutMoved, old, c.position(ch, ""), "%s is now %s. With no moved block, the apply %s.", move.From, move.To, harm).
 			Fix = "Add this to the root module:\n" + move.Block()
 	}
 }

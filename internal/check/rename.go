@@ -27,13 +27,16 @@ func (c *checker) renames() {
 	var types []string
 	byType := map[string]*matcher{}
 	was, doubts := map[*change]*change{}, map[*change][]*change{}
-	imported := c.importedResources()
+	imported, adopted := c.importedResources(), c.importedObjects()
 	for _, ch := range c.changes {
 		typeName := ch.address.Type
 		if byType[typeName] == nil {
 			types, byType[typeName] = append(types, typeName), &matcher{checker: c, was: was, doubts: doubts}
 		}
-		switch m := byType[typeName]; {
+		id, _ := ch.before["id"].(string)
+		switch m, twin := byType[typeName], adopted[[2]string{typeName, id}]; {
+		case ch.action == destroy && ch.deposed == "" && twin != nil:
+			was[twin] = ch
 		case ch.action == destroy && ch.deposed == "":
 			m.olds = append(m.olds, ch)
 		case ch.action == create && !imported[ch.address.Resource()]:
@@ -44,25 +47,16 @@ func (c *checker) renames() {
 		byType[typeName].byArguments()
 	}
 	c.matchByReferences(byType, was)
+	origins := moduleOrigins(was)
 	for _, typeName := range types {
-		byType[typeName].byPlace()
+		byType[typeName].byPlace(origins)
 	}
 	c.matchByReferences(byType, was)
 	for _, typeName := range types {
 		byType[typeName].listDoubts()
 	}
+	c.dropStrangers(was, doubts)
 	c.reportRenames(was, doubts)
-}
-
-// importedResources matters only to predictions: a plan shows an import as such.
-func (c *checker) importedResources() map[addr.Resource]bool {
-	imported := map[addr.Resource]bool{}
-	if !c.planned {
-		for _, block := range c.Code.Imports() {
-			imported[block.To] = true
-		}
-	}
-	return imported
 }
 
 // telling returns the attributes of a created object that are known and set.
@@ -168,8 +162,15 @@ func identifier(typeName string, attributes map[string]any) string {
 }
 
 // byPlace tells look-alikes apart by what stayed of their address.
-func (m *matcher) byPlace() {
+func (m *matcher) byPlace(origins map[addr.ModuleInstance]addr.ModuleInstance) {
 	for _, further := range []func(*change) string{
+		func(ch *change) string {
+			address := ch.address
+			if origin, moved := origins[address.Module]; moved && ch.action == create {
+				address.Module = origin
+			}
+			return address.String()
+		},
 		func(ch *change) string { return ch.address.Name + keys(ch.address) },
 		func(ch *change) string { return ch.address.Module.String() + keys(ch.address) },
 		func(ch *change) string { return keys(ch.address) },

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func (c *checker) indexShifts() {
 	}
 	shifted := map[string][]int{}
 	for _, list := range order {
-		if shifts, attributes := findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil {
+		if shifts, attributes := findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil && !renumbered(groups[list], attributes) {
 			c.reportShift(list, groups[list], shifts, attributes)
 			for _, s := range shifts {
 				shifted[list.list] = append(shifted[list.list], s.to.index)
@@ -107,6 +108,17 @@ func findShifts(elements []element) (shifts []shift, attributes []string) {
 	return shifts, attributes
 }
 
+// renumbered reports whether a list keeps all its objects and only numbers change
+// in place, as when a priority is worked out from count.index.
+func renumbered(elements []element, attributes []string) bool {
+	return !slices.ContainsFunc(elements, func(e element) bool {
+		return e.action != keep && (e.action != update || slices.ContainsFunc(attributes, func(name string) bool {
+			_, isNumber := e.before[name].(json.Number)
+			return !isNumber
+		}))
+	})
+}
+
 // gives reports whether an instance loses the values that it has.
 func gives(ch *change, attributes []string) bool {
 	return ch.before != nil && (ch.action == destroy || signature(ch.before, attributes) != signature(ch.after, attributes))
@@ -141,7 +153,7 @@ func (c *checker) reportShift(list counted, elements []element, shifts []shift, 
 	}
 	finding := c.report(rules.IndexShift, first.to, c.position(first.to.change, "count"), "%s.", message)
 	finding.Related = related[1:]
-	keyName, keyOf := keysFor(elements, attributes)
+	keyName, keyOf := c.keysFor(elements, attributes)
 	var blocks []string
 	for _, e := range elements {
 		if e.before != nil {
@@ -153,9 +165,12 @@ func (c *checker) reportShift(list counted, elements []element, shifts []shift, 
 
 // keysFor picks the attribute that would serve best as the for_each key: a short
 // text that differs on each element and is no secret.
-func keysFor(elements []element, attributes []string) (name string, keyOf func(element) string) {
+func (c *checker) keysFor(elements []element, attributes []string) (name string, keyOf func(element) string) {
 	if at := slices.Index(attributes, "name"); at > 0 {
 		attributes = append([]string{"name"}, attributes...)
+	}
+	if c.options.NoValues {
+		attributes = nil
 	}
 	for _, name := range attributes {
 		seen := map[string]bool{}
@@ -163,7 +178,8 @@ func keysFor(elements []element, attributes []string) (name string, keyOf func(e
 			text, _ := e.before[name].(string)
 			repeated := seen[text]
 			seen[text] = true
-			return e.before != nil && (text == "" || len(text) > 64 || repeated || value.FlaggedWithin(e.sensitive, addr.Path{value.Member(name)}))
+			return e.before != nil && (text == "" || len(text) > 64 || repeated ||
+				value.FlaggedWithin(e.sensitive, addr.Path{value.Member(name)}) || c.redactor().Withholds(e.String(), e.before, name))
 		}
 		if !slices.ContainsFunc(elements, unfit) {
 			return name, func(e element) string { text, _ := e.before[name].(string); return text }

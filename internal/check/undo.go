@@ -93,12 +93,12 @@ func (c *checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
 // anyChange is --strict. Moves and reads change nothing.
 func (c *checker) anyChange() {
 	for _, ch := range c.changes {
-		switch importing := ch.planned != nil && ch.planned.Change.Importing != nil; {
+		switch {
 		case ch.action == update && len(ch.changed()) > 0:
 			c.report(rules.NotANoOp, ch, c.position(ch, ch.changed()[0]), "The apply updates its %s.", report.List(ch.changed(), 5))
 		case ch.action != keep && ch.action != read && ch.reason != report.AlreadyGone:
 			c.report(rules.NotANoOp, ch, c.position(ch, ""), "The apply %s it.", ch.action)
-		case importing:
+		case ch.importing():
 			c.report(rules.NotANoOp, ch, c.position(ch, ""), "The apply imports it.")
 		}
 	}

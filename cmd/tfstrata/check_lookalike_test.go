@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/tftest"
+)
+
+func TestSwappedKeysAreNoRename(t *testing.T) {
+	code := func(users, teams string) string {
+		return fmt.Sprintf(`resource "terraform_data" "token" {
+  for_each = toset([%s])
+  input    = 16
+}
+module "team" {
+  source   = "./m"
+  for_each = { %s }
+  name     = each.value
+}
+`, users, teams)
+	}
+	module := tftest.Providers + "variable \"name\" {}\nresource \"fixture_object\" \"this\" { name = var.name }\nresource \"terraform_data\" \"bare\" {}\n"
+	eachRefactor(t, code(`"ann", "bob"`, `a = "red", b = "blue"`), func(r refactor) {
+		r.edit(code(`"ann", "cy"`, `a = "red", c = "green"`)).findsEitherWay(0,
+			`destroy terraform_data.token["bob"]`, `destroy module.team["b"].fixture_object.this`, `destroy module.team["b"].terraform_data.bare`)
+
+		found := r.edit(code(`"ann", "bob"`, `x = "red", y = "blue"`)).findsEitherWay(2,
+			`rename-without-moved module.team["a"].fixture_object.this`, `rename-without-moved module.team["b"].fixture_object.this`)
+		r.Write("moved.tf", pasteable(found[0])+pasteable(found[1]))
+		r.terraform("plan", "0 to add, 0 to change, 0 to destroy")
+	}, "m/main.tf", module)
+}
+
+func TestAttachmentToAnotherParentIsNoRename(t *testing.T) {
+	attached := func(parent string) string {
+		return block(parent) + fmt.Sprintf("resource \"terraform_data\" \"on_%s\" {\n  input = \"read-only\"\n  triggers_replace = fixture_object.%[1]s.id\n}\n", parent)
+	}
+	named := func(label, parent string) string {
+		return strings.Replace(block(label, "parent_id = fixture_object."+parent+".id"), `name = "`+label, `name = "default`, 1)
+	}
+	both := block("east") + block("west")
+	eachRefactor(t, attached("old")+both+named("in_east", "east"), func(r refactor) {
+		r.edit(attached("new")+both+named("in_west", "west")).finds(0, "",
+			"destroy fixture_object.in_east", "destroy fixture_object.old", "destroy terraform_data.on_old")
+
+		edited := strings.Replace(named("renamed", "east"), "\n", "\n  zone = \"b\"\n", 1)
+		r.edit(attached("old")+both+edited).findsEitherWay(2, "rename-without-moved fixture_object.in_east")
+	})
+}
+
+func TestImportOfWhatIsDestroyedIsARename(t *testing.T) {
+	eachRefactor(t, block("old"), func(r refactor) {
+		code := strings.Replace(block("old"), `"old" {`, `"new" {`, 1) + "import {\n  to = fixture_object.new\n  id = \"obj-old\"\n}\n"
+		r.edit(code).terraform("plan", "1 to import", "1 to destroy")
+		found := r.finds(2, "", "rename-without-moved fixture_object.old")
+		r.edit(code+pasteable(found[0])).terraform("plan", "0 to destroy")
+	})
+}
+
+func TestRenumberingIsNoShift(t *testing.T) {
+	code := func(first int) string {
+		return fmt.Sprintf("resource \"fixture_object\" \"rule\" {\n  count = 3\n  name = \"rule${count.index}\"\n  size = count.index + %d\n}\n", first)
+	}
+	eachRefactor(t, code(1), func(r refactor) { r.edit(code(2)).findsEitherWay(0) })
+}
+
+func TestShiftIsNotKeyedByASecret(t *testing.T) {
+	code := func(hosts string) string {
+		return "locals { hosts = [" + hosts + "] }\nresource \"terraform_data\" \"dsn\" {\n  count = length(local.hosts)\n" +
+			"  input = \"db://app:CANARY@${local.hosts[count.index]}\"\n  triggers_replace = local.hosts[count.index]\n}\n"
+	}
+	eachRefactor(t, code(`"ann", "bob"`), func(r refactor) {
+		r.holds(r.edit(code(`"bob"`)).findsEitherWay(2, "index-shift terraform_data.dsn[0]")[0].Fix, `dsn["ann"]`)
+		if fix := r.finds(2, "--offline --values none", "index-shift terraform_data.dsn[0]")[0].Fix; strings.Contains(fix, "ann") {
+			r.t.Errorf("--values none printed a value:\n%s", fix)
+		}
+	})
+}
+
+func TestKeyOfAnObjectMasksAllOfIt(t *testing.T) {
+	code := func(other string) string {
+		return `resource "terraform_data" "a" {
+  input = { Name = "a", Other = "` + other + `" }
+  lifecycle { ignore_changes = [input["Name"]] }
+}`
+	}
+	eachRefactor(t, code("old"), func(r refactor) {
+		r.edit(code("new")).terraform("plan", "No changes")
+		wantEqual(r.t, "drift", verdicts(live(r.t, r.bin, r.Stack, "drift").exits(0).stack()), []string{`terraform_data.a input["Other"] masked keeps`})
+	})
+}
