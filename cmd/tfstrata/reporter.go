@@ -74,7 +74,7 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if store != nil {
 		defer store.Close()
 	}
-	targets = r.fill(cmd.Context(), result, targets)
+	targets = r.fill(cmd.Context(), result, targets, store)
 	r.conclude(cmd.Context(), result, targets, store)
 	return r.deliver(cmd.Context(), r.console, result)
 }
@@ -111,11 +111,15 @@ func (r *reporter) runner(line *progress.Line, single bool) fleet.Runner {
 }
 
 // fill runs the stacks, and returns the target of each that it adds to the report.
-func (r *reporter) fill(ctx context.Context, result *report.Report, targets []string) (reported []string) {
+func (r *reporter) fill(ctx context.Context, result *report.Report, targets []string, store *history.Store) (reported []string) {
 	line := r.console.progress()
 	defer line.Stop()
 	units := r.units(ctx, r.runner(line, true), &r.source, targets)
-	for i, stack := range r.runner(line, len(units) == 1).Run(ctx, units) {
+	runner := r.runner(line, len(units) == 1)
+	if store != nil {
+		runner.HadState = store.HadState
+	}
+	for i, stack := range runner.Run(ctx, units) {
 		if stack == nil {
 			result.Skipped = append(result.Skipped, report.Skipped{Name: capture.NameOf(units[i].Target), Reason: "its default workspace has no state"})
 			continue

@@ -191,3 +191,16 @@ func TestOnlyTransientFailuresAreRetried(t *testing.T) {
 		wantEqual(t, name, live(t, bin, s, "drift", "--retries", "1", "--history", t.TempDir()).exits(1).stack().Run.Attempts, attempts)
 	}
 }
+
+func TestVanishedDefaultWorkspaceIsNotSkipped(t *testing.T) {
+	c := newCron(t)
+	c.Run("workspace", "new", "eu")
+	c.Write("main.tf", tftest.Providers+`resource "terraform_data" "a" {}`)
+	c.Apply()
+	run := func() outcome { return live(t, c.bin, c.Stack, "drift", "--all-workspaces", "--history", c.history) }
+	run().exits(0)
+	c.Remove("terraform.tfstate")
+	if after := run(); after.code == 0 || len(findingsOf(after.stack(), "state-vanished")) != 1 {
+		t.Errorf("exit %d:\n%s", after.code, after.stdout)
+	}
+}

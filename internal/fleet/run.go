@@ -40,12 +40,14 @@ type Runner struct {
 	Question analysis.Question
 	// Request says what to capture of a unit.
 	Request func(context.Context, Unit) capture.Request
+	// HadState reports whether an optional unit is known to have had a state. It may be nil.
+	HadState func(*report.Stack) bool
 	// Progress is told whenever a unit starts or ends. It may be nil.
 	Progress func(done, running, failed int)
 }
 
 // Run returns a report for each unit, in order. It is nil for an optional unit
-// that has no state.
+// that has no state and never had one.
 func (r Runner) Run(ctx context.Context, units []Unit) []*report.Stack {
 	stacks := make([]*report.Stack, len(units))
 	var mutex sync.Mutex
@@ -115,10 +117,11 @@ func (r Runner) one(ctx context.Context, unit Unit) (stack *report.Stack) {
 	for ; attempts <= r.Retries && isTransient(e) && pause(ctx, r.Backoff<<min(attempts-1, 5)); attempts++ {
 		e = capture.Stack(ctx, r.Request(ctx, unit))
 	}
-	if unit.Optional && e.NoState {
+	stack = analysis.Stack(e, r.Question)
+	if unit.Optional && e.NoState && (r.HadState == nil || !r.HadState(stack)) {
 		return nil
 	}
-	return analysis.Stack(e, r.Question)
+	return stack
 }
 
 // transient matches the words of throttling and of a network that failed.

@@ -12,7 +12,8 @@ import (
 // Run is one run's use of the history.
 type Run struct {
 	Now time.Time
-	// Threshold is the lowest severity that is worth an alert.
+	// Threshold is the lowest severity that is worth an alert. A run that is
+	// never to fail has only its alerts, and sends them from warning up.
 	Threshold report.Severity
 	// Hook may be nil.
 	Hook *webhook.Hook
@@ -25,6 +26,24 @@ type Run struct {
 func (s *Store) Update(ctx context.Context, r *report.Report, run Run) {
 	var owing []*Entry
 	var events []webhook.Event
+	keep := func(entry *Entry) {
+		if news := entry.Record(run.Now, run.Threshold); run.Hook != nil {
+			entry.Owe(news)
+		}
+		if err := entry.Save(); err != nil {
+			entry.stack.Errors = append(entry.stack.Errors, err.Error())
+		}
+		if len(entry.Undelivered) > 0 {
+			owing, events = append(owing, entry), append(events, entry.Undelivered...)
+		}
+	}
+	if run.Threshold == report.Never {
+		run.Threshold = report.Warning
+	}
+	s.ambiguous = ambiguousPaths(r.Stacks)
+	for _, entry := range s.endedOutages(r.Stacks) {
+		keep(entry)
+	}
 	for i, stack := range r.Stacks {
 		entry, err := s.Load(stack)
 		if err != nil {
@@ -32,24 +51,19 @@ func (s *Store) Update(ctx context.Context, r *report.Report, run Run) {
 		}
 		entry.CompareState()
 		run.Judge(i, stack)
-		if news := entry.Record(run.Now, run.Threshold); run.Hook != nil {
-			entry.Owe(news)
-		}
-		if stack.Run != nil {
+		if keep(entry); stack.Run != nil {
 			stack.Run.LastSuccess = entry.LastSuccess
-		}
-		if err := entry.Save(); err != nil {
-			stack.Errors = append(stack.Errors, err.Error())
-		}
-		if len(entry.Undelivered) > 0 {
-			owing, events = append(owing, entry), append(events, entry.Undelivered...)
 		}
 	}
 	if run.Hook == nil || len(events) == 0 {
 		return
 	}
 	if err := run.Hook.Send(ctx, events); err != nil {
-		r.Errors = append(r.Errors, fmt.Sprintf("the alert was not delivered, as %s: check the webhook; the next run sends it", err))
+		then := "the next run sends it"
+		if s.dir == "" {
+			then = "with --history, the next run would send it"
+		}
+		r.Errors = append(r.Errors, fmt.Sprintf("the alert was not delivered, as %s: check the webhook; %s", err, then))
 		return
 	}
 	for _, entry := range owing {
@@ -58,4 +72,36 @@ func (s *Store) Update(ctx context.Context, r *report.Report, run Run) {
 			r.Errors = append(r.Errors, err.Error())
 		}
 	}
+}
+
+func ambiguousPaths(stacks []*report.Stack) map[string]bool {
+	names, ambiguous := map[string]string{}, map[string]bool{}
+	for _, stack := range stacks {
+		if name, seen := names[stack.Path]; seen && name != stack.Name {
+			ambiguous[stack.Path] = true
+		}
+		names[stack.Path] = stack.Name
+	}
+	return ambiguous
+}
+
+// endedOutages returns the histories of the stacks that once failed before their
+// workspaces were known, and now get further. Such a failure stands under no
+// workspace, where no later run would end it, and the next would be no news.
+func (s *Store) endedOutages(stacks []*report.Stack) (entries []*Entry) {
+	reached := map[string]bool{}
+	for _, stack := range stacks {
+		reached[stack.Name] = reached[stack.Name] || stack.Workspace != "" && len(stack.Errors) == 0
+	}
+	for _, stack := range stacks {
+		if !reached[stack.Name] {
+			continue
+		}
+		reached[stack.Name] = false
+		entry, err := s.Load(&report.Stack{Name: stack.Name})
+		if err == nil && len(entry.Findings) == 0 && (!entry.FailingSince.IsZero() || len(entry.Undelivered) > 0) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }

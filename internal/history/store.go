@@ -56,6 +56,8 @@ type record struct {
 type Store struct {
 	dir  string
 	lock *flock.Flock
+	// ambiguous holds the paths that stacks of several repositories have.
+	ambiguous map[string]bool
 }
 
 // Open takes the lock that keeps runs of one command and shard apart. It is held
@@ -108,7 +110,7 @@ var unsafeInName = regexp.MustCompile(`[^a-zA-Z0-9_]+`)
 func (s *Store) Load(stack *report.Stack) (*Entry, error) {
 	// The path in the repository is the same wherever a run starts from.
 	name := stack.Path
-	if name == "" {
+	if name == "" || s.ambiguous[name] {
 		name = stack.Name
 	}
 	e := &Entry{stack: stack, file: file{FormatVersion: formatVersion, Stack: name, Workspace: stack.Workspace}}
@@ -126,6 +128,12 @@ func (s *Store) Load(stack *report.Stack) (*Entry, error) {
 	}
 	e.path = path
 	return e, nil
+}
+
+// HadState reports whether an earlier run saw objects in a stack's state.
+func (s *Store) HadState(stack *report.Stack) bool {
+	entry, err := s.Load(stack)
+	return err == nil && entry.State != nil && entry.State.Managed > 0
 }
 
 func (e *Entry) decode(text []byte) error {
