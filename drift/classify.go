@@ -175,6 +175,10 @@ func (o *object) judge(delta value.Delta, next Outcome, family *family) []Change
 	if change.Class == Unconfigured && next == Overwrites && value.FlaggedWithin(o.planned.AfterUnknown, delta.Path) {
 		change.Next = UnknownOutcome // "known after apply", which may well be the same
 	}
+	if change.Class == Unmasked || change.Class == Adopted {
+		change.Coded = o.wanted(delta.Path)
+		change.Sensitive = change.Sensitive || change.Coded != nil && change.Coded.Sensitive
+	}
 	if next == Replaces {
 		change.Discarded = change.Class == Masked && !o.plans(delta.Path, delta.After)
 		change.ForcesReplacement = change.Class != Masked && slices.ContainsFunc(planjson.ReplacePaths(o.planned),
@@ -199,6 +203,20 @@ func (o *object) judge(delta value.Delta, next Outcome, family *family) []Change
 	}
 	change.Actual, change.Details = rest.After, o.details(*rest)
 	return []Change{change, made}
+}
+
+// wanted returns what the code asks for at a path that no rule covers, or nil.
+// The normal plan shows that best.
+func (o *object) wanted(path addr.Path) *Value {
+	if o.planned != nil && o.planned.After != nil && !value.FlaggedWithin(o.planned.AfterUnknown, path) {
+		return &Value{JSON: value.Get(o.planned.After, path), Sensitive: value.FlaggedWithin(o.planned.AfterSensitive, path)}
+	}
+	written := o.written(path)
+	if written.Unknown != "" || !o.block.sets(path) {
+		return nil
+	}
+	written.JSON = value.Overlay(written.JSON, value.Get(o.recorded, path), o.shape.At(path))
+	return &written
 }
 
 func (o *object) change(delta value.Delta, next Outcome) Change {

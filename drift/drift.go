@@ -97,7 +97,8 @@ type Change struct {
 
 	// MaskedBy is the rule that covers a [Masked] change.
 	MaskedBy *Rule
-	// Coded is what the code asks for at a masked path, if that is known.
+	// Coded is what the code asks for, if that is known and the change is
+	// [Masked], [Unmasked] or [Adopted].
 	Coded *Value
 	// Absorbed is set where state agrees with reality and only the code does
 	// not: an apply wrote the drift into state, or the code was edited under

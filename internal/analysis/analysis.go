@@ -112,7 +112,7 @@ func (a analysis) unanswered(section, why string) {
 // requireAnAnswer fails an audit that has nothing but gaps.
 func (a analysis) requireAnAnswer() {
 	out := a.out
-	if a.question.audit() && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && out.Lock == nil && out.Drift == nil {
+	if a.question.audit() && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && a.Lock == nil && out.Drift == nil {
 		out.Errors = append(out.Errors, cmp.Or(a.Missing.State, "the evidence holds nothing to audit: give the stack's folder"))
 	}
 }

@@ -25,7 +25,7 @@ type Drift struct {
 
 	Recorded *Value `json:"recorded,omitempty"`
 	Actual   *Value `json:"actual,omitempty"`
-	// Code is what the code asks for at a masked path.
+	// Code is what the code asks for, where that is known.
 	Code    *Value   `json:"code,omitempty"`
 	Details []Detail `json:"details,omitempty"`
 	// Sensitive is set where the values are withheld.
