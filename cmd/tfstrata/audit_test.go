@@ -2,23 +2,12 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tftest"
 )
-
-func wantEqual[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 // maskPositions returns the entry and position that mask each drifted object.
 func maskPositions(s *report.Stack) map[string]string {
@@ -84,17 +73,8 @@ func sizedObject(name, third string) string {
 // gitModule commits the files of a module, and returns its source address.
 func gitModule(t *testing.T, env []string, files map[string]string) string {
 	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("git is not installed")
-	}
 	dir := tftest.NewStack(t, tftest.Binary{}, files).Dir
-	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "Add the module"}} {
-		cmd := exec.Command("git", args...)
-		cmd.Dir, cmd.Env = dir, env
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("git %v: %v\n%s", args, err, out)
-		}
-	}
+	commitAll(t, dir, env)
 	return "git::file://" + filepath.ToSlash(dir)
 }
 

@@ -109,8 +109,8 @@ func (a *emulatedAWS) run(command string, args ...string) outcome {
 		a.t.Fatalf("the bucket holds no state:\n%s", history)
 	}
 	got := live(a.t, a.bin, a.Stack, command, args...)
-	expectSame(a.t, "the bucket's history", a.outside("history"), history)
-	expectSame(a.t, "the stack's files", tftest.HashTree(a.t, a.Dir), files)
+	wantEqual(a.t, "the bucket's history", a.outside("history"), history)
+	wantEqual(a.t, "the stack's files", tftest.HashTree(a.t, a.Dir), files)
 	return got
 }
 
@@ -131,8 +131,8 @@ func TestLiveAWS(t *testing.T) {
 	a.Apply()
 
 	clean := a.run("drift", "--deep").exits(0).stack()
-	expectSame(t, "masked drift after a clean apply", codeValues(clean), map[string]string{})
-	expectSame(t, "rules not evaluated after a clean apply", rulesThatAre(clean, "not-evaluated"), nil)
+	wantEqual(t, "masked drift after a clean apply", codeValues(clean), map[string]string{})
+	wantEqual(t, "rules not evaluated after a clean apply", rulesThatAre(clean, "not-evaluated"), nil)
 
 	a.outside("drift")
 	drifted := a.run("drift").exits(2).stack()
@@ -152,11 +152,11 @@ func TestLiveAWS(t *testing.T) {
 	a.Apply()
 	masked := map[string]string{retention: "7", password: `"(sensitive)"`}
 	absorbed := a.run("drift").exits(0).stack()
-	expectSame(t, "absorbed drift", codeValues(absorbed), masked)
-	expectSame(t, "rules not evaluated", len(rulesThatAre(absorbed, "not-evaluated")), 2)
+	wantEqual(t, "absorbed drift", codeValues(absorbed), masked)
+	wantEqual(t, "rules not evaluated", len(rulesThatAre(absorbed, "not-evaluated")), 2)
 
 	masked[network] = `"10.0.0.0/16"`
 	settled := a.run("audit", "--deep").exits(0).stack()
-	expectSame(t, "absorbed drift with --deep", codeValues(settled), masked)
-	expectSame(t, "idle rules with --deep", rulesThatAre(settled, "idle"), []string{"aws_cloudwatch_log_group.app"})
+	wantEqual(t, "absorbed drift with --deep", codeValues(settled), masked)
+	wantEqual(t, "idle rules with --deep", rulesThatAre(settled, "idle"), []string{"aws_cloudwatch_log_group.app"})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,13 +28,7 @@ func eachRefactor(t *testing.T, code string, test func(r refactor), files ...str
 		}
 		r := refactor{tftest.NewStack(t, bin, all), t, bin}
 		r.Apply()
-		for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm base"} {
-			cmd := exec.Command("git", strings.Fields(args)...)
-			cmd.Dir, cmd.Env = r.Dir, r.Env
-			if output, err := cmd.CombinedOutput(); err != nil {
-				t.Fatalf("git %s: %v\n%s", args, err, output)
-			}
-		}
+		commitAll(t, r.Dir, r.Env)
 		test(r)
 	})
 }

@@ -11,8 +11,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tftest"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -57,20 +55,13 @@ func rulesThatAre(s *report.Stack, status string) (addresses []string) {
 	return addresses
 }
 
-func expectSame[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 // deep runs drift --deep, and checks that it leaves nothing behind.
 func deep(t *testing.T, bin tftest.Binary, s *tftest.Stack, args ...string) outcome {
 	t.Helper()
 	before, temp := tftest.HashTree(t, filepath.Dir(s.Dir)), t.TempDir()
 	got := execute(t, append(slices.Clone(s.Env), "TMPDIR="+temp), "",
 		append([]string{"drift", s.Dir, "--deep", "--binary", bin.Path, "--format", "json"}, args...)...)
-	expectSame(t, "the stack's files", tftest.HashTree(t, filepath.Dir(s.Dir)), before)
+	wantEqual(t, "the stack's files", tftest.HashTree(t, filepath.Dir(s.Dir)), before)
 	if left, _ := filepath.Glob(filepath.Join(temp, "tfstrata-*")); len(left) > 0 {
 		t.Errorf("scratch folders are left: %v", left)
 	}
@@ -137,7 +128,7 @@ resource "fixture_object" "guarded" {
 		}
 		check := func() {
 			got := deep(t, bin, s).exits(0).stack()
-			expectSame(t, "the code's values", codeValues(got), map[string]string{
+			wantEqual(t, "the code's values", codeValues(got), map[string]string{
 				"fixture_object.guarded zone":                       `"standard"`,
 				"fixture_object.json description":                   `"standard"`,
 				"fixture_object.overridden description":             `"tier standard"`,
@@ -146,7 +137,7 @@ resource "fixture_object" "guarded" {
 				"module.inner.fixture_object.inner description":     `"inner in inner"`,
 				"module.outer.fixture_object.outer description":     `"outer in ../outer"`,
 			})
-			expectSame(t, "idle rules", rulesThatAre(got, "idle"), []string{"fixture_object.equal"})
+			wantEqual(t, "idle rules", rulesThatAre(got, "idle"), []string{"fixture_object.equal"})
 		}
 		check()
 		s.Remove(".terraform/providers") // a private init, with the stack's own downloads
@@ -181,10 +172,10 @@ func TestDeepInventsNoDifferences(t *testing.T) {
 		s.Run("workspace", "select", "default")
 
 		got := deep(t, bin, s, "--workspace", "blue", "--var", "v=given").exits(0).stack()
-		expectSame(t, "drift", verdicts(got), nil)
-		expectSame(t, "idle rules", rulesThatAre(got, "idle"),
+		wantEqual(t, "drift", verdicts(got), nil)
+		wantEqual(t, "idle rules", rulesThatAre(got, "idle"),
 			[]string{"fixture_object.cwd", "fixture_object.hashed", "fixture_object.json", "fixture_object.workspace"})
-		expectSame(t, "rules not evaluated", rulesThatAre(got, "not-evaluated"),
+		wantEqual(t, "rules not evaluated", rulesThatAre(got, "not-evaluated"),
 			[]string{"fixture_object.clock", "fixture_object.elsewhere", "fixture_object.planned", "fixture_object.template"})
 	})
 }
@@ -212,13 +203,13 @@ func TestDeepLeavesTheBackendAlone(t *testing.T) {
 		live(t, bin, s, "drift").exits(0)
 		usual := backend.Requests()
 		backend.Reset()
-		expectSame(t, "the code's values", codeValues(deep(t, bin, s).exits(0).stack()), codedNote)
-		expectSame(t, "requests", backend.Requests(), usual)
+		wantEqual(t, "the code's values", codeValues(deep(t, bin, s).exits(0).stack()), codedNote)
+		wantEqual(t, "requests", backend.Requests(), usual)
 
 		s.Run("plan", "-out=saved")
 		s.Write("saved.json", s.Run("show", "-json", "saved"))
 		got := deep(t, bin, s, "--plan", filepath.Join(s.Dir, "saved.json")).exits(0).stack()
-		expectSame(t, "the code's values beside a saved plan", codeValues(got), codedNote)
+		wantEqual(t, "the code's values beside a saved plan", codeValues(got), codedNote)
 	})
 }
 
@@ -244,7 +235,7 @@ plan { method = method.aes_gcm.m }
 			"code":        absorbedNote(t, bin, "terraform {\nencryption {"+encryption+"}\n}"),
 			"environment": absorbedNote(t, bin, "", "TF_ENCRYPTION="+encryption),
 		} {
-			expectSame(t, "with encryption set in the "+where, codeValues(deep(t, bin, s).exits(0).stack()), codedNote)
+			wantEqual(t, "with encryption set in the "+where, codeValues(deep(t, bin, s).exits(0).stack()), codedNote)
 		}
 	})
 }
@@ -268,5 +259,5 @@ resource "fixture_object" "b" {
 	s.Edit("b", func(o map[string]any) { o["zone"] = "CANARY-other" })
 	s.Apply()
 	got := deep(t, bin, s).exits(1).complains("--deep", "more.tf").stack()
-	expectSame(t, "what the plan did reach", codeValues(got)["fixture_object.a description"], `"coded"`)
+	wantEqual(t, "what the plan did reach", codeValues(got)["fixture_object.a description"], `"coded"`)
 }

@@ -51,7 +51,7 @@ output "size" { value = %[3]d }
 		backend := tftest.NewHTTPBackend(t)
 		s := tftest.NewStack(t, bin, map[string]string{"versions.tf": tftest.Providers, "backend.tf": backend.Block(), "main.tf": code("old", "CANARY-one", 1)})
 		s.Apply()
-		dir := writeTree(t, map[string]string{"first": backend.State(), "shown": s.Run("show", "-json")})
+		dir := folderOf(t, map[string]string{"first": backend.State(), "shown": s.Run("show", "-json")})
 		diff := func(older, newer string) *report.Stack {
 			return execute(t, s.Env, "", "diff", older, newer, "--binary", bin.Path, "--format", "json", "--fail-on", "info").exits(0).stack()
 		}
@@ -93,7 +93,7 @@ func TestDiffFindings(t *testing.T) {
 	vpc := func(name, cidr string) string {
 		return storedResource(name, fmt.Sprintf(`{"attributes": {"id": %q, "cidr": %q}}`, name, cidr))
 	}
-	older := filepath.Join(writeTree(t, map[string]string{"older": snapshotText(5, "l", vpc("a", "x"))}), "older")
+	older := filepath.Join(folderOf(t, map[string]string{"older": snapshotText(5, "l", vpc("a", "x"))}), "older")
 	for newer, want := range map[string]string{
 		snapshotText(5, "l", vpc("a", "y")): "error serial-conflict",
 		snapshotText(4, "l", vpc("a", "x")): "error serial-rollback",
@@ -113,7 +113,7 @@ func TestDiffWithholdsWhatEitherSideKnows(t *testing.T) {
 			"doc": "{\"port\": %[1]d, \"password\": \"CANARY-doc\"}"}, "sensitive_attributes": [%s]}`, n, marks)),
 			storedResource(fmt.Sprint("copy", n), fmt.Sprintf(`{"index_key": "CANARY-pin1", "attributes": {"id": "CANARY-pin1-%d"}}`, n)))
 	}
-	dir := writeTree(t, map[string]string{"1": object(1, `[{"type": "get_attr", "value": "pin"}]`), "2": object(2, "")})
+	dir := folderOf(t, map[string]string{"1": object(1, `[{"type": "get_attr", "value": "pin"}]`), "2": object(2, "")})
 	one, two := filepath.Join(dir, "1"), filepath.Join(dir, "2")
 	for _, args := range [][]string{{"diff", one, two}, {"diff", two, one}, {"timeline", dir}} {
 		offline(t, append(args, "--format", "json")...).exits(0)
@@ -129,7 +129,7 @@ func TestDiffWithholdsWhatEitherSideKnows(t *testing.T) {
 func TestDiffOfLockFiles(t *testing.T) {
 	t.Parallel()
 	const a, b = "example.com/x/a", "example.com/x/b"
-	dir := writeTree(t, map[string]string{
+	dir := folderOf(t, map[string]string{
 		"older":                 lockedBlock(a, "1.0.0", "h1:one") + lockedBlock(b, "1.0.0", "h1:one"),
 		"s/.terraform.lock.hcl": lockedBlock(a, "1.0.0", "h1:two") + lockedBlock(b, "1.0.0", "h1:one", "h1:two"),
 		"s/main.tf":             "terraform {\n backend \"http\" {}\n}",

@@ -7,18 +7,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/rules"
 )
 
-// shows checks that stdout holds each of the texts, however it is wrapped.
-func (o outcome) shows(texts ...string) outcome {
-	o.t.Helper()
-	unwrapped := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	for _, text := range texts {
-		if !strings.Contains(unwrapped(o.stdout), unwrapped(text)) {
-			o.t.Errorf("stdout lacks %q:\n%s", text, o.stdout)
-		}
-	}
-	return o
-}
-
 func TestExplainHasAPageForEveryRule(t *testing.T) {
 	t.Parallel()
 	list, completions := offline(t, "explain").exits(0), offline(t, "__complete", "explain", "").exits(0)

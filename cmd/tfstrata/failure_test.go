@@ -6,19 +6,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tftest"
 )
-
-// failsOnce checks for exit 1, one message with the texts, and a report that owns up.
-func (o outcome) failsOnce(texts ...string) *report.Stack {
-	o.t.Helper()
-	s := o.exits(1).complains(texts...).stack()
-	if messageCount(o.stderr) != 1 || s.Complete || s.Status != report.StatusIncomplete {
-		o.t.Errorf("status %s; want it incomplete, with one message:\n%s", s.Status, o.stderr)
-	}
-	return s
-}
 
 func TestAFailedPlanGetsOneMessageAndKeepsTheRest(t *testing.T) {
 	t.Parallel()

@@ -25,7 +25,7 @@ func TestOneBadStackHidesNoOther(t *testing.T) {
 	locked.Apply()
 	locked.Edit("locked", func(o map[string]any) { o["size"] = 2 })
 	backend.SetLock("another-run")
-	root := writeTree(t, map[string]string{"broken/main.tf": "resource {"})
+	root := folderOf(t, map[string]string{"broken/main.tf": "resource {"})
 	succeed(t, os.Rename(hung.Dir, filepath.Join(root, "hung")))
 	succeed(t, os.Rename(locked.Dir, filepath.Join(root, "locked")))
 
@@ -49,7 +49,7 @@ func TestKilledRunsLeaveAWholeHistory(t *testing.T) {
 	for _, name := range strings.Split("abcdefghijklmnopqrst", "") {
 		files[name+".json"] = string(plan)
 	}
-	root := writeTree(t, files)
+	root := folderOf(t, files)
 	targets, _ := filepath.Glob(root + "/*.json")
 	args := append([]string{"drift", "--history", root + "/history", "--format", "json"}, targets...)
 	started := time.Now()

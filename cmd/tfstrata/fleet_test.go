@@ -15,22 +15,6 @@ import (
 
 var fleetSize = flag.Int("fleet.size", 6, "number of stacks in TestJobsAndShardsAgree")
 
-// writeTree writes files under a new folder, and returns it.
-func writeTree(t testing.TB, files map[string]string) string {
-	t.Helper()
-	root := t.TempDir()
-	for name, content := range files {
-		path := filepath.Join(root, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return root
-}
-
 // fleetFindings returns "stack rule address path" for each finding, with stacks by their last name.
 func fleetFindings(r *report.Report) (lines []string) {
 	for _, s := range r.Stacks {
@@ -44,7 +28,7 @@ func fleetFindings(r *report.Report) (lines []string) {
 func TestDiscovery(t *testing.T) {
 	t.Parallel()
 	const resource = `resource "terraform_data" "x" {}`
-	root := writeTree(t, map[string]string{
+	root := folderOf(t, map[string]string{
 		"envs/prod/main.tf":                         `module "net" { source = "../../lib/net" }`,
 		"envs/prod/.terraform/modules/x/main.tf":    resource,
 		"envs/dev/main.tofu":                        resource,
@@ -85,7 +69,7 @@ func TestSettingsMistakesGetTheirLine(t *testing.T) {
 		"\nversion = 2\nnovelty = true":                               `:2: this release reads version 1`,
 		"stack {":                                                     `:1: `,
 	} {
-		offline(t, "state", writeTree(t, map[string]string{".tfstrata.hcl": settings})).exits(1).complains(".tfstrata.hcl" + want)
+		offline(t, "state", folderOf(t, map[string]string{".tfstrata.hcl": settings})).exits(1).complains(".tfstrata.hcl" + want)
 	}
 }
 
@@ -166,7 +150,7 @@ func clonedFleet(t *testing.T, bin tftest.Binary, n int) (root string, env []str
 			s.Edit(name, func(o map[string]any) { o["size"] = 2 })
 		}
 	}
-	return writeTree(t, files), s.Env
+	return folderOf(t, files), s.Env
 }
 
 // `make test-fleet` runs this with 200 stacks.
@@ -217,7 +201,7 @@ func TestAcrossStacks(t *testing.T) {
 		files[name+"/terraform.tfstate"] = fmt.Sprintf(`{"version":4,"serial":1,"lineage":%q,"resources":[{"mode":"managed","type":"aws_vpc","name":"main",
 			"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"id":%q}}]}]}`, s.lineage, s.id)
 	}
-	root := writeTree(t, files)
+	root := folderOf(t, files)
 	audit := func(args ...string) outcome {
 		return offline(t, append([]string{"audit", root, "-R", "--offline", "--format", "json"}, args...)...).exits(0)
 	}
@@ -234,7 +218,7 @@ func TestAcrossStacks(t *testing.T) {
 		"c shared-lineage", "c provider-skew", "d shared-lineage", "d provider-skew",
 	}
 	wantEqual(t, "one run", across(audit().report()), want)
-	shards := writeTree(t, map[string]string{"1.json": audit("--shard", "1/2").stdout, "2.json": audit("--shard", "2/2").stdout})
+	shards := folderOf(t, map[string]string{"1.json": audit("--shard", "1/2").stdout, "2.json": audit("--shard", "2/2").stdout})
 	merged := offline(t, "merge", shards+"/1.json", shards+"/2.json", "--format", "json")
 	wantEqual(t, "merged", across(merged.report()), want)
 	if strings.Contains(merged.stdout, "vpc-") || strings.Contains(merged.stdout, "identities") {
@@ -244,7 +228,7 @@ func TestAcrossStacks(t *testing.T) {
 
 func TestPrometheus(t *testing.T) {
 	t.Parallel()
-	odd := writeTree(t, map[string]string{"a\"b\\c\nd": "{"})
+	odd := folderOf(t, map[string]string{"a\"b\\c\nd": "{"})
 	run := execute(t, []string{"SOURCE_DATE_EPOCH=1700000000"}, "", "drift", awsFixture+"/captured/plan-normal.json", odd+"/a\"b\\c\nd", "--format", "prometheus").exits(1)
 	const good = `{command="drift",stack="` + awsFixture + `/captured/plan-normal.json",workspace=""`
 	bad := `{command="drift",stack="` + odd + `/a\"b\\c\nd",workspace=""`

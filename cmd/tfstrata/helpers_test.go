@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tftest"
 )
@@ -61,6 +63,28 @@ func (o outcome) complains(texts ...string) outcome {
 	return o
 }
 
+// shows checks that stdout holds each of the texts, however it is wrapped.
+func (o outcome) shows(texts ...string) outcome {
+	o.t.Helper()
+	unwrapped := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	for _, text := range texts {
+		if !strings.Contains(unwrapped(o.stdout), unwrapped(text)) {
+			o.t.Errorf("stdout lacks %q:\n%s", text, o.stdout)
+		}
+	}
+	return o
+}
+
+// failsOnce checks for exit 1, one message with the texts, and a report that owns up.
+func (o outcome) failsOnce(texts ...string) *report.Stack {
+	o.t.Helper()
+	s := o.exits(1).complains(texts...).stack()
+	if messageCount(o.stderr) != 1 || s.Complete || s.Status != report.StatusIncomplete {
+		o.t.Errorf("status %s; want it incomplete, with one message:\n%s", s.Status, o.stderr)
+	}
+	return s
+}
+
 // report decodes the JSON on stdout.
 func (o outcome) report() *report.Report {
 	o.t.Helper()
@@ -91,9 +115,16 @@ func findingsOf(s *report.Stack, rule string) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.Rule != rule })
 }
 
-func succeed(t *testing.T, err error) {
+func succeed(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func wantEqual[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

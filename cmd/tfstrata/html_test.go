@@ -50,7 +50,7 @@ func hostilePage(t *testing.T, audit string, names ...string) string {
 	args := []string{"merge", "--format", "html", "--output", filepath.Join(t.TempDir(), "audit.html")}
 	for _, name := range names {
 		named := strings.Replace(audit, `"name": "`, `"name": "`+name+`/`, 1)
-		args = append(args, filepath.Join(writeTree(t, map[string]string{"report.json": named}), "report.json"))
+		args = append(args, filepath.Join(folderOf(t, map[string]string{"report.json": named}), "report.json"))
 	}
 	offline(t, args...).exits(0)
 	return args[4]

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -16,19 +15,6 @@ import (
 )
 
 const modulePath = "github.com/tfstrata/tfstrata"
-
-// runIn runs a program that must succeed, and returns its standard output.
-func runIn(t *testing.T, dir string, env []string, name string, args ...string) string {
-	t.Helper()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
-	}
-	return string(out)
-}
 
 // auditsAStack has an installed program find drift in a live stack.
 func auditsAStack(t *testing.T, program string) {
@@ -94,7 +80,7 @@ func TestInstallFromGit(t *testing.T) {
 	checkout, err := filepath.Abs("../..")
 	succeed(t, err)
 	current := strings.Split(runIn(t, checkout, nil, "go", "env", "GOMODCACHE", "GOPROXY"), "\n")
-	dir := writeTree(t, map[string]string{"importer/main.go": importer})
+	dir := folderOf(t, map[string]string{"importer/main.go": importer})
 	env := append(os.Environ(),
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+checkout+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath,
 		"GOPRIVATE="+modulePath, "GONOPROXY="+modulePath, "GOSUMDB=off", "GOPROXY=file://"+current[0]+"/cache/download,"+current[1],

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,27 +16,6 @@ import (
 )
 
 const stateFixtures = "../../fixtures/states/"
-
-func fileText(t testing.TB, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-// folderOf writes files into a new folder.
-func folderOf(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		succeed(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		succeed(t, os.WriteFile(path, []byte(text), 0o644))
-	}
-	return dir
-}
 
 // findingLines returns "severity rule address" for each finding, sorted.
 func findingLines(s *report.Stack) (lines []string) {

@@ -43,7 +43,7 @@ func TestQueryErrorsNeverLeak(t *testing.T) {
 
 func TestQueryTakesASchemaAndAPlan(t *testing.T) {
 	t.Parallel()
-	dir := writeTree(t, map[string]string{
+	dir := folderOf(t, map[string]string{
 		"state": snapshotText(1, "l", storedResource("a", `{"attributes": {"copy": "CANARY-declared", "seed": "CANARY-declared"}}`)),
 		"schema": `{"format_version": "1.0", "provider_schemas": {"p": {"resource_schemas": {"aws_vpc":
 			{"block": {"attributes": {"seed": {"type": "string", "sensitive": true}}}}}}}}`,

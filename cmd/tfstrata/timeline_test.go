@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,7 +31,7 @@ func stepLines(s *report.Stack) (lines []string) {
 
 func TestTimelineOfAFolder(t *testing.T) {
 	t.Parallel()
-	dir := writeTree(t, map[string]string{
+	dir := folderOf(t, map[string]string{
 		"a/ten": vpcs(10, "l", "a=1=y"), "b/two": vpcs(2, "l", "a=1"), "c": vpcs(10, "l", "a=1=z"), "d": "\n" + vpcs(10, "l", "a=1=y"),
 		"e": vpcs(1, "m"), "cut.tfstate": vpcs(3, "l", "a=1")[:80], "zeros.tfstate": "\x00\x00\x00",
 		"notes.md": "hello", "tsconfig.json": "{ // comment", "empty.tfstate": "", ".terraform/modules/x/test.tfstate": vpcs(1, "n"),
@@ -55,7 +54,7 @@ func TestTimelineOfAFolder(t *testing.T) {
 
 func TestTimelineFollowsAnAddress(t *testing.T) {
 	t.Parallel()
-	dir := writeTree(t, map[string]string{
+	dir := folderOf(t, map[string]string{
 		"1": vpcs(1, "l", "a=1", "z=9"), "2": vpcs(2, "l", "a=1=y", "z=9=y"), "3": vpcs(3, "l", "b=1=y", "a=2", "z=9"),
 		"4": vpcs(4, "l", "c=1=y", "a=2=y", "z=9"), "5": vpcs(5, "l", "a=2=y", "z=9"),
 	})
@@ -71,18 +70,11 @@ func TestTimelineFollowsAnAddress(t *testing.T) {
 
 func TestTimelineOfACommittedState(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
 	dir := t.TempDir()
 	path, env := filepath.Join(dir, "terraform.tfstate"), []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull}
 	for _, snapshot := range []string{vpcs(1, "l", "a=1"), vpcs(2, "l", "a=1=y"), "<<<<<<< HEAD\n" + vpcs(3, "l"), vpcs(1, "l", "a=1")} {
 		succeed(t, os.WriteFile(path, []byte(snapshot), 0o600))
-		for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm apply"} {
-			cmd := exec.Command("git", strings.Fields(args)...)
-			cmd.Dir, cmd.Env = dir, env
-			succeed(t, cmd.Run())
-		}
+		commitAll(t, dir, env)
 	}
 	s := execute(t, env, "", "timeline", "--git", path, "--format", "json").exits(1).complains("terraform.tfstate@", "conflict").stack()
 	wantEqual(t, "steps", stepLines(s), []string{"l 1 gap=0 fork=false copies=1 [] []", `l 2 gap=0 fork=false copies=0 [] [changed aws_vpc.a; cidr: "x" → "y"]`})
