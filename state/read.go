@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -53,9 +52,7 @@ type reader struct {
 	shared interned
 	batch  batch
 	digest digest
-	// chunks hold the finished objects. One slice that grows would leave
-	// copies of them behind, several times their own size.
-	chunks [][]Object
+	store  store
 	// has says which of the telling top-level members the file has.
 	has struct{ resources, modules, values, backend, ciphertext bool }
 }
@@ -71,7 +68,7 @@ func (r *reader) read() (*State, error) {
 	r.End()
 	r.shared = interned{} // free for the collector before the objects are copied
 	s := r.state
-	s.Objects = slices.Concat(r.chunks...)
+	s.Objects = r.store.objects()
 	if err := r.Err(); errors.Is(err, ErrNewerFormat) {
 		return nil, err
 	} else if err != nil {

@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	chunkLength = 1024
 	// A batch is full at about this many bytes.
 	batchSize = 1 << 20
 	// draftSize is roughly what a draft weighs without its attributes.
@@ -99,9 +98,5 @@ func (r *reader) finish(d *draft) {
 	} else {
 		d.Attributes = nil
 	}
-	if n := len(r.chunks); n == 0 || len(r.chunks[n-1]) == chunkLength {
-		r.chunks = append(r.chunks, make([]Object, 0, chunkLength))
-	}
-	last := &r.chunks[len(r.chunks)-1]
-	*last = append(*last, d.Object)
+	r.store.add(&d.Object)
 }

@@ -1,5 +1,5 @@
-// Package state reads Terraform and OpenTofu state, and works out the order in
-// which its objects would be destroyed.
+// Package state reads Terraform and OpenTofu state. Its sub-packages check a
+// snapshot, compare two, and work out the order of a destroy.
 package state
 
 import (

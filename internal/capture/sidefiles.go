@@ -7,14 +7,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/state"
-	"github.com/tfstrata/tfstrata/state/integrity"
 )
 
 const (
@@ -29,22 +27,6 @@ func (g *gatherer) aroundFiles(ctx context.Context) {
 		g.readSideFiles(cmp.Or(g.Files.State, g.Target), "")
 	}
 	g.hashPackages(ctx, filepath.Dir(cmp.Or(g.Files.Lock, g.Target)))
-}
-
-// visitor returns what looks at each object as the state is read, or nil.
-func (g *gatherer) visitor() func(*state.Object) {
-	g.Identities = nil
-	if !g.Needs.Integrity && g.Secrets == nil {
-		return nil
-	}
-	return func(object *state.Object) {
-		if g.Needs.Integrity {
-			g.Identities = append(g.Identities, integrity.Identify(object))
-		}
-		if g.Secrets != nil {
-			g.Secrets.LearnObject(object)
-		}
-	}
 }
 
 // readSideFiles looks at what Terraform leaves around a state file, and in the
@@ -81,12 +63,6 @@ func (g *gatherer) statePath() string {
 	}
 	path, _, _ := g.session.LocalState() // reading the state reports the error
 	return path
-}
-
-// isFile passes over pipes as well, which could be read for ever.
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func (g *gatherer) readStateLock(path string) *evidence.StateLock {

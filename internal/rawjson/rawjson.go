@@ -5,7 +5,9 @@ package rawjson
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
+	"math/bits"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -130,6 +132,8 @@ func valueEnd(text []byte) int {
 			depth++
 		case depth == 0 && (isFiller(c) || isEnd(c)):
 			return i
+		case c == '\n':
+			i += indentation(text[i+1:])
 		case isEnd(c):
 			if depth--; depth == 0 {
 				return i + 1
@@ -140,13 +144,25 @@ func valueEnd(text []byte) int {
 }
 
 func skipFiller(text []byte) []byte {
-	for len(text) >= 8 && string(text[:8]) == "        " {
-		text = text[8:]
+	at := 0
+	for ; at < len(text) && isFiller(text[at]); at++ {
+		if text[at] == '\n' {
+			at += indentation(text[at+1:])
+		}
 	}
-	for len(text) > 0 && isFiller(text[0]) {
-		text = text[1:]
+	return text[at:]
+}
+
+// indentation counts leading spaces eight at a time, as they are about half of
+// a state. It may miss those in the last seven bytes.
+func indentation(text []byte) (n int) {
+	const spaces = 0x2020202020202020
+	for ; len(text)-n >= 8; n += 8 {
+		if others := binary.LittleEndian.Uint64(text[n:]) ^ spaces; others != 0 {
+			return n + bits.TrailingZeros64(others)/8
+		}
 	}
-	return text
+	return n
 }
 
 func isFiller(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
