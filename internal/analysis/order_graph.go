@@ -42,7 +42,7 @@ func (x *resourceIndex) recorded(objects []*state.Object) digraph.Graph {
 		if slices.Equal(latest[from], object.Dependencies) {
 			continue
 		}
-		latest[from] = object.Dependencies
+		latest[from], g[from] = object.Dependencies, slices.Grow(g[from], len(object.Dependencies))
 		for _, dependency := range object.Dependencies {
 			to, known := byPointer[dependency]
 			if !known {

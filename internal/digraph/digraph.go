@@ -38,7 +38,8 @@ type reducer struct {
 	finished int
 	// seenBy holds the rank of the last node whose search came by.
 	seenBy []int
-	stack  []int32
+	// These are scratch space.
+	stack, successors []int32
 }
 
 func (r *reducer) visit(node int32) {
@@ -52,7 +53,8 @@ func (r *reducer) visit(node int32) {
 	r.finished++
 	r.rank[node], r.seenBy[node] = r.finished, r.finished
 	// Of two successors, the one that may imply the other comes first.
-	successors := slices.Clone(r.Graph[node])
+	r.successors = append(r.successors[:0], r.Graph[node]...)
+	successors := r.successors
 	slices.SortFunc(successors, func(a, b int32) int { return cmp.Compare(r.rank[b], r.rank[a]) })
 	budget := stepsPerNode + stepsPerEdge*len(successors)
 	for i, next := range successors {

@@ -18,29 +18,35 @@ type mark struct {
 // of a module nearly always agree, so answers are shared.
 func (g *graph) after(group *node) []addr.Resource {
 	all, local := group.waitsFor[0], group.waitsFor[1]
-	key := binary.AppendUvarint(nil, uint64(group.resource))
-	for _, dependent := range local.waitsFor {
-		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(dependent.resource)), uint64(dependent.wave))
+	if g.resources[group.resource].groups == 1 { // there is nobody to share with
+		return g.direct(all, local)
 	}
-	after, ok := g.afters[string(key)]
+	g.key = binary.AppendUvarint(g.key[:0], uint64(group.resource))
+	for _, dependent := range local.waitsFor {
+		g.key = binary.AppendUvarint(binary.AppendUvarint(g.key, uint64(dependent.resource)), uint64(dependent.wave))
+	}
+	after, ok := g.afters[string(g.key)]
 	if !ok {
-		after = g.direct(slices.Concat(all.waitsFor, local.waitsFor))
-		g.afters[string(key)] = after
+		after = g.direct(all, local)
+		g.afters[string(g.key)] = after
 	}
 	return after
 }
 
-// direct reduces the groups that something waits for to the resources that no
+// direct reduces the groups that some scopes wait for to the resources that no
 // later one among them waits for too.
-func (g *graph) direct(dependents []*node) []addr.Resource {
-	var ids []int32
-	for _, dependent := range dependents {
-		m := &g.marks[dependent.resource]
-		if m.wave == 0 {
-			ids = append(ids, dependent.resource)
+func (g *graph) direct(scopes ...*node) []addr.Resource {
+	ids := g.ids[:0]
+	for _, scope := range scopes {
+		for _, dependent := range scope.waitsFor {
+			m := &g.marks[dependent.resource]
+			if m.wave == 0 {
+				ids = append(ids, dependent.resource)
+			}
+			m.wave = max(m.wave, dependent.wave)
 		}
-		m.wave = max(m.wave, dependent.wave)
 	}
+	g.ids = ids
 	slices.SortFunc(ids, func(a, b int32) int { return cmp.Compare(g.marks[b].wave, g.marks[a].wave) })
 	var direct []addr.Resource
 	undecided := len(ids)

@@ -49,6 +49,7 @@ type node struct {
 // resource is what the graph knows of one destroyed resource.
 type resource struct {
 	address addr.Resource
+	groups  int
 	all     *node
 	local   map[addr.ModuleInstance]*node
 	// dependents holds each resource with a destroyed object that depends on this.
@@ -59,7 +60,11 @@ type graph struct {
 	groups    []*node
 	resources []resource
 	afters    map[string][]addr.Resource
-	marks     []mark
+
+	// The rest is scratch space for after.
+	marks []mark
+	key   []byte
+	ids   []int32
 }
 
 func build(objects []*state.Object) *graph {
@@ -94,6 +99,7 @@ func (g *graph) add(object *state.Object, id int32) {
 		}
 	}
 	r := &g.resources[id]
+	r.groups++
 	if r.local[module] == nil {
 		r.local[module] = &node{}
 	}

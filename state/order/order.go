@@ -61,8 +61,10 @@ type Dependent struct {
 // Dependents returns those of the staying objects that record a dependency on
 // a destroyed one, in address order.
 func Dependents(staying, destroyed []*state.Object) []Dependent {
-	gone := map[scope]bool{}
+	// A name rules most dependencies out, at a fraction of the cost of a scope.
+	gone, names := map[scope]bool{}, map[string]bool{}
 	for _, object := range destroyed {
+		names[object.Address.Name] = true
 		for _, scope := range scopesOf(object.Address) {
 			gone[scope] = true
 		}
@@ -71,7 +73,7 @@ func Dependents(staying, destroyed []*state.Object) []Dependent {
 	for _, object := range staying {
 		var on []addr.Resource
 		for _, dependency := range object.Dependencies {
-			if gone[reach(object.Address.Module, *dependency)] {
+			if names[dependency.Name] && gone[reach(object.Address.Module, *dependency)] {
 				on = append(on, *dependency)
 			}
 		}
