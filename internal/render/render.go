@@ -25,7 +25,7 @@ type Format func(io.Writer, *report.Report, Options) error
 
 var formats = map[string]Format{
 	"table":      table.Write,
-	"json":       JSON,
+	"json":       writeJSON,
 	"html":       func(w io.Writer, r *report.Report, _ Options) error { return html.Write(w, r) },
 	"markdown":   func(w io.Writer, r *report.Report, _ Options) error { return markdown.Write(w, r) },
 	"sarif":      func(w io.Writer, r *report.Report, _ Options) error { return sarif.Write(w, r) },
@@ -52,8 +52,8 @@ func GraphNames() []string { return slices.Sorted(maps.Keys(graphs)) }
 // Names lists the formats that show a whole report.
 func Names() []string { return slices.Sorted(maps.Keys(formats)) }
 
-// JSON writes the report itself.
-func JSON(w io.Writer, r *report.Report, _ Options) error {
+// writeJSON writes the report itself.
+func writeJSON(w io.Writer, r *report.Report, _ Options) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

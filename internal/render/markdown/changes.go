@@ -18,9 +18,9 @@ func (s stack) diff(d *report.Diff) {
 	switch {
 	case d.Providers == nil:
 	case len(d.Providers) == 0:
-		s.remark("Providers", "no change")
+		s.remark("Providers", text.ProvidersHeadline(d.Providers))
 	default:
-		table := s.section("Providers", report.Count(len(d.Providers), "change")).table("Change", "Provider", "Details")
+		table := s.section("Providers", text.ProvidersHeadline(d.Providers)).table("Change", "Provider", "Details")
 		for _, change := range d.Providers {
 			table.row(overview, prose(change.Action), code(change.Address), lines(code, text.ProviderNotes(change)...))
 		}

@@ -77,7 +77,7 @@ func removal(section *part, r *report.Removal) {
 
 func (s stack) chains(why *report.Why) {
 	if len(why.Chains) == 0 {
-		s.remark("No chain", "neither "+why.Between[0]+" nor "+why.Between[1]+" depends on the other")
+		s.remark("No chain", text.NoChain(why))
 		return
 	}
 	section := s.fold(s.promoted(overview), summary("Chain", "between "+why.Between[0]+" and "+why.Between[1]), true)

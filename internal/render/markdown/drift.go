@@ -36,10 +36,7 @@ func (s stack) drift() {
 }
 
 func change(entry report.Drift) string {
-	var details []string
-	for _, detail := range entry.Details {
-		details = append(details, text.Detail(detail))
-	}
+	details := text.Details(entry.Details)
 	switch {
 	case len(details) > 0 && entry.Absorbed:
 		return stacked("against the code:", lines(code, details...))

@@ -17,7 +17,7 @@ func (s stack) state(state *report.State) {
 	if len(state.Secrets) == 0 {
 		return
 	}
-	table := s.section("Secrets", "in plain text at "+report.Count(len(state.Secrets), "place")+" in state").table("Object", "Path", "Known by")
+	table := s.section("Secrets", text.SecretsHeadline(state.Secrets)).table("Object", "Path", "Known by")
 	for _, secret := range state.Secrets {
 		table.row(minor, code(text.Object(secret.Address, secret.Deposed)), code(secret.Path), prose(string(secret.Reason)))
 	}
@@ -38,12 +38,8 @@ func (s stack) lock(l *report.Lock) {
 	table := section.table("Provider", "Version", "Constraints", "Hashes", "Verification", "Used by")
 	hashes := section.fold(wrapper, "Hashes", false)
 	for _, p := range l.Providers {
-		used := "not checked"
-		if p.Resources != nil {
-			used = report.Count(len(p.Resources), "resource")
-		}
 		table.row(minor, code(p.Address), code(p.Version), cmp.Or(code(p.Constraints), "none"), prose(text.Schemes(p)),
-			cmp.Or(prose(string(p.Verification)), "not checked"), used)
+			cmp.Or(prose(string(p.Verification)), "not checked"), text.UsedBy(p))
 		list := hashes.list(code(p.Address))
 		for _, hash := range p.Hashes {
 			list.item(background, code(hash))

@@ -81,9 +81,7 @@ func aboutRun(page *part, r *report.Report) {
 		skipped.item(severe, code(folder.Name)+": "+prose(folder.Reason))
 	}
 	stale := page.list("Accept blocks to tidy up")
-	for _, accept := range r.Accepts {
-		if accept.Status != report.AcceptUsed {
-			stale.item(minor, prose(text.Accept(accept)))
-		}
+	for _, line := range text.StaleAccepts(r.Accepts) {
+		stale.item(minor, prose(line))
 	}
 }

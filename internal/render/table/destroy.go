@@ -67,7 +67,7 @@ func (p *page) removal(r *report.Removal) {
 
 func (p *page) chains(why *report.Why) {
 	if len(why.Chains) == 0 {
-		p.heading("No chain", fmt.Sprintf("neither %s nor %s depends on the other", why.Between[0], why.Between[1]))
+		p.heading("No chain", text.NoChain(why))
 	}
 	for _, chain := range why.Chains {
 		p.heading("Chain", text.ChainHeadline(chain))

@@ -23,11 +23,7 @@ func (p *page) diff(d *report.Diff) {
 	if d.Providers == nil {
 		return
 	}
-	headline := "no change"
-	if len(d.Providers) > 0 {
-		headline = report.Count(len(d.Providers), "change")
-	}
-	p.heading("Providers", headline)
+	p.heading("Providers", text.ProvidersHeadline(d.Providers))
 	limited(p, d.Providers, func(change report.ProviderChange) {
 		p.action(2, change.Action, change.Address)
 		limited(p, text.ProviderNotes(change), func(note string) { p.paragraph(2+actionWidth+gap, plain, note) })

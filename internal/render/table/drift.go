@@ -65,9 +65,7 @@ func driftCell(entry report.Drift) cell {
 // changeLines returns what follows the path, and the lines that go below it.
 func changeLines(entry report.Drift) (change string, details []string) {
 	const mostDetails = 10
-	for _, detail := range entry.Details[:min(len(entry.Details), mostDetails)] {
-		details = append(details, text.Detail(detail))
-	}
+	details = text.Details(entry.Details[:min(len(entry.Details), mostDetails)])
 	if more := len(entry.Details) - mostDetails; more > 0 {
 		details = append(details, fmt.Sprintf("and %d more", more))
 	}

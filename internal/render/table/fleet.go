@@ -46,17 +46,12 @@ func (p *page) aboutRun(r *report.Report) {
 	if p.Errors {
 		p.list("Errors", r.Errors)
 	}
-	var skipped, stale []string
+	var skipped []string
 	for _, folder := range r.Skipped {
 		skipped = append(skipped, folder.Name+": "+folder.Reason)
 	}
-	for _, accept := range r.Accepts {
-		if accept.Status != report.AcceptUsed {
-			stale = append(stale, text.Accept(accept))
-		}
-	}
 	p.list("Skipped", skipped)
-	p.list("Accept blocks to tidy up", stale)
+	p.list("Accept blocks to tidy up", text.StaleAccepts(r.Accepts))
 }
 
 func (p *page) resolved(findings []report.Finding) {

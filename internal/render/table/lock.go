@@ -14,11 +14,7 @@ func (p *page) lock(l *report.Lock) {
 		{title: "HASHES", most: 11}, {title: "USED BY", most: 14},
 	}
 	grid(p, columns, l.Providers, func(provider report.Provider) row {
-		used := "not checked"
-		if provider.Resources != nil {
-			used = report.Count(len(provider.Resources), "resource")
-		}
-		return row{cells: cells(provider.Address, provider.Version, cmp.Or(provider.Constraints, "none"), text.Schemes(provider), used)}
+		return row{cells: cells(provider.Address, provider.Version, cmp.Or(provider.Constraints, "none"), text.Schemes(provider), text.UsedBy(provider))}
 	})
 	for _, provider := range l.Providers {
 		p.providerDetail(provider)

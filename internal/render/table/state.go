@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -9,24 +8,8 @@ import (
 )
 
 func (p *page) state(s *report.State) {
-	headline := "encrypted"
-	if c := s.Counts; c != nil {
-		headline = fmt.Sprintf("%d managed, %d data, %d tainted, %d deposed", c.Managed, c.Data, c.Tainted, c.Deposed)
-	}
-	if s.Partial {
-		headline += " (partial: only what came before the damage)"
-	}
-	p.heading("State", headline)
-	lineage := text.Or(s.Lineage, "unknown")
-	if lineage == "" {
-		lineage = "none"
-	}
-	by := "written"
-	if s.Source == "show" {
-		by = "shown"
-	}
-	p.paragraph(2, plain, fmt.Sprintf("serial %s, lineage %s, format %s, %s by %s",
-		text.Or(s.Serial, "unknown"), lineage, text.Or(s.Version, "unknown"), by, text.Or(s.TerraformVersion, "an unknown version")))
+	p.heading("State", text.StateHeadline(s))
+	p.paragraph(2, plain, text.StateOrigin(s))
 	for _, by := range []struct {
 		title   string
 		tallies []report.Tally
@@ -46,7 +29,7 @@ func (p *page) secrets(secrets []report.Secret) {
 	if len(secrets) == 0 {
 		return
 	}
-	p.heading("Secrets", "in plain text at "+report.Count(len(secrets), "place")+" in state")
+	p.heading("Secrets", text.SecretsHeadline(secrets))
 	columns := []column{{title: "OBJECT", most: 46, whole: true}, {title: "PATH"}, {title: "KNOWN BY", most: 8}}
 	grid(p, columns, secrets, func(s report.Secret) row {
 		return row{cells: cells(text.Object(s.Address, s.Deposed), s.Path, string(s.Reason))}

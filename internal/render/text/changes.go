@@ -24,7 +24,7 @@ func ChangesHeadline(changes report.Changes) string {
 		parts = append(parts, report.Count(n, "output"))
 	}
 	for _, property := range changes.Properties {
-		parts = append(parts, Property(property))
+		parts = append(parts, propertyChange(property))
 	}
 	headline := cmp.Or(report.List(parts, 10), "no change")
 	if changes.Respelled > 0 {
@@ -39,8 +39,8 @@ func Snapshot(s report.SnapshotInfo) string {
 		Or(s.Serial, "unknown"), cmp.Or(Or(s.Lineage, "unknown"), "none"), s.Managed, Or(s.TerraformVersion, "an unknown version"))
 }
 
-// Property writes a change to Terraform's own records.
-func Property(p report.PropertyChange) string {
+// propertyChange writes a change to Terraform's own records.
+func propertyChange(p report.PropertyChange) string {
 	if p.Before == p.After {
 		return p.Name + ": changed"
 	}
@@ -49,9 +49,7 @@ func Property(p report.PropertyChange) string {
 
 // Attribute writes the change of a value, and the lines that go below it.
 func Attribute(change report.AttributeChange) (line string, details []string) {
-	for _, detail := range change.Details {
-		details = append(details, Detail(detail))
-	}
+	details = Details(change.Details)
 	switch {
 	case len(details) > 0:
 	case change.Sensitive && (change.Before == nil) != (change.After == nil):
@@ -77,31 +75,13 @@ func ObjectNotes(object report.ObjectChange) (notes []string) {
 		notes = append(notes, "id "+Value(object.ID))
 	}
 	for _, property := range object.Properties {
-		notes = append(notes, Property(property))
+		notes = append(notes, propertyChange(property))
 	}
 	if len(object.DependenciesGained) > 0 {
 		notes = append(notes, "now depends on "+report.List(object.DependenciesGained, 10))
 	}
 	if len(object.DependenciesLost) > 0 {
 		notes = append(notes, "no longer depends on "+report.List(object.DependenciesLost, 10))
-	}
-	return notes
-}
-
-// ProviderNotes writes what happened to a locked provider.
-func ProviderNotes(change report.ProviderChange) []string {
-	notes := []string{cmp.Or(change.After, change.Before)}
-	if change.Before != change.After && change.Before != "" && change.After != "" {
-		notes[0] = change.Before + " → " + change.After
-	}
-	if change.Constraints != nil {
-		notes = append(notes, Property(*change.Constraints))
-	}
-	for _, hash := range change.HashesRemoved {
-		notes = append(notes, "- "+hash)
-	}
-	for _, hash := range change.HashesAdded {
-		notes = append(notes, "+ "+hash)
 	}
 	return notes
 }

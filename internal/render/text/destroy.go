@@ -70,3 +70,26 @@ func Fates(node report.Node) (fates []string) {
 	}
 	return fates
 }
+
+// DestroyHeadline sums up a destroy.
+func DestroyHeadline(d *report.Destroy) string {
+	what := report.Count(len(d.Objects), "object")
+	switch {
+	case len(d.Objects)+len(d.Replaced) == 0 && d.Basis == "code":
+		return "no block has left the code"
+	case len(d.Objects)+len(d.Replaced) == 0:
+		return "nothing to destroy"
+	case d.Basis == "all":
+		what = "a full destroy takes " + what
+	case len(d.Replaced) > 0:
+		what += fmt.Sprintf(" to destroy and %d to replace", len(d.Replaced))
+	default:
+		what += " to destroy"
+	}
+	return what + ", in " + report.Count(d.Waves, "wave")
+}
+
+// NoChain says that nothing joins two addresses.
+func NoChain(why *report.Why) string {
+	return "neither " + why.Between[0] + " nor " + why.Between[1] + " depends on the other"
+}

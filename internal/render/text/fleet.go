@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,4 +55,29 @@ func Accept(a report.Accept) string {
 	default:
 		return fmt.Sprintf("%s accepts %s (%s)", a.Position, report.Count(a.Matches, "finding"), a.Reason)
 	}
+}
+
+// WorstStacksFirst orders stacks by status.
+func WorstStacksFirst(stacks []*report.Stack) []*report.Stack {
+	return slices.SortedStableFunc(slices.Values(stacks), func(a, b *report.Stack) int { return a.Status.Compare(b.Status) })
+}
+
+// SeverityCount writes how many findings of a severity a stack has. None in a
+// run that did not finish is not known to be none.
+func SeverityCount(s *report.Stack, severity report.Severity) string {
+	counts, _ := s.Tally()
+	if !s.Complete && counts[severity] == 0 {
+		return "?"
+	}
+	return fmt.Sprint(counts[severity])
+}
+
+// StaleAccepts says what became of each accept block that accepts nothing.
+func StaleAccepts(accepts []report.Accept) (lines []string) {
+	for _, accept := range accepts {
+		if accept.Status != report.AcceptUsed {
+			lines = append(lines, Accept(accept))
+		}
+	}
+	return lines
 }

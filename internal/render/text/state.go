@@ -28,3 +28,8 @@ func StateOrigin(s *report.State) string {
 	return fmt.Sprintf("serial %s, lineage %s, format %s, %s by %s", Or(s.Serial, "unknown"),
 		cmp.Or(Or(s.Lineage, "unknown"), "none"), Or(s.Version, "unknown"), by, Or(s.TerraformVersion, "an unknown version"))
 }
+
+// SecretsHeadline counts the places in a state that hold a secret.
+func SecretsHeadline(secrets []report.Secret) string {
+	return "in plain text at " + report.Count(len(secrets), "place") + " in state"
+}
