@@ -22,6 +22,6 @@ secrets sit in state.`,
   tfstrata audit envs/prod --format json --output audit.json
   tfstrata audit --offline --state prod.tfstate --plan plan.json`,
 	})
-	addMirrorFlag(cmd, &r.Mirrors)
+	r.addMirrorFlag(cmd)
 	return cmd
 }

@@ -16,7 +16,7 @@ func newCapture(c *console) *cobra.Command {
 	var location string
 	s.Needs = capture.Needs{State: true, Integrity: true, Lock: true, Verify: true, Drift: true, Schemas: true, Plans: capture.Both}
 	cmd := &cobra.Command{
-		Use:   "capture [DIR] --output BUNDLE",
+		Use:   "capture [TARGET] --output BUNDLE",
 		Short: "Save the evidence on a stack, for any command to use later",
 		Long: `Save state, plans, provider schemas, lock file and code, with a manifest of their
 digests. Every command takes the bundle as its target and gives the same answers
@@ -33,13 +33,14 @@ in plain text, so only its owner can read it.`,
 			if err := errors.Join(s.prepare(c, targets), bundle.Vacant(location)); err != nil {
 				return err
 			}
-			return save(cmd, c, &s, append(targets, ".")[0], location)
+			return save(cmd, c, &s, soleTarget(targets), location)
 		},
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVarP(&location, "output", "o", "", "the new `bundle`: a folder, or a file that ends in .zip")
 	cmd.Flags().BoolVar(&s.Needs.Deep, "deep", false, "add a plan without ignore_changes")
-	cmd.Flags().StringVar(&s.Needs.Base, "base", "", "also read the code as it was at this git `revision`")
+	s.addBaseFlag(cmd)
+	s.addMirrorFlag(cmd)
 	s.addFlags(cmd)
 	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,8 +36,11 @@ func TestBundleGivesTheSameAnswers(t *testing.T) {
 		wantPrivate(t, location)
 		execute(t, s.Env, "", "capture", s.Dir, "--output", location).exits(1).complains("never overwritten")
 
-		for _, args := range [][]string{{"audit", "--deep"}, {"state"}, {"order"}, {"lock"}, {"drift", "--deep"}, {"check"}} {
-			then, later := live(t, bin, s, args[0], args[1:]...), offline(t, args[0], location, "--format", "json")
+		for _, args := range [][]string{{"audit", "--deep"}, {"state"}, {"order"}, {"lock"}, {"drift", "--deep"}, {"check"},
+			{"lock", "--verify"}, {"order", "--remove", "fixture_object.db"}, {"order", "--why", "fixture_object.peer", "fixture_object.db"}} {
+			// --deep is the one flag that a bundle has no use for.
+			replayed := append(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--deep" }), location, "--format", "json")
+			then, later := live(t, bin, s, args[0], args[1:]...), offline(t, replayed...)
 			want, got := then.stack(), later.exits(then.code).stack()
 			if args[0] == "audit" && (got.Provenance.CapturedAt.Unix() != 1700000000 || got.Provenance.Bundle == "" || len(got.Drift) != 3) {
 				t.Errorf("provenance %+v, drift %q", got.Provenance, verdicts(got))
@@ -45,6 +49,24 @@ func TestBundleGivesTheSameAnswers(t *testing.T) {
 			wantEqual(t, args[0], got, want)
 		}
 	})
+}
+
+// awsBundle captures the recorded AWS stack.
+func awsBundle(t *testing.T, args ...string) string {
+	t.Helper()
+	location := filepath.Join(t.TempDir(), "bundle")
+	offline(t, append([]string{"capture", awsFixture, "--offline", "--output", location,
+		"--state", awsFixture + "/captured/state-before-refresh.tfstate", "--plan", awsFixture + "/captured/plan-normal.json"}, args...)...).exits(0)
+	return location
+}
+
+func TestBundleRefusesWhatItCannotAnswer(t *testing.T) {
+	t.Parallel()
+	mirror := t.TempDir()
+	location := awsBundle(t, "--mirror", mirror)
+	offline(t, "state", location, "--workspace", "default").exits(0)
+	offline(t, "state", location, "--workspace", "prod").exits(1).complains(`holds the workspace "default", not "prod"`)
+	offline(t, "lock", location, "--mirror", mirror).exits(1).complains("give --mirror to `tfstrata capture`")
 }
 
 func wantPrivate(t *testing.T, location string) {
@@ -82,13 +104,22 @@ func TestAlteredBundleIsRefused(t *testing.T) {
 			return os.WriteFile(path, []byte(strings.Replace(string(content), `"format_version": 1`, `"format_version": 2`, 1)), 0o600)
 		}, "upgrade tfstrata"},
 	} {
-		location := filepath.Join(t.TempDir(), "bundle")
-		offline(t, "capture", awsFixture, "--offline", "--output", location,
-			"--state", awsFixture+"/captured/state-before-refresh.tfstate", "--plan", awsFixture+"/captured/plan-normal.json").exits(0)
+		location := awsBundle(t)
 		offline(t, "state", location).exits(0)
 		if err := c.alter(filepath.Join(location, c.name)); err != nil {
 			t.Fatal(err)
 		}
 		offline(t, "state", location).exits(1).complains(c.want)
+	}
+}
+
+func TestCaptureOfAFileOrABundleKeepsItsEvidence(t *testing.T) {
+	t.Parallel()
+	file := awsFixture + "/captured/state-before-refresh.tfstate"
+	for _, target := range []string{file, awsBundle(t)} {
+		location := filepath.Join(t.TempDir(), "copy.zip")
+		offline(t, "capture", target, "--output", location).exits(0)
+		want := offline(t, "state", target, "--format", "json").exits(0).stack()
+		wantEqual(t, target, offline(t, "state", location, "--format", "json").exits(0).stack(), want)
 	}
 }

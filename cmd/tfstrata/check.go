@@ -38,7 +38,7 @@ plan itself fails, the findings still say why.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&r.Needs.Base, "base", "", "also read the code as it was at this git `revision`")
+	r.addBaseFlag(cmd)
 	cmd.Flags().BoolVar(&r.question.Strict, "strict", false, "fail on any change at all, other than a move")
 	cmd.Flags().BoolVar(&emitMoved, "emit-moved", false, "print only the moved blocks that the code lacks")
 	return r.attach(cmd)

@@ -98,6 +98,9 @@ func flagUses(commands []*cobra.Command) []*flagUse {
 	var uses []*flagUse
 	for _, cmd := range commands {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if f.Hidden {
+				return
+			}
 			argument, meaning := pflag.UnquoteUsage(f)
 			spelling := "`" + strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(argument)) + "`"
 			if f.Shorthand != "" {
@@ -168,4 +171,21 @@ func commandsPage(root *cobra.Command) string {
 		}
 	}
 	return page.String()
+}
+
+func TestHelpOffersOnlyFlagsThatTheCommandUses(t *testing.T) {
+	t.Parallel()
+	for flag, want := range map[string][]string{
+		"parallelism": {"audit", "capture", "check", "drift", "order"},
+		"lock":        {"audit", "capture", "check", "drift", "order"},
+		"lock-file":   {"audit", "capture", "lock"},
+	} {
+		var got []string
+		for _, cmd := range newRoot(&console{}).Commands() {
+			if f := cmd.Flags().Lookup(flag); f != nil && !f.Hidden {
+				got = append(got, cmd.Name())
+			}
+		}
+		wantEqual(t, "commands that offer --"+flag, got, want)
+	}
 }

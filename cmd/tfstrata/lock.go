@@ -21,14 +21,11 @@ starts Terraform: for a remote state, give --state.`,
   tfstrata lock .terraform.lock.hcl --jq '.stacks[0].lock.providers[].version'`,
 	})
 	cmd.Flags().BoolVar(&r.Needs.Verify, "verify", false, "recompute the hashes of the installed and mirrored packages")
-	addMirrorFlag(cmd, &r.Mirrors)
+	r.addMirrorFlag(cmd)
+	hideFlags(cmd, "backend-config") // only init takes it
 	cmd.PreRun = func(*cobra.Command, []string) {
 		r.Needs.Verify = r.Needs.Verify || len(r.Mirrors) > 0
 		r.question.Verify = r.Needs.Verify
 	}
 	return cmd
-}
-
-func addMirrorFlag(cmd *cobra.Command, mirrors *[]string) {
-	cmd.Flags().StringArrayVar(mirrors, "mirror", nil, "also verify the packages in this filesystem mirror's `folder` (repeatable)")
 }

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfstrata/tfstrata/internal/atomicfile"
+	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/input"
 	"github.com/tfstrata/tfstrata/internal/jq"
 	"github.com/tfstrata/tfstrata/internal/render"
@@ -88,7 +88,8 @@ func (o *output) prepare(cmd *cobra.Command, c *console) error {
 		o.file = ""
 	}
 	if !cmd.Flags().Changed("max-rows") {
-		if o.maxRows = 2000; o.onTerminal(c) {
+		o.maxRows = 2000
+		if o.onTerminal(c) {
 			o.maxRows = 100
 		}
 	}
@@ -99,15 +100,7 @@ func (o *output) onTerminal(c *console) bool { return o.file == "" && c.isTermin
 
 // guardFile keeps a slip of the hand from writing a report over the evidence.
 func (o *output) guardFile() error {
-	if info, err := os.Stat(o.file); err != nil || !info.Mode().IsRegular() {
-		return nil // nothing to lose
-	}
-	file, err := os.Open(o.file)
-	if err != nil {
-		return nil // writing will say what is wrong
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	switch kind, _, _ := input.Sniff(file); kind {
+	switch kind := capture.KindOfFile(o.file); kind {
 	case input.State, input.ShownState, input.Plan, input.BinaryPlan, input.LockFile, input.Code:
 		return fmt.Errorf("--output %s would overwrite %s: choose another file", o.file, kind)
 	default:

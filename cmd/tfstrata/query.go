@@ -42,14 +42,14 @@ dependencies and attributes. Secrets are withheld before the expression runs.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return q.run(cmd.Context(), args[0], append(args, ".")[1])
+			return q.run(cmd.Context(), args[0], soleTarget(args[1:]))
 		},
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVarP(&q.raw, "raw-output", "r", false, "print strings without quotes")
 	cmd.Flags().BoolVar(&q.reveal, "reveal", false, "let the expression see and print secrets")
 	q.addFlags(cmd)
-	hideFlags(cmd, "plan", "lock-file")
+	hideFlags(cmd, "plan")
 	return cmd
 }
 
@@ -96,8 +96,8 @@ func (q *querier) scan(ctx context.Context, target string, program *query.Query)
 
 // explain keeps what was revealed off standard error, which tends to go to a log.
 func (q *querier) explain(err error) error {
-	switch _, failed := errors.AsType[query.Failure](err); {
-	case !failed:
+	switch _, inExpression := errors.AsType[query.Failure](err); {
+	case !inExpression:
 		return err
 	case q.reveal:
 		return errors.New("the expression failed, and its error may quote a secret: run it without --reveal to see why")

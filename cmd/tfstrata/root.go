@@ -51,8 +51,8 @@ func newRoot(c *console) *cobra.Command {
 		Long: `tfstrata reports on a Terraform or OpenTofu stack. It changes nothing, prints no
 secret, and never calls clean what it did not check.
 
-A target is the folder of a root module (default: the current one), a state, plan
-JSON or lock file, or - for standard input.
+A target is the folder of a root module (default: the current one), a bundle, a
+state, plan JSON or lock file, or - for standard input.
 
 Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 		Example:       "  tfstrata audit\n  tfstrata drift envs/prod --format json",
@@ -66,9 +66,10 @@ Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c), newCapture(c), newMerge(c))
-	root.AddCommand(newExplain(c))
-	root.AddCommand(newDiff(c), newTimeline(c), newQuery(c))
+	root.AddCommand(
+		newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c),
+		newDiff(c), newTimeline(c), newQuery(c), newCapture(c), newMerge(c), newExplain(c),
+	)
 	return root
 }
 

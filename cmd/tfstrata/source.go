@@ -39,13 +39,43 @@ func (s *source) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&d.Lock, "lock", false, "take the state lock while planning")
 	flags.DurationVar(&d.LockTimeout, "lock-timeout", 0, "wait this long for the state lock; implies --lock")
 	flags.DurationVar(&s.timeout, "timeout", 0, "give up on a stack after this long, such as 10m")
+
+	if s.Needs.Plans == capture.NoPlans {
+		hideFlags(cmd, "parallelism", "lock", "lock-timeout")
+	}
+	if !s.Needs.Lock {
+		hideFlags(cmd, "lock-file")
+	}
+}
+
+func (s *source) addBaseFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.Needs.Base, "base", "", "also read the code as it was at this git `revision`")
+}
+
+func (s *source) addMirrorFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&s.Mirrors, "mirror", nil, "also verify the packages in this filesystem mirror's `folder` (repeatable)")
+}
+
+// hideFlags keeps shared flags that are of no use to a command out of its help.
+// They are still accepted, so that a script can give every command the same ones.
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		_ = cmd.Flags().MarkHidden(name) // the flag exists
+	}
+}
+
+// soleTarget returns the target of a command that takes at most one.
+func soleTarget(targets []string) string {
+	if len(targets) == 0 {
+		return "."
+	}
+	return targets[0]
 }
 
 // prepare checks the flags and completes the request, all but its target.
 func (s *source) prepare(c *console, targets []string) (err error) {
-	files := s.Files
 	switch {
-	case len(targets) > 1 && (files.State != "" || files.Lock != "" || len(files.Plans) > 0):
+	case len(targets) > 1 && s.Files.OfOneStack():
 		return errors.New("--state, --plan and --lock-file describe one stack: give one target")
 	case s.timeout < 0 || s.Driver.LockTimeout < 0 || s.Driver.Parallelism < 0:
 		return errors.New("--timeout, --lock-timeout and --parallelism cannot be negative")

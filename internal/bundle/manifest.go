@@ -8,8 +8,11 @@ import (
 	"time"
 )
 
-// FormatVersion is the version of the layout. Every later release reads it.
-const FormatVersion = 1
+// formatVersion is the version of the layout. Every later release reads it.
+const formatVersion = 1
+
+// FactsName is a file that every bundle has.
+const FactsName = "facts.json"
 
 const (
 	kind         = "tfstrata-evidence"

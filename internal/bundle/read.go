@@ -77,8 +77,8 @@ func (b *Bundle) readManifest(files fs.FS) error {
 	if _, factsErr := fs.Stat(files, FactsName); !ours && (sealErr != nil || factsErr != nil) {
 		return ErrNotBundle
 	}
-	if head.FormatVersion > FormatVersion {
-		return fmt.Errorf("the bundle has format %d, and this release reads up to %d: upgrade tfstrata", head.FormatVersion, FormatVersion)
+	if head.FormatVersion > formatVersion {
+		return fmt.Errorf("the bundle has format %d, and this release reads up to %d: upgrade tfstrata", head.FormatVersion, formatVersion)
 	}
 	if !ours || !bytes.Equal(sealed, seal(text)) || json.Unmarshal(text, &b.Manifest) != nil {
 		return altered(manifestName, "does not match "+sealName)
@@ -86,9 +86,6 @@ func (b *Bundle) readManifest(files fs.FS) error {
 	b.Digest = Digest(text)
 	return nil
 }
-
-// FactsName is a file that every bundle has.
-const FactsName = "facts.json"
 
 func altered(name, how string) error {
 	return fmt.Errorf("the bundle was altered after its capture: %s %s; use an untouched copy, or capture again", name, how)
@@ -104,7 +101,8 @@ func (b *Bundle) verify(files fs.FS) error {
 		}
 		hash := sha256.New()
 		n, err := io.Copy(hash, io.LimitReader(file, maxFile+1))
-		if _ = file.Close(); n > maxFile {
+		_ = file.Close() // it was only read
+		if n > maxFile {
 			return fmt.Errorf("%s: %w", name, input.ErrTooLarge)
 		}
 		if err != nil || hex.EncodeToString(hash.Sum(nil)) != b.Files[name] {

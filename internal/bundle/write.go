@@ -34,7 +34,7 @@ func Write(path string, manifest Manifest, files map[string][]byte) (string, err
 	if err := Vacant(path); err != nil {
 		return "", err
 	}
-	manifest.Kind, manifest.FormatVersion, manifest.Files = kind, FormatVersion, map[string]string{}
+	manifest.Kind, manifest.FormatVersion, manifest.Files = kind, formatVersion, map[string]string{}
 	for name, content := range files {
 		manifest.Files[name] = Digest(content)
 	}

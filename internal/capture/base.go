@@ -18,7 +18,8 @@ func (g *gatherer) readBase(ctx context.Context) {
 	}
 	files := withDownloads{committed, config.Dir(g.Target, g.dataDir)}
 	g.Base, err = config.Load(files, config.Options{Tofu: g.tofu})
-	switch g.BaseName = g.Needs.Base; {
+	g.BaseName = g.Needs.Base
+	switch {
 	case errors.Is(err, config.ErrNoCode):
 		g.Notes = append(g.Notes, fmt.Sprintf("At %s this folder held no code, so there is nothing to compare with.", g.BaseName))
 	case err != nil:

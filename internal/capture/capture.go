@@ -21,7 +21,7 @@ import (
 
 // Request says what to gather, and from where.
 type Request struct {
-	// Target is a root module's folder, a file, or "-" for Stdin.
+	// Target is a root module's folder, a bundle, a file, or "-" for Stdin.
 	Target string
 	Stdin  io.Reader
 	Files  Files
@@ -42,7 +42,9 @@ type Files struct {
 	Plans               []string
 }
 
-func (f Files) any() bool { return f.State != "" || f.Lock != "" || len(f.Plans) > 0 }
+// OfOneStack reports whether a file is given that describes a single stack.
+// Schemas serve many.
+func (f Files) OfOneStack() bool { return f.State != "" || f.Lock != "" || len(f.Plans) > 0 }
 
 // Needs says which evidence a command uses. The code is always read.
 type Needs struct {
@@ -130,6 +132,7 @@ func (g *gatherer) gather(ctx context.Context) {
 	case g.Target != "-" && errors.Is(err, fs.ErrNotExist):
 		g.Fail(fmt.Errorf("%s does not exist: give the folder of a root module, or a state, plan or lock file", g.Target))
 	case g.Target != "-" && g.replay():
+		// It was a bundle, which holds all that there is.
 	case g.Target == "-" || err != nil || !info.IsDir():
 		g.readFile(g.Target, anyEvidence)
 		g.readFiles()

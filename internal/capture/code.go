@@ -37,7 +37,7 @@ func (g *gatherer) loadCode(session *driver.Session) bool {
 	g.dataDir, g.tofu = session.DataDir(), session.Tofu()
 	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: g.tofu})
 	switch {
-	case errors.Is(err, config.ErrNoCode) && g.Files.any():
+	case errors.Is(err, config.ErrNoCode) && g.Files.OfOneStack():
 		g.filesAlone()
 	case errors.Is(err, config.ErrNoCode):
 		g.Fail(fmt.Errorf("%s is not a root module, as it holds no .tf or .tofu file: run in the folder where you run `terraform plan`, or give that folder", g.folderName()))

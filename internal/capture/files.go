@@ -20,6 +20,7 @@ import (
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
+	"github.com/tfstrata/tfstrata/state/integrity"
 )
 
 // expectation is what a file has to be. One whose content does not tell is read
@@ -64,11 +65,8 @@ func (g *gatherer) readFile(path string, want expectation) bool {
 		name = "standard input"
 	}
 	err := g.withFile(path, func(r io.Reader) error { return g.read(name, r, want) })
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("%w: check the path and its permissions", pathError.Err)
-	}
 	if _, named := errors.AsType[namedError](err); err != nil && !named {
-		err = fmt.Errorf("%s: %w", name, err)
+		err = unreadable(name, err)
 	}
 	return g.ok(err)
 }
@@ -94,7 +92,10 @@ func (g *gatherer) withFile(path string, read func(io.Reader) error) error {
 
 func (g *gatherer) read(name string, r io.Reader, want expectation) error {
 	kind, r, err := input.Sniff(r)
-	if _, damaged := errors.AsType[*input.Damage](err); err != nil && (!damaged || r == nil || want.kinds[0] != input.State) {
+	// The reader of state can still tell serial and lineage of a damaged file.
+	_, damaged := errors.AsType[*input.Damage](err)
+	salvageable := damaged && r != nil && want.kinds[0] == input.State
+	if err != nil && !salvageable {
 		return err
 	}
 	if err != nil || kind == input.Empty || kind == input.Unknown && len(want.kinds) == 1 {
@@ -128,8 +129,7 @@ func wrongKind(kind input.Kind, want expectation) error {
 }
 
 func (g *gatherer) readState(r io.Reader) error {
-	options := state.ReadOptions{Visit: g.visitor()}
-	options.Digest = g.Needs.Digest
+	options := state.ReadOptions{Visit: g.visitor(), Digest: g.Needs.Digest}
 	if g.Needs.Attributes {
 		options.Attributes = func(addr.Instance) bool { return true }
 	}
@@ -148,6 +148,26 @@ func (g *gatherer) readState(r io.Reader) error {
 		g.StateSource = "show"
 	}
 	return err
+}
+
+// visitor returns what looks at each object as the state is read, or nil.
+func (g *gatherer) visitor() func(*state.Object) {
+	g.Identities = nil
+	if !g.Needs.Integrity && g.Secrets == nil {
+		return nil
+	}
+	return func(object *state.Object) {
+		if g.Needs.Integrity {
+			if n := len(g.Identities); n == cap(g.Identities) {
+				// Growing by quarters, as append does, leaves four times the list behind.
+				g.Identities = slices.Grow(g.Identities, n)
+			}
+			g.Identities = append(g.Identities, integrity.Identify(object))
+		}
+		if g.Secrets != nil {
+			g.Secrets.LearnObject(object)
+		}
+	}
 }
 
 func (g *gatherer) readPlan(r io.Reader) error {

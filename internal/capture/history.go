@@ -56,10 +56,7 @@ func History(ctx context.Context, request Request, targets, committed []string) 
 }
 
 func (h *historian) fail(name string, err error) {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("%w: check the path and its permissions", pathError.Err)
-	}
-	h.Errors = append(h.Errors, fmt.Sprintf("%s: %v", name, err))
+	h.Errors = append(h.Errors, unreadable(name, err).Error())
 }
 
 func (h *historian) addCommitted(ctx context.Context, path string) {

@@ -20,7 +20,8 @@ func (h *historian) steps(ctx context.Context) iter.Seq[evidence.Step] {
 		for _, entry := range entries {
 			step, restore, err := advance(ctx, last, entry)
 			if err != nil {
-				if h.fail(entry.Name, err); ctx.Err() != nil {
+				h.fail(entry.Name, err)
+				if ctx.Err() != nil {
 					return
 				}
 				last = evidence.Step{} // it may be half filled
@@ -41,7 +42,8 @@ func advance(ctx context.Context, last evidence.Step, entry *evidence.Entry) (st
 	if step.Newer, err = readSource(ctx, entry.Source, state.ReadOptions{Visit: pad.Visit}); err != nil {
 		return step, nil, err
 	}
-	if pad.Apply(step.Newer); last.Entry == nil || last.Lineage != entry.Lineage {
+	pad.Apply(step.Newer)
+	if last.Entry == nil || last.Lineage != entry.Lineage {
 		return step, func() {}, nil
 	}
 	step.Older = last.Newer

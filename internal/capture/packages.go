@@ -94,14 +94,16 @@ func (g *gatherer) hashed(p evidence.Package, unpacked bool) evidence.Package {
 	} else {
 		h1, zh, err = lockfile.HashZip(p.Path)
 	}
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		g.Fail(fmt.Errorf("%w: check its permissions", err))
 	} else {
 		p.Damaged = err != nil
 	}
 	p.Hashes = strings.Fields(string(h1 + " " + zh))
-	if p.Path = g.displayPath(p.Path); p.Origin == evidence.PrivateInit {
+	if p.Origin == evidence.PrivateInit {
 		p.Path = ""
+	} else {
+		p.Path = g.displayPath(p.Path)
 	}
 	return p
 }

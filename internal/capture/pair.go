@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/input"
@@ -18,7 +17,7 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 	needs := Needs{State: true, Lock: true}
 	for _, request := range requests {
 		// Beside a file, only the like of it is needed from a folder.
-		switch kindOfFile(request.Target) {
+		switch KindOfFile(request.Target) {
 		case input.LockFile:
 			needs.State = false
 		case input.State, input.ShownState, input.Plan:
@@ -29,7 +28,8 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 	both(func(side int) {
 		var pad sketch.Pad
 		requests[side].Needs = needs
-		if stacks[side] = Scan(ctx, requests[side], pad.Visit); stacks[side].WholeState() != nil {
+		stacks[side] = Scan(ctx, requests[side], pad.Visit)
+		if stacks[side].WholeState() != nil {
 			pad.Apply(stacks[side].State)
 		}
 	})
@@ -45,20 +45,6 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 		}
 	}
 	return stacks
-}
-
-// kindOfFile leaves a pipe unread, and any fault to the file's reader.
-func kindOfFile(path string) input.Kind {
-	if info, err := os.Stat(path); err != nil || path == "-" || !info.Mode().IsRegular() {
-		return input.Unknown
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return input.Unknown
-	}
-	defer file.Close()
-	kind, _, _ := input.Sniff(file)
-	return kind
 }
 
 // fetchDiffering puts the real attributes in place of the sketches that differ.

@@ -36,12 +36,14 @@ func (g *gatherer) recorded(r io.Reader, read func(io.Reader) (string, error)) e
 		return err
 	}
 	hash, content := sha256.New(), &bytes.Buffer{}
-	if r = io.TeeReader(r, hash); g.contents != nil {
+	r = io.TeeReader(r, hash)
+	if g.contents != nil {
 		r = io.TeeReader(r, content)
 	}
 	name, err := read(r)
 	if _, restErr := io.Copy(io.Discard, r); name != "" && restErr == nil {
-		if g.digests[name] = hex.EncodeToString(hash.Sum(nil)); g.contents != nil {
+		g.digests[name] = hex.EncodeToString(hash.Sum(nil))
+		if g.contents != nil {
 			g.contents[name] = content.Bytes()
 		}
 	}

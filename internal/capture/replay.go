@@ -27,10 +27,14 @@ func (g *gatherer) replay() bool {
 	switch {
 	case err != nil:
 		g.Fail(fmt.Errorf("%s: %w", g.Target, err))
-	case g.Files.any() || g.Files.Schema != "":
+	case g.Files.OfOneStack() || g.Files.Schema != "":
 		g.Fail(errors.New("a bundle holds its own evidence: leave out --state, --plan, --lock-file and --schema"))
 	case g.Needs.Base != "" && g.Needs.Base != f.BaseName:
 		g.Fail(fmt.Errorf("the bundle does not hold the code at %s: capture it with --base %[1]s", g.Needs.Base))
+	case g.Driver.Workspace != "" && b.Workspace != "" && g.Driver.Workspace != b.Workspace:
+		g.Fail(fmt.Errorf("the bundle holds the workspace %q, not %q: leave out --workspace, or capture that one", b.Workspace, g.Driver.Workspace))
+	case len(g.Mirrors) > 0:
+		g.Fail(errors.New("a bundle holds only the hashes that were taken at its capture: give --mirror to `tfstrata capture`"))
 	default:
 		g.restoreFacts(b, f)
 		g.restoreFiles(b, f)
@@ -85,13 +89,18 @@ func (g *gatherer) restoreFiles(b *bundle.Bundle, f facts) {
 		g.LockName = f.LockName
 	}
 	for _, slot := range g.planSlots() {
-		if planned && b.Has(slot.name) {
-			if *slot.plan = g.readPlanAs(slot.name, slot.name); *slot.plan != nil && slices.Contains(f.FailedPlans, slot.name) {
-				(*slot.plan).Errored = true
-			}
+		if !planned || !b.Has(slot.name) {
+			continue
 		}
+		plan := g.readPlanAs(slot.name, slot.name)
+		if plan != nil && slices.Contains(f.FailedPlans, slot.name) {
+			plan.Errored = true
+		}
+		*slot.plan = plan
 	}
-	g.Missing.Plan = cmp.Or(g.Missing.Plan, "the bundle holds no plan: capture it again without --offline")
+	if len(g.Plans()) == 0 {
+		g.Missing.Plan = cmp.Or(g.Missing.Plan, "the bundle holds no plan: capture it again without --offline")
+	}
 }
 
 // planSlot is where the evidence holds one kind of plan.

@@ -57,7 +57,8 @@ func Save(ctx context.Context, request Request, location, toolVersion string) (*
 	request.Needs.Provenance = true
 	g := newGatherer(request)
 	g.contents = map[string][]byte{}
-	if g.gather(ctx); len(g.contents) == 0 || ctx.Err() != nil {
+	g.gather(ctx)
+	if len(g.contents) == 0 || ctx.Err() != nil {
 		return g.Stack, "", nil
 	}
 	if err := g.pack(); err != nil {

@@ -28,7 +28,8 @@ func Scan(ctx context.Context, request Request, visit func(*state.Object)) *evid
 		return g.Stack
 	}
 	g.Files.Schema = ""
-	if g.gather(ctx); g.State != nil && g.StateSource == "plan" {
+	g.gather(ctx)
+	if g.State != nil && g.StateSource == "plan" {
 		g.scanPriorState()
 	}
 	return g.Stack
@@ -70,7 +71,7 @@ func fileSource(path string, was os.FileInfo) evidence.Source {
 			return err
 		}
 		defer file.Close()
-		if is, err := file.Stat(); err != nil || is.Size() != was.Size() || !is.ModTime().Equal(was.ModTime()) {
+		if is, err := file.Stat(); err != nil || !unwritten(was, is) {
 			return errRewritten
 		}
 		return read(file)

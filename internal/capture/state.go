@@ -56,7 +56,7 @@ func (g *gatherer) localState(path string, plans func()) bool {
 		g.Fail(fmt.Errorf("%s: %w", path, err))
 	default:
 		plans()
-		if after, err := os.Stat(path); err != nil || after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime()) {
+		if after, err := os.Stat(path); err != nil || !unwritten(before, after) {
 			g.stateChanged(fmt.Sprintf("it was written after serial %d was read", g.State.Serial))
 		}
 	}
@@ -72,7 +72,8 @@ func (g *gatherer) pullState(ctx context.Context) {
 	if len(g.Errors) > 0 && err != nil {
 		return // whatever stopped the plan, once more
 	}
-	if g.pulled = path; !g.ok(err) || !g.ok(g.withFile(path, g.readState)) {
+	g.pulled = path
+	if !g.ok(err) || !g.ok(g.withFile(path, g.readState)) {
 		return
 	}
 	g.StateSource = "pull"
