@@ -46,10 +46,12 @@ type analysis struct {
 
 // Stack answers a question. The report that it returns is redacted.
 func Stack(e *evidence.Stack, q Question) *report.Stack {
-	a := analysis{e, q, &report.Stack{
-		Name: e.Name, Workspace: e.Workspace, Binary: e.Binary, Path: e.Path, Provenance: e.Provenance, Notes: slices.Clone(e.Notes),
-		Errors: append([]string{}, e.Errors...), NotChecked: []string{}, Findings: []report.Finding{},
-	}}
+	out := newStack(e.Name)
+	out.Workspace, out.Path = e.Workspace, e.Path
+	out.Binary, out.Provenance = e.Binary, e.Provenance
+	out.Notes = slices.Clone(e.Notes)
+	out.Errors = append(out.Errors, e.Errors...)
+	a := analysis{e, q, out}
 	if q.State {
 		a.state()
 	}
@@ -73,8 +75,18 @@ func Stack(e *evidence.Stack, q Question) *report.Stack {
 	a.dropRepeats()
 	redactor := e.Redactor()
 	a.secrets(redactor)
+	return a.finish(redactor)
+}
+
+// newStack has empty lists where the JSON must not say null.
+func newStack(name string) *report.Stack {
+	return &report.Stack{Name: name, Errors: []string{}, NotChecked: []string{}, Findings: []report.Finding{}}
+}
+
+// finish redacts the report and sums it up.
+func (a analysis) finish(redactor *redact.Redactor) *report.Stack {
 	redactor.Stack(a.out)
-	if q.NoValues {
+	if a.question.NoValues {
 		redact.DropValues(a.out)
 	}
 	a.out.Conclude()
@@ -119,7 +131,7 @@ func (a analysis) requireAnAnswer() {
 
 // unreadModules records the modules whose code is missing from a section.
 func (a analysis) unreadModules(section string) {
-	if a.Code == nil || len(a.Code.Unloaded) == 0 {
+	if a.Code == nil {
 		return
 	}
 	for _, call := range a.Code.Unloaded {

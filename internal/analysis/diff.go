@@ -36,20 +36,6 @@ func Diff(older, newer *evidence.Stack, q Question) *report.Stack {
 	return a.finish(redactor)
 }
 
-func newStack(name string) *report.Stack {
-	return &report.Stack{Name: name, Errors: []string{}, NotChecked: []string{}, Findings: []report.Finding{}}
-}
-
-// finish redacts the report and sums it up.
-func (a analysis) finish(redactor *redact.Redactor) *report.Stack {
-	redactor.Stack(a.out)
-	if a.question.NoValues {
-		redact.DropValues(a.out)
-	}
-	a.out.Conclude()
-	return a.out
-}
-
 func nothingAlike(older, newer *evidence.Stack) string {
 	for _, pair := range [][2]*evidence.Stack{{older, newer}, {newer, older}} {
 		switch folder, other := pair[0], pair[1]; {

@@ -26,7 +26,7 @@ func (a analysis) state() {
 		a.gap("serial, lineage and writer of the state: `show -json` has no serial or lineage, and may name its own version; use the state file")
 	case a.StateSource == "pull":
 		out.Serial, out.Lineage, out.Version = &s.Serial, &s.Lineage, &s.Version
-		a.out.Notes = append(a.out.Notes, "The version that wrote the state is unknown: `state pull` stamps it with its own, in the current format.")
+		a.note("The version that wrote the state is unknown: `state pull` stamps it with its own, in the current format.")
 	case s.Partial || a.Encrypted:
 		out.Serial, out.Lineage, out.Version, out.TerraformVersion = unlessZero(s.Serial), unlessZero(s.Lineage), unlessZero(s.Version), unlessZero(s.TerraformVersion)
 	default:
@@ -76,4 +76,20 @@ func tally(objects []state.Object, nameOf func(*state.Object) string) []report.T
 		return cmp.Or(cmp.Compare(b.Managed+b.Data, a.Managed+a.Data), strings.Compare(a.Name, b.Name))
 	})
 	return tallies
+}
+
+// planSummary describes the plan that says most.
+func (a analysis) planSummary() {
+	plan := cmp.Or(a.Normal, a.Refresh)
+	if plan == nil {
+		return
+	}
+	a.out.Plan = &report.Plan{
+		FormatVersion: plan.JSON.FormatVersion, TerraformVersion: unlessZero(plan.JSON.TerraformVersion), ResourceDrift: len(plan.JSON.ResourceDrift),
+	}
+	for _, change := range plan.JSON.ResourceChanges {
+		if !change.Change.Actions.NoOp() {
+			a.out.Plan.Changes++
+		}
+	}
 }

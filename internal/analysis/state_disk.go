@@ -23,7 +23,7 @@ func (a analysis) sideFiles() {
 		a.backup(a.Disk.Backup)
 	}
 	if a.StateSource == "pull" {
-		a.note("A lock held in the backend cannot be seen without taking it, which --lock does.")
+		a.note("A lock held in the backend cannot be seen without taking it, which `tfstrata drift --lock` does.")
 	}
 }
 

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -28,20 +27,4 @@ func (a analysis) secrets(r *redact.Redactor) {
 		secrets = append(secrets, r.LocateInOutput(name, a.State.Outputs[name])...)
 	}
 	a.out.State.Secrets = secrets
-}
-
-// planSummary describes the plan that says most.
-func (a analysis) planSummary() {
-	plan := cmp.Or(a.Normal, a.Refresh)
-	if plan == nil {
-		return
-	}
-	a.out.Plan = &report.Plan{
-		FormatVersion: plan.JSON.FormatVersion, TerraformVersion: unlessZero(plan.JSON.TerraformVersion), ResourceDrift: len(plan.JSON.ResourceDrift),
-	}
-	for _, change := range plan.JSON.ResourceChanges {
-		if !change.Change.Actions.NoOp() {
-			a.out.Plan.Changes++
-		}
-	}
 }
