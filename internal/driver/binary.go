@@ -186,10 +186,12 @@ func (s *Session) identify(ctx context.Context, at *site) error {
 	return nil
 }
 
+const versionCommand = "version"
+
 func (s *Session) askVersion(ctx context.Context, at *site) (*tool, error) {
 	found := &tool{product: terraform}
 	var out bytes.Buffer
-	err := s.run(ctx, at, command{name: "version", stdout: &out, call: func(tf *tfexec.Terraform) (err error) {
+	err := s.run(ctx, at, command{name: versionCommand, stdout: &out, call: func(tf *tfexec.Terraform) (err error) {
 		found.path = tf.ExecPath()
 		found.version, _, err = tf.Version(ctx, true)
 		return err

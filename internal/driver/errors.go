@@ -121,7 +121,7 @@ func (s *Session) failure(op string, diags []Diagnostic) *Error {
 }
 
 func (s *Session) diagnose(op string, diags []Diagnostic) symptom {
-	if op == "version" {
+	if op == versionCommand {
 		return symptom{cause: "the binary does not answer like Terraform or OpenTofu", fix: "Name one that does with --binary."}
 	}
 	var text strings.Builder
@@ -187,10 +187,15 @@ func describe(cause string, diags []Diagnostic) string {
 }
 
 func stoppedError(op string, why error) *Error {
-	if errors.Is(why, context.DeadlineExceeded) {
-		return &Error{Op: op, Cause: "it timed out", Fix: "Raise --timeout, or check that the backend and the providers' services answer.", err: why}
+	subject := "it"
+	// Asking for the version is merely what comes first, and is not what was slow.
+	if op == versionCommand {
+		op, subject = "", "the run"
 	}
-	return &Error{Op: op, Cause: "it was interrupted", Fix: "Nothing was changed; run the command again.", err: why}
+	if errors.Is(why, context.DeadlineExceeded) {
+		return &Error{Op: op, Cause: subject + " timed out", Fix: "Raise --timeout, or check that the backend and the providers' services answer.", err: why}
+	}
+	return &Error{Op: op, Cause: subject + " was interrupted", Fix: "Nothing was changed; run the command again.", err: why}
 }
 
 // killedError is stoppedError for a process that had no chance to unlock.

@@ -6,24 +6,21 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/tfstrata/tfstrata/lockfile"
 )
 
 const lockFile = ".terraform.lock.hcl"
 
 // lockedProvider is as much of a lock file's entry as caching needs.
 type lockedProvider struct {
-	Address string   `hcl:"address,label"`
-	Version string   `hcl:"version"`
-	Hashes  []string `hcl:"hashes,optional"`
-	Rest    hcl.Body `hcl:",remain"`
+	Address, Version string
+	// Hashes are sorted.
+	Hashes []string
 }
 
 // providerLock is a lock file's entries, in order of address.
@@ -32,26 +29,28 @@ type providerLock []lockedProvider
 // readLock returns nothing for a missing or malformed lock file. It is for
 // Terraform to judge one.
 func readLock(dir string) providerLock {
-	file, diags := hclparse.NewParser().ParseHCLFile(filepath.Join(dir, lockFile))
-	if diags.HasErrors() {
+	text, err := os.ReadFile(filepath.Join(dir, lockFile))
+	if err != nil {
 		return nil
 	}
-	var content struct {
-		Providers []lockedProvider `hcl:"provider,block"`
-		Rest      hcl.Body         `hcl:",remain"`
-	}
-	if gohcl.DecodeBody(file.Body, nil, &content).HasErrors() {
+	file, err := lockfile.Parse(lockFile, text)
+	if err != nil {
 		return nil
 	}
-	for _, p := range content.Providers {
+	var lock providerLock
+	for _, p := range file.Providers {
 		// Both become parts of paths.
 		if !filepath.IsLocal(p.Address) || !filepath.IsLocal(p.Version) {
 			return nil
 		}
-		slices.Sort(p.Hashes)
+		locked := lockedProvider{Address: p.Address, Version: p.Version}
+		for _, hash := range p.Hashes {
+			locked.Hashes = append(locked.Hashes, string(hash))
+		}
+		slices.Sort(locked.Hashes)
+		lock = append(lock, locked)
 	}
-	slices.SortFunc(content.Providers, func(a, b lockedProvider) int { return strings.Compare(a.Address, b.Address) })
-	return content.Providers
+	return lock
 }
 
 func (l providerLock) equal(other providerLock) bool {
@@ -82,12 +81,8 @@ func (p lockedProvider) versionDir(plugins string) string {
 
 // accepts reports whether dir holds a package that the entry vouches for.
 func (p lockedProvider) accepts(dir string) bool {
-	dir, err := resolve(dir)
-	if err != nil {
-		return false
-	}
-	hash, err := dirhash.HashDir(dir, "", dirhash.Hash1)
-	return err == nil && slices.Contains(p.Hashes, hash)
+	hash, err := lockfile.HashDir(dir)
+	return err == nil && slices.Contains(p.Hashes, string(hash))
 }
 
 // writeHashes replaces the entry's hashes in the lock file of a shadow tree.

@@ -14,7 +14,7 @@ var (
 
 // InstalledProviders returns the folder in which init puts a stack's providers.
 func InstalledProviders(stack string, environ []string) string {
-	return filepath.Join(under(stack, cmp.Or(newEnvironment(environ)["TF_DATA_DIR"], ".terraform")), "providers")
+	return filepath.Join(under(stack, cmp.Or(newEnvironment(environ)["TF_DATA_DIR"], defaultData)), providersDir)
 }
 
 // Mirrors returns the filesystem mirrors that the CLI configuration of either

@@ -34,7 +34,8 @@ type pluginSupply struct {
 func (s *Session) supplyPlugins(ctx context.Context, at *site, upgrade bool) (*pluginSupply, error) {
 	p := &pluginSupply{platform: s.tool.platform, lock: readLock(s.dir), cacheDir: s.cacheDir()}
 	if own := s.env.pluginCache(s.dir); own != "" {
-		if upgrade || len(p.lock) == 0 || slices.ContainsFunc(p.lock, func(l lockedProvider) bool { return !l.accepts(p.packageDir(l, own)) }) {
+		uncached := func(l lockedProvider) bool { return !l.accepts(p.packageDir(l, own)) }
+		if upgrade || len(p.lock) == 0 || slices.ContainsFunc(p.lock, uncached) {
 			return p, p.awaitTurn(ctx)
 		}
 		return p, nil

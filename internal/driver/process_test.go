@@ -168,7 +168,10 @@ func TestExpiredContext(t *testing.T) {
 		if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 			t.Errorf("Init() = %v", err)
 		}
-		wantText(t, fmt.Sprint(err), "timed out", "--timeout")
+		wantText(t, fmt.Sprint(err), "the run timed out", "--timeout")
+		if strings.Contains(fmt.Sprint(err), "version") {
+			t.Errorf("the error blames a command that the user did not ask for: %v", err)
+		}
 	})
 }
 

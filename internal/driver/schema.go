@@ -73,7 +73,8 @@ func (s *Session) lockCoversProviders(lock providerLock) bool {
 }
 
 // cacheBuiltIn completes the cache after a stack that does not use the built-in
-// provider. Nothing tells, without a process, whether the next stack does.
+// provider. Nothing tells, without a process, whether the next stack does. It
+// asks in a folder of its own, where no plugin starts, and once for each binary.
 func (s *Session) cacheBuiltIn(ctx context.Context, cache schemaCache) {
 	if exists(cache.path(builtIn)) {
 		return
