@@ -10,49 +10,49 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Cause says what is wrong with a damaged file.
-type Cause uint8
+// fault says what is wrong with a damaged file.
+type fault uint8
 
 // The causes of [Damage].
 const (
-	Syntax       Cause = iota // not JSON, for none of the reasons below
-	Truncated                 // the text ends inside the document
-	Conflict                  // merge-conflict markers
-	TooDeep                   // more than 10,000 levels of nesting
-	TrailingData              // text after the end of the document
-	Shape                     // valid JSON, but not what the format has in this place
+	badSyntax    fault = iota // not JSON, for none of the reasons below
+	truncated                 // the text ends inside the document
+	conflict                  // merge-conflict markers
+	tooDeep                   // more than 10,000 levels of nesting
+	trailingData              // text after the end of the document
+	wrongShape                // valid JSON, but not what the format has in this place
 )
 
 var causeTexts = [...]struct{ what, fix string }{
-	Syntax:       {"invalid JSON syntax", "mend that line, or use an intact copy"},
-	Truncated:    {"the file is truncated", "fetch it again, or use an earlier copy"},
-	Conflict:     {"merge-conflict markers", "take one side of the merge whole"},
-	TooDeep:      {"nesting is deeper than the limit of 10,000 levels", "check that it is the right file"},
-	TrailingData: {"trailing data after the end of the JSON document", "remove what follows the document"},
-	Shape:        {"unexpected content", "mend that line, or use an intact copy"},
+	badSyntax:    {"invalid JSON syntax", "mend that line, or use an intact copy"},
+	truncated:    {"the file is truncated", "fetch it again, or use an earlier copy"},
+	conflict:     {"merge-conflict markers", "take one side of the merge whole"},
+	tooDeep:      {"nesting is deeper than the limit of 10,000 levels", "check that it is the right file"},
+	trailingData: {"trailing data after the end of the JSON document", "remove what follows the document"},
+	wrongShape:   {"unexpected content", "mend that line, or use an intact copy"},
 }
 
 // Damage is the place where a JSON document stops making sense. It holds none
 // of the document's text, which may be a secret.
 type Damage struct {
-	Cause Cause
-	// Line counts from 1.
-	Line int
-	// Offset counts bytes of decoded text from 0.
-	Offset int64
-	// Want says what belongs in this place, where the cause is [Shape].
-	Want string
+	cause fault
+	// line counts from 1.
+	line int
+	// offset counts bytes of decoded text from 0.
+	offset int64
+	// want says what belongs in this place, where the cause is wrongShape.
+	want string
 }
 
 func (d *Damage) Error() string {
-	place := fmt.Sprintf("line %d", d.Line)
-	if d.Line == 1 {
+	place := fmt.Sprintf("line %d", d.line)
+	if d.line == 1 {
 		// Compact JSON is all on one line.
-		place += fmt.Sprintf(", byte %d", d.Offset+1)
+		place += fmt.Sprintf(", byte %d", d.offset+1)
 	}
-	text := causeTexts[d.Cause]
-	if d.Want != "" {
-		text.what = "expected " + d.Want
+	text := causeTexts[d.cause]
+	if d.want != "" {
+		text.what = "expected " + d.want
 	}
 	return fmt.Sprintf("%s: %s: %s", place, text.what, text.fix)
 }
@@ -74,29 +74,29 @@ func (d *Decoder) explain(err error) error {
 	case d.source.err != nil:
 		return d.source.err
 	case !errors.As(err, &syntax):
-		return d.damage(Truncated, d.source.size) // there was no value at all
+		return d.damage(truncated, d.source.size) // there was no value at all
 	case errors.Is(syntax.Err, io.ErrUnexpectedEOF):
-		return d.damage(Truncated, d.source.size)
+		return d.damage(truncated, d.source.size)
 	case strings.Contains(syntax.Err.Error(), "exceeded max depth"): // jsontext does not export this error
-		return d.damage(TooDeep, syntax.ByteOffset)
+		return d.damage(tooDeep, syntax.ByteOffset)
 	}
-	return d.damageOrConflict(Syntax, syntax.ByteOffset)
+	return d.damageOrConflict(badSyntax, syntax.ByteOffset)
 }
 
 // damage finds the line of an offset by counting back from the end of what has
 // been read, so that no text has to be kept for the sake of an error.
-func (d *Decoder) damage(cause Cause, offset int64) *Damage {
+func (d *Decoder) damage(cause fault, offset int64) *Damage {
 	line := 1 + d.source.newlines - bytes.Count(d.bufferedFrom(offset), newline)
-	return &Damage{Cause: cause, Line: line, Offset: offset}
+	return &Damage{cause: cause, line: line, offset: offset}
 }
 
 // damageOrConflict prefers a conflict marker at the offset to the given cause.
-func (d *Decoder) damageOrConflict(cause Cause, offset int64) *Damage {
+func (d *Decoder) damageOrConflict(cause fault, offset int64) *Damage {
 	damage := d.damage(cause, offset)
 	next := make([]byte, markerLength)
 	n, _ := io.ReadFull(io.MultiReader(bytes.NewReader(d.bufferedFrom(offset)), d.source.r), next)
 	if isConflictMarker(next[:n]) {
-		damage.Cause = Conflict
+		damage.cause = conflict
 	}
 	return damage
 }

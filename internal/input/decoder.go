@@ -62,8 +62,8 @@ func (d *Decoder) Stop(err error) {
 // there. want completes "expected ...", and must not quote the document.
 func (d *Decoder) Reject(want string) {
 	if d.err == nil {
-		damage := d.damage(Shape, d.json.InputOffset())
-		damage.Want = want
+		damage := d.damage(wrongShape, d.json.InputOffset())
+		damage.want = want
 		d.err = damage
 	}
 }
@@ -189,7 +189,7 @@ func (d *Decoder) End() {
 	// Peek leaves the first byte that is not white space in the buffer.
 	d.json.PeekKind()
 	if rest := bytes.TrimLeft(d.json.UnreadBuffer(), whiteSpace); len(rest) > 0 {
-		d.err = d.damageOrConflict(TrailingData, d.source.size-int64(len(rest)))
+		d.err = d.damageOrConflict(trailingData, d.source.size-int64(len(rest)))
 	}
 	d.Stop(d.source.err)
 }

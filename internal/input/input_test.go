@@ -124,23 +124,23 @@ func TestCheckJSON(t *testing.T) {
 	long := "[" + strings.Repeat("\"filler\",\n", 5000)
 	for _, c := range []struct {
 		text  string
-		cause Cause
+		cause fault
 		line  int
 	}{
-		{"", Truncated, 1},
-		{"{\n\"a\": \"hunter2", Truncated, 2},
-		{long + "hunter2\n\n]", Syntax, 5001},
-		{"[1\n\"hunter2\"]", Syntax, 2},
-		{"[\n<html>", Syntax, 2},
-		{long + "=======\n1]", Conflict, 5001},
-		{"{}\r\n>>>>>>> hunter2", Conflict, 2},
-		{"{}\n\n{}\n", TrailingData, 3},
-		{"{}\n,", TrailingData, 2},
-		{strings.Repeat("[", 10_001), TooDeep, 1},
+		{"", truncated, 1},
+		{"{\n\"a\": \"hunter2", truncated, 2},
+		{long + "hunter2\n\n]", badSyntax, 5001},
+		{"[1\n\"hunter2\"]", badSyntax, 2},
+		{"[\n<html>", badSyntax, 2},
+		{long + "=======\n1]", conflict, 5001},
+		{"{}\r\n>>>>>>> hunter2", conflict, 2},
+		{"{}\n\n{}\n", trailingData, 3},
+		{"{}\n,", trailingData, 2},
+		{strings.Repeat("[", 10_001), tooDeep, 1},
 	} {
 		for _, r := range []io.Reader{strings.NewReader(c.text), iotest.OneByteReader(strings.NewReader(c.text))} {
 			var damage *Damage
-			if err := CheckJSON(r); !errors.As(err, &damage) || damage.Cause != c.cause || damage.Line != c.line || strings.Contains(err.Error(), "hunter") {
+			if err := CheckJSON(r); !errors.As(err, &damage) || damage.cause != c.cause || damage.line != c.line || strings.Contains(err.Error(), "hunter") {
 				t.Errorf("%.30q: got %v, want cause %d on line %d", c.text, err, c.cause, c.line)
 			}
 		}

@@ -21,7 +21,10 @@ func Compile(expression string) (*Program, error) {
 		return nil, err
 	}
 	code, err := gojq.Compile(query)
-	return &Program{code}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Program{code}, nil
 }
 
 // Each passes each result to use.

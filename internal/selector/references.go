@@ -29,7 +29,7 @@ type Reference struct {
 // Within reports whether the block that makes the reference is one of those that s names.
 func (r Reference) Within(s Selector) bool {
 	home, name := s.declared()
-	return s.CoversModule(r.Module) || r.Module == home && r.Block == name
+	return s.coversModule(r.Module) || r.Module == home && r.Block == name
 }
 
 // Address returns the block with its module.

@@ -57,14 +57,14 @@ func (s Selector) Counted() bool {
 	return s.instance.Key.Kind() == addr.CountKey
 }
 
-// CoversModule reports whether s is the address of a module or of one around it, keys aside.
-func (s Selector) CoversModule(module addr.Module) bool {
+// coversModule reports whether s is the address of a module or of one around it, keys aside.
+func (s Selector) coversModule(module addr.Module) bool {
 	return s.isModule() && s.module.Contains(module)
 }
 
 // CoversResource reports whether s names a resource or a module around it, keys aside.
 func (s Selector) CoversResource(r addr.Resource) bool {
-	return s.CoversModule(r.Module) || r.Name == s.instance.Name && r.Type == s.instance.Type && r.Mode == s.instance.Mode && r.Module == s.module
+	return s.coversModule(r.Module) || r.Name == s.instance.Name && r.Type == s.instance.Type && r.Mode == s.instance.Mode && r.Module == s.module
 }
 
 // Covers reports whether s names an instance.

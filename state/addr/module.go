@@ -33,7 +33,10 @@ func (m Module) Calls() []string {
 }
 
 // Contains reports whether other is m or lies below it.
-func (m Module) Contains(other Module) bool { return hasPrefix(other.text, m.text) }
+func (m Module) Contains(other Module) bool {
+	rest, ok := strings.CutPrefix(other.text, m.text)
+	return ok && (m.IsRoot() || rest == "" || rest[0] == '.')
+}
 
 // Call is one step of a [ModuleInstance]: a module block and one of its keys.
 type Call struct {
@@ -75,9 +78,6 @@ func (m ModuleInstance) Calls() []Call {
 	calls, _ := takeCalls(path)
 	return calls
 }
-
-// Contains reports whether other is m or lies below it.
-func (m ModuleInstance) Contains(other ModuleInstance) bool { return hasPrefix(other.text, m.text) }
 
 // Compare orders parents before their children, and numeric keys by value.
 func (m ModuleInstance) Compare(other ModuleInstance) int {
@@ -135,9 +135,4 @@ func join(prefix, rest string) string {
 		return rest
 	}
 	return prefix + "." + rest
-}
-
-func hasPrefix(text, prefix string) bool {
-	rest, ok := strings.CutPrefix(text, prefix)
-	return ok && (prefix == "" || rest == "" || rest[0] == '.')
 }

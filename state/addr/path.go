@@ -27,9 +27,6 @@ func (s Step) Field() (string, bool) {
 // launch_template[0].version. The empty Path is the whole object.
 type Path []Step
 
-// Attr returns a copy of p that goes on to an attribute.
-func (p Path) Attr(name string) Path { return append(slices.Clip(p), Step{Attr: name}) }
-
 // Key returns a copy of p that goes on to an index or a map key.
 func (p Path) Key(key Key) Path { return append(slices.Clip(p), Step{Key: key}) }
 

@@ -108,7 +108,7 @@ func States(older, newer *state.State, schemas *tfjson.ProviderSchemas) *Diff {
 	return &c.diff
 }
 
-// sortByAddress ranks the modules first, since comparing two of them is slow.
+// sortByAddress ranks the modules first, since comparing two may need them parsed.
 func sortByAddress(objects []Object) {
 	ranks := map[addr.ModuleInstance]int{}
 	for _, object := range objects {

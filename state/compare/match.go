@@ -114,7 +114,7 @@ func sorted(objects []state.Object) []*state.Object {
 	return list
 }
 
-// byPlace takes modules as text, since their true order needs them parsed.
+// byPlace takes modules as text, which is quicker than their true order.
 func byPlace(a, b *state.Object) int {
 	if a.Address.Module != b.Address.Module {
 		return strings.Compare(a.Address.Module.String(), b.Address.Module.String())
