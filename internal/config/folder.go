@@ -29,7 +29,7 @@ func codeFiles(names []string, tofu bool) []string {
 			continue
 		}
 		// An editor's name~ and #name# fall out here by their extension.
-		switch path.Ext(strings.TrimSuffix(name, ".json")) {
+		switch language(name) {
 		case ".tf":
 			terraform = append(terraform, name)
 		case ".tofu":
@@ -38,19 +38,22 @@ func codeFiles(names []string, tofu bool) []string {
 	}
 	files := terraform
 	if tofu || len(terraform) == 0 {
-		files = append(slices.DeleteFunc(terraform, func(name string) bool {
-			_, rest, _ := strings.Cut(name[len(stem(name)):], ".tf")
-			return slices.Contains(openTofu, stem(name)+".tofu"+rest)
-		}), openTofu...)
+		shadowed := func(name string) bool {
+			syntax := strings.TrimPrefix(name, stem(name)+".tf") // "" or ".json"
+			return slices.Contains(openTofu, stem(name)+".tofu"+syntax)
+		}
+		files = append(slices.DeleteFunc(terraform, shadowed), openTofu...)
 	}
 	slices.Sort(files)
 	primary := slices.DeleteFunc(slices.Clone(files), isOverride)
 	return append(primary, slices.DeleteFunc(files, func(name string) bool { return !isOverride(name) })...)
 }
 
+// language is a file's extension, such as ".tf", whether or not ".json" follows it.
+func language(name string) string { return path.Ext(strings.TrimSuffix(name, ".json")) }
+
 func stem(name string) string {
-	name = strings.TrimSuffix(name, ".json")
-	return strings.TrimSuffix(name, path.Ext(name))
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".json"), language(name))
 }
 
 func isOverride(name string) bool {

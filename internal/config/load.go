@@ -33,7 +33,7 @@ func Load(files Files, options Options) (*Tree, error) {
 	if len(code) == 0 {
 		return nil, ErrNoCode
 	}
-	tofu := options.Tofu || strings.HasPrefix(code[0][len(stem(code[0])):], ".tofu")
+	tofu := options.Tofu || language(code[0]) == ".tofu"
 	l := &loader{files: files, tree: newTree(tofu), folders: map[string]*folder{}}
 	if err := l.loadRoot(names); err != nil {
 		return nil, err

@@ -12,15 +12,12 @@ type Checkout struct {
 	// Dirty is set where git shows a change or a new file anywhere in the
 	// repository, as a stack's modules may lie anywhere in it.
 	Dirty bool
-	// Prefix is the folder as a slash path from the root of the repository,
-	// and "." for the root.
-	Prefix string
 }
 
 // Describe reports false where git cannot speak for dir: there is no git, no
 // repository or no commit yet.
 func Describe(ctx context.Context, dir string, env []string) (Checkout, bool) {
-	r, prefix, err := open(ctx, dir, env)
+	r, _, err := open(ctx, dir, env)
 	if err != nil {
 		return Checkout{}, false
 	}
@@ -32,5 +29,5 @@ func Describe(ctx context.Context, dir string, env []string) (Checkout, bool) {
 	if err != nil {
 		return Checkout{}, false
 	}
-	return Checkout{Revision: strings.TrimSpace(head), Dirty: changes != "", Prefix: prefix}, true
+	return Checkout{Revision: strings.TrimSpace(head), Dirty: changes != ""}, true
 }

@@ -79,9 +79,10 @@ func (v *revision) find(name string) (*entry, error) {
 	at, steps := v.start(v.root, name)
 	for links := 0; len(steps) > 0; {
 		next, err := at.step(v.ctx, steps[0])
-		if steps = steps[1:]; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		steps = steps[1:]
 		if next.mode != linkMode {
 			at = next
 			continue

@@ -189,7 +189,7 @@ func TestTheEnvironmentOfAHook(t *testing.T) {
 		if got, err := hook.files("stack", "HEAD").ReadFile("main.tf"); string(got) != "# committed" {
 			t.Errorf("%v: read %q, %v", inherited, got, err)
 		}
-		if got, _ := Describe(t.Context(), c.path("stack"), hook.env); got != (Checkout{head, false, "stack"}) {
+		if got, _ := Describe(t.Context(), c.path("stack"), hook.env); got != (Checkout{head, false}) {
 			t.Errorf("%v: described as %+v", inherited, got)
 		}
 	}
@@ -206,7 +206,7 @@ func TestDescribeLeavesAStaleIndexAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := tftest.HashTree(t, c.dir)
-	if got, ok := Describe(t.Context(), c.dir, c.env); !ok || got != (Checkout{head, true, "."}) {
+	if got, ok := Describe(t.Context(), c.dir, c.env); !ok || got != (Checkout{head, true}) {
 		t.Errorf("got %+v, %v", got, ok)
 	}
 	if diff := cmp.Diff(before, tftest.HashTree(t, c.dir)); diff != "" {

@@ -85,7 +85,8 @@ func (r *repository) versions(ctx context.Context, log string) (versions []Versi
 			continue
 		}
 		blob, status := fields[len(fields)-2], fields[len(fields)-1]
-		if i++; len(fields) == 5 && (status[0] == 'R' || status[0] == 'C') {
+		i++ // past the path
+		if len(fields) == 5 && (status[0] == 'R' || status[0] == 'C') {
 			i++
 		}
 		if deleted := strings.Trim(blob, "0") == ""; !deleted && status != "R100" {
