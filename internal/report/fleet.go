@@ -1,10 +1,6 @@
 package report
 
-import (
-	"fmt"
-	"strings"
-	"time"
-)
+import "time"
 
 // Shard says which part of a fleet a report covers.
 type Shard struct {
@@ -96,36 +92,4 @@ func (s *Stack) Title() string {
 		return s.Name
 	}
 	return s.Name + " (" + s.Workspace + ")"
-}
-
-// Conclude derives the report's Status and Verdict from its stacks and errors.
-func (r *Report) Conclude() {
-	if len(r.Stacks) == 1 && len(r.Errors) == 0 {
-		r.Status, r.Verdict = r.Stacks[0].Status, r.Stacks[0].Verdict
-		return
-	}
-	counts := map[Status]int{}
-	for _, stack := range r.Stacks {
-		counts[stack.Status]++
-	}
-	r.Status = StatusOK
-	var parts []string
-	for _, kind := range []struct {
-		status Status
-		words  string
-	}{
-		{StatusIncomplete, "did not finish"}, {StatusError, "with errors"}, {StatusWarning, "with warnings"},
-		{StatusPartial, "with nothing to act on but not fully checked"}, {StatusOK, "with nothing to act on"},
-	} {
-		if counts[kind.status] == 0 {
-			continue
-		}
-		if parts = append(parts, fmt.Sprint(counts[kind.status], " ", kind.words)); len(parts) == 1 {
-			r.Status = kind.status
-		}
-	}
-	r.Verdict = strings.TrimSuffix(Count(len(r.Stacks), "stack")+": "+strings.Join(parts, ", "), ": ")
-	if len(r.Errors) > 0 {
-		r.Status, r.Verdict = StatusIncomplete, "the run did not finish; "+r.Verdict
-	}
 }

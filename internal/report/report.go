@@ -2,6 +2,8 @@
 // format renders. Its fields are a contract: add to them, rename nothing.
 package report
 
+import "fmt"
+
 // FormatVersion is the version of the document. A new field raises the minor
 // number, and readers accept every version with the same major number.
 const FormatVersion = "1.0"
@@ -73,6 +75,14 @@ type Binary struct {
 type Position struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
+}
+
+// String returns file:line, or "" where there is no position.
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
 // Complete reports whether everything that was tried worked.
