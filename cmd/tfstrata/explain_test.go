@@ -25,7 +25,7 @@ func TestExplainHasAPageForEveryRule(t *testing.T) {
 func TestExplainSuggestsWhatWasMeant(t *testing.T) {
 	t.Parallel()
 	offline(t, "explain", "index_shfit").exits(1).complains("did you mean index-shift?")
-	offline(t, "explain", "cycle").exits(1).complains("did you mean destroy-cycle")
+	offline(t, "explain", "cycle").exits(1).complains("did you mean dependency-cycle or destroy-cycle?")
 	offline(t, "explain", "zzzzzz").exits(1).complains("`tfstrata explain` lists them")
 	offline(t, "explain", "destroy", "index-shift").exits(1).complains("one rule")
 }
