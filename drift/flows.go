@@ -96,19 +96,10 @@ func (f flows) add(source addr.Resource, r *reader) {
 		f.readers[source] = set
 	}
 	set.all = append(set.all, r)
-	set.byKey[keysOf(r.Address)] = append(set.byKey[keysOf(r.Address)], r)
+	set.byKey[r.Address.Keys()] = append(set.byKey[r.Address.Keys()], r)
 	for _, text := range r.values {
 		set.byValue[text] = append(set.byValue[text], r)
 	}
-}
-
-// keysOf returns all the keys of an address, those of its modules included.
-func keysOf(instance addr.Instance) string {
-	var keys strings.Builder
-	for _, call := range instance.Module.Calls() {
-		keys.WriteString(call.Key.String())
-	}
-	return keys.String() + instance.Key.String()
 }
 
 // from returns the planned changes elsewhere that a change causes.
@@ -124,7 +115,7 @@ func (f flows) from(o *object, change Change) []Effect {
 	text := leafKey(own)
 	candidates := [][]*reader{set.all}
 	if f.instances[o.address.Resource()] > 1 {
-		candidates = [][]*reader{set.byKey[keysOf(o.address)], set.byValue[text]}
+		candidates = [][]*reader{set.byKey[o.address.Keys()], set.byValue[text]}
 	}
 	var effects []Effect
 	for _, list := range candidates {

@@ -79,6 +79,8 @@ func TestAWSSeverities(t *testing.T) {
 			t.Errorf("%s %s: want %s, got %+v", c.address, c.path, c.rule, entries)
 		}
 	}
+	third := entriesAt(s, "aws_cloudwatch_log_group.code_third", "retention_in_days")[0]
+	wantEqual(t, "code, recorded and actual", value.Encode([]any{third.Code, third.Recorded, third.Actual}), "[90,7,30]")
 	if got := len(findingsOf(s, "drift-destructive")); got != 1 {
 		t.Errorf("%d errors, want 1", got)
 	}

@@ -224,9 +224,9 @@ resource "fixture_object" "peer" { name = "peer" }`, "terraform.tfvars": "size =
 			got = append(got, strings.Join([]string{entry.Path, entry.Class, value.Encode(entry.Code), value.Encode(entry.Actual), value.Encode(entry.Details)}, " "))
 		}
 		want := []string{
-			`description unmasked null "(sensitive)" null`,
+			`description unmasked "(sensitive)" "(sensitive)" null`,
 			`password masked "(sensitive)" "(sensitive)" null`,
-			`policy unmasked null "(sensitive)" [{"where":"image","removed":"v1","added":"v2"}]`,
+			`policy unmasked "(sensitive)" "(sensitive)" [{"where":"image","removed":"v1","added":"v2"}]`,
 			`size masked 4 9 null`,
 			`tags["api_token"] masked "(sensitive)" "(sensitive)" null`,
 			`tags["Owner"] masked "team" "ops" null`,

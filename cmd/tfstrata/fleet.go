@@ -63,7 +63,6 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 
 // prepare checks the flags and reads the settings.
 func (s *selection) prepare(source *source, targets []string) (err error) {
-	files := source.Files
 	switch {
 	case s.jobs < 0 || s.retries < 0:
 		return errors.New("--jobs and --retries cannot be negative")
@@ -71,7 +70,7 @@ func (s *selection) prepare(source *source, targets []string) (err error) {
 		return errors.New("--include and --exclude choose among the stacks that --recursive finds: add --recursive")
 	case s.allWorkspaces && source.Driver.Workspace != "":
 		return errors.New("--workspace and --all-workspaces contradict each other: leave one out")
-	case (s.recursive || s.allWorkspaces) && (files.State != "" || files.Lock != "" || len(files.Plans) > 0):
+	case (s.recursive || s.allWorkspaces) && source.Files.OfOneStack():
 		return errors.New("--state, --plan and --lock-file describe one stack: leave out --recursive and --all-workspaces")
 	}
 	if s.jobs == 0 {

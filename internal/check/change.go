@@ -77,15 +77,6 @@ func (ch *change) forcedBy() []addr.Path {
 	return planjson.ReplacePaths(ch.planned.Change)
 }
 
-// keys returns all the keys of an address, those of its modules included.
-func keys(instance addr.Instance) string {
-	var b strings.Builder
-	for _, call := range instance.Module.Calls() {
-		b.WriteString(call.Key.String())
-	}
-	return b.String() + instance.Key.String()
-}
-
 // keyed finds the instance of a resource that has another's keys.
 type keyed struct {
 	resource addr.Resource
@@ -191,7 +182,7 @@ func (c *checker) index() {
 		if ch.deposed == "" {
 			resource := ch.address.Resource()
 			c.byResource[resource] = append(c.byResource[resource], ch)
-			c.byKeys[keyed{resource, keys(ch.address)}] = ch
+			c.byKeys[keyed{resource, ch.address.Keys()}] = ch
 		}
 		if ch.object == nil {
 			continue
@@ -214,12 +205,12 @@ func (c *checker) index() {
 // counterpart returns the instance of a resource that a reference from ch most
 // likely reads: the only one, or the one with its keys.
 func (c *checker) counterpart(ch *change, resource addr.Resource) *change {
-	if same := c.byKeys[keyed{resource, keys(ch.address)}]; same != nil {
+	if same := c.byKeys[keyed{resource, ch.address.Keys()}]; same != nil {
 		return same
 	}
 	inModule := ch.address
 	inModule.Key = addr.Key{}
-	if same := c.byKeys[keyed{resource, keys(inModule)}]; same != nil {
+	if same := c.byKeys[keyed{resource, inModule.Keys()}]; same != nil {
 		return same
 	}
 	if instances := c.byResource[resource]; len(instances) == 1 {

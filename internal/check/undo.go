@@ -68,7 +68,7 @@ func ignoreLine(block *config.Resource, paths ...addr.Path) string {
 
 func (c *checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
 	for _, d := range c.drifted() {
-		ch := c.byKeys[keyed{d.Address.Resource(), keys(d.Address)}]
+		ch := c.byKeys[keyed{d.Address.Resource(), d.Address.Keys()}]
 		if ch == nil || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
 			continue
 		}

@@ -64,6 +64,16 @@ func (i Instance) Resource() Resource {
 	return Resource{Module: i.Module.module, Mode: i.Mode, Type: i.Type, Name: i.Name}
 }
 
+// Keys returns all keys of the address, those of its modules included, as in
+// ["eu"][0]. Instances of different blocks that belong together often share them.
+func (i Instance) Keys() string {
+	var keys strings.Builder
+	for _, call := range i.Module.Calls() {
+		keys.WriteString(call.Key.String())
+	}
+	return keys.String() + i.Key.String()
+}
+
 // Compare orders instances by module, mode, type, name and key.
 func (i Instance) Compare(other Instance) int {
 	if c := i.Module.Compare(other.Module); c != 0 {

@@ -1,0 +1,90 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+)
+
+func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {
+	traits := o.shape.At(delta.Path).Traits()
+	undone := next == Reverts || next == Overwrites
+	switch rule := o.maskOf(delta.Path); {
+	case o.orphan:
+		return Orphan, nil
+	case traits.ReadOnly:
+		return Computed, nil
+	case rule != nil && !undone && (next != UnknownOutcome || !o.doubtful(rule)):
+		return Masked, rule
+	case next == Reverts:
+		return Unmasked, nil
+	case o.block == nil && undone && !value.FlaggedWithin(o.planned.AfterUnknown, delta.Path):
+		return Unmasked, nil
+	case o.block == nil || rule != nil && !undone:
+		return UnknownClass, nil
+	case o.block.sets(delta.Path) || o.derivedFrom(delta.Path) != "" && next != Keeps:
+		return o.configuredClass(delta, next), nil
+	default:
+		return o.omittedClass(delta, next), nil
+	}
+}
+
+// configuredClass judges a change to an argument that the code writes.
+func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
+	coded := o.written(delta.Path)
+	shape := o.shape.At(delta.Path)
+	switch {
+	case delta.Meaning == value.Reordered: // the comparisons below disregard order
+		return Unmasked
+	case next == Keeps && coded.Unknown == "" && coded.JSON == nil && delta.After != nil:
+		return Unconfigured // a key that the code's map lacks and the provider leaves be
+	case next == Keeps, next == Replaces && o.plans(delta.Path, delta.After):
+		return Adopted
+	case next == UnknownOutcome && coded.Unknown == "" && o.block.sets(delta.Path) &&
+		value.Equal(value.Overlay(coded.JSON, delta.After, shape), delta.After, shape):
+		return Adopted
+	default:
+		return Unmasked
+	}
+}
+
+// omittedClass judges a change to an argument that the code leaves out. That
+// means "anything" if the provider may compute it, and otherwise "unset".
+func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
+	shape := o.shape.At(delta.Path)
+	switch {
+	case shape.Traits().Computed:
+		return Unconfigured
+	case shape != nil && next == Keeps && value.IsEmpty(delta.After):
+		return Adopted
+	case next == Keeps:
+		return Unconfigured
+	case shape != nil && (!shape.Traits().Block || !o.shape.Loose()), next == Overwrites && !value.FlaggedWithin(o.planned.AfterUnknown, delta.Path):
+		return Unmasked
+	default:
+		return UnknownClass
+	}
+}
+
+// settleComputed corrects the verdicts on read-only attributes in the light of
+// the object's other changes.
+func (o *object) settleComputed(changes []Change) {
+	undoesDrift := slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked })
+	for i, change := range changes {
+		switch {
+		case change.Class != Computed:
+		case change.Next == Reverts && !undoesDrift, change.ForcesReplacement:
+			// The provider derives it from the code, and it alone sets off the apply.
+			changes[i].Class = Unmasked
+		case change.Next == Keeps && undoesDrift && o.shape.Loose() && countsWrites(value.LastName(change.Path)):
+			// Undoing the drift is one more write, whatever a loose provider planned.
+			changes[i].Next = Overwrites
+		}
+	}
+}
+
+func countsWrites(name string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool {
+		return slices.Contains([]string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}, word)
+	})
+}

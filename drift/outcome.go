@@ -1,0 +1,71 @@
+package drift
+
+import (
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// outcome reads off the normal plan what becomes of a changed value.
+func (o *object) outcome(delta value.Delta) Outcome {
+	switch {
+	case o.planned == nil || o.planned.Actions.Create():
+		return UnknownOutcome
+	case o.planned.Actions.Delete():
+		return Destroys
+	case o.planned.Actions.Forget():
+		return Forgets
+	case len(o.planned.Actions) > 1:
+		return Replaces
+	case o.restoresOrder(delta):
+		return Reverts
+	case o.plans(delta.Path, delta.After):
+		return Keeps
+	case o.plans(delta.Path, delta.Before):
+		return Reverts
+	default:
+		return Overwrites
+	}
+}
+
+// restoresOrder reports whether the normal plan undoes a reorder, which proves
+// that the order counts.
+func (o *object) restoresOrder(delta value.Delta) bool {
+	return delta.Meaning == value.Reordered && o.planned != nil && o.planned.After != nil &&
+		value.Encode(value.Get(o.planned.After, delta.Path)) == value.Encode(delta.Before)
+}
+
+// plans reports whether the normal plan is sure to leave the given value at a path.
+func (o *object) plans(path addr.Path, v any) bool {
+	if o.planned == nil || value.FlaggedWithin(o.planned.AfterUnknown, path) {
+		return false
+	}
+	planned, shape := value.Get(o.planned.After, path), o.shape.At(path)
+	if inMap := len(path) > 0 && path[len(path)-1].Attr == ""; inMap && (planned == nil) != (v == nil) {
+		return false
+	}
+	return value.Equal(planned, v, shape) || o.shape.Loose() && value.Equal(withoutZeros(planned), withoutZeros(v), shape)
+}
+
+// withoutZeros reads false and 0 as null, as a loose provider's plan spells them.
+func withoutZeros(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		object := make(map[string]any, len(v))
+		for name, member := range v {
+			object[name] = withoutZeros(member)
+		}
+		return object
+	case []any:
+		list := make([]any, len(v))
+		for i, element := range v {
+			if list[i] = element; !value.IsZero(element) {
+				list[i] = withoutZeros(element)
+			}
+		}
+		return list
+	}
+	if v != "" && value.IsZero(v) {
+		return nil
+	}
+	return v
+}
