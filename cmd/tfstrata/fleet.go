@@ -56,7 +56,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&s.allWorkspaces, "all-workspaces", false, "run every workspace of each stack")
 	flags.Var(&s.shard, "shard", "run only the Ith of N parts of the stacks")
 	flags.BoolVar(&s.list, "list", false, "show what would run, and stop")
-	flags.IntVarP(&s.jobs, "jobs", "j", 0, "run `n` stacks at once (default: the number of CPUs, from 2 to 8)")
+	flags.IntVarP(&s.jobs, "jobs", "j", 0, "run `n` stacks at once (default: twice the number of CPUs, up to 8)")
 	flags.IntVar(&s.retries, "retries", 2, "try a stack `n` more times after throttling or a network error")
 	flags.StringVar(&s.settingsFile, "config", "", "settings `file` (default: the nearest "+settings.Name+")")
 }
@@ -74,7 +74,7 @@ func (s *selection) prepare(source *source, targets []string) (err error) {
 		return errors.New("--state, --plan and --lock-file describe one stack: leave out --recursive and --all-workspaces")
 	}
 	if s.jobs == 0 {
-		s.jobs = min(max(runtime.NumCPU(), 2), 8)
+		s.jobs = min(2*runtime.NumCPU(), 8) // a plan mostly waits
 	}
 	if s.settingsFile != "" {
 		s.settings, err = settings.Read(s.settingsFile)

@@ -70,7 +70,7 @@ func (b *bench) against(title, dir string, commands ...string) {
 	fmt.Printf("\n%s\n\n| Command | Wall | Peak memory | Speed |\n|---|---|---|---|\n", title)
 	costs := b.compare(dir, commands...)
 	for i, c := range costs {
-		fmt.Printf("| `%s` | %.2f s | %.0f MiB | %.2f× |\n", commands[i], c.seconds, c.mebibytes, costs[0].seconds/c.seconds)
+		fmt.Printf("| `%s` | %.2f s | %.0f MiB | %.2f× |\n", strings.ReplaceAll(commands[i], "|", `\|`), c.seconds, c.mebibytes, costs[0].seconds/c.seconds)
 	}
 }
 

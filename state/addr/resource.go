@@ -41,8 +41,10 @@ func (r Resource) String() string { return join(r.Module.text, local(r.Mode, r.T
 
 // Compare orders resources by module, mode, type and name.
 func (r Resource) Compare(other Resource) int {
-	return cmp.Or(strings.Compare(r.Module.text, other.Module.text), cmp.Compare(r.Mode, other.Mode),
-		strings.Compare(r.Type, other.Type), strings.Compare(r.Name, other.Name))
+	if c := strings.Compare(r.Module.text, other.Module.text); c != 0 {
+		return c
+	}
+	return cmp.Or(cmp.Compare(r.Mode, other.Mode), strings.Compare(r.Type, other.Type), strings.Compare(r.Name, other.Name))
 }
 
 // Instance is one entry in state, such as module.net["eu"].aws_subnet.private[0].
@@ -76,6 +78,9 @@ func (i Instance) Keys() string {
 
 // Compare orders instances by module, mode, type, name and key.
 func (i Instance) Compare(other Instance) int {
+	if i == other {
+		return 0
+	}
 	if c := i.Module.Compare(other.Module); c != 0 {
 		return c
 	}

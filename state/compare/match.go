@@ -87,7 +87,9 @@ func match(older, newer []state.Object, found func(before, after *state.Object))
 // matchUntouched settles nearly all objects of a large state, and needs no
 // identity for each. It returns the others in an order that is not the files'.
 func matchUntouched(older, newer []state.Object, found func(before, after *state.Object)) (before, after []*state.Object) {
-	as, bs := sorted(older), sorted(newer)
+	as, bs := matchInStep(older, newer, found)
+	slices.SortFunc(as, byPlace)
+	slices.SortFunc(bs, byPlace)
 	for len(as) > 0 && len(bs) > 0 {
 		order := byPlace(as[0], bs[0])
 		if order == 0 && bytes.Equal(as[0].Attributes, bs[0].Attributes) {
@@ -105,13 +107,22 @@ func matchUntouched(older, newer []state.Object, found func(before, after *state
 	return append(before, as...), append(after, bs...)
 }
 
-func sorted(objects []state.Object) []*state.Object {
-	list := make([]*state.Object, len(objects))
-	for i := range objects {
-		list[i] = &objects[i]
+// matchInStep settles the objects that are equal and stand at the same position
+// in both files, so that only the rest has to be sorted.
+func matchInStep(older, newer []state.Object, found func(before, after *state.Object)) (before, after []*state.Object) {
+	for i := range max(len(older), len(newer)) {
+		if i < len(older) && i < len(newer) && byPlace(&older[i], &newer[i]) == 0 && bytes.Equal(older[i].Attributes, newer[i].Attributes) {
+			found(&older[i], &newer[i])
+			continue
+		}
+		if i < len(older) {
+			before = append(before, &older[i])
+		}
+		if i < len(newer) {
+			after = append(after, &newer[i])
+		}
 	}
-	slices.SortFunc(list, byPlace)
-	return list
+	return before, after
 }
 
 // byPlace takes modules as text, which is quicker than their true order.

@@ -56,9 +56,12 @@ func Identify(object *state.Object) Identity {
 			digest.Write(text)
 			parent += digest.Sum64() // a sum, as members come in any order
 		}
+		if id != nil && isOwn(arn, id) {
+			break // nothing else counts, and in a sorted file most members are yet to come
+		}
 	}
 	switch {
-	case len(arn) > 0 && bytes.Contains(arn, rawjson.Text(id)): // another ARN is that of something which the object refers to
+	case isOwn(arn, id):
 		return Identity{ID: string(arn), Global: true}
 	case len(id) == 0:
 		return Identity{}
@@ -67,6 +70,9 @@ func Identify(object *state.Object) Identity {
 	}
 	return Identity{ID: string(rawjson.Text(id)), Region: unique.Make(string(region)).Value(), Parent: parent}
 }
+
+// isOwn tells an object's ARN from that of something which it refers to.
+func isOwn(arn, id []byte) bool { return len(arn) > 0 && bytes.Contains(arn, rawjson.Text(id)) }
 
 func namesParent(name []byte) bool {
 	switch string(name[bytes.LastIndexByte(name, '_')+1:]) {
