@@ -24,7 +24,7 @@ var sections = []struct {
 func main() {
 	log.SetFlags(0)
 	only := flag.String("only", "", "sections to run, joined by commas: state, scaling, graphs, plans, live, fleet")
-	runs := flag.Int("runs", 3, "runs of each command, of which the median counts")
+	runs := flag.Int("runs", 5, "runs of each command, of which the median counts")
 	flag.Parse()
 	b := newBench(*runs)
 	fmt.Printf("%s/%s, %d CPUs, whole process, median of %d. Inputs are kept in %s.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *runs, inputs)
