@@ -82,7 +82,8 @@ func (c *classifier) deletion(o *object) Change {
 	switch {
 	case o.planned != nil && o.planned.After != nil:
 		change.Next = Creates
-	case o.orphan || c.planIsWhole:
+	case o.orphan, c.planIsWhole && (o.block == nil || o.address.Keys() != ""):
+		// An instance with no key whose block stands is in the code, whatever a plan leaves out.
 		change.Class, change.Next = Orphan, Drops
 	}
 	return change

@@ -5,7 +5,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tfstrata/tfstrata/internal/tftest"
 )
+
+func init() { tftest.SeedProperties(1000) }
 
 // values draws from few parts, so that equal and nearly equal values are common.
 func values(depth int) *rapid.Generator[any] {

@@ -7,10 +7,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tfstrata/tfstrata/internal/tftest"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
+
+func init() { tftest.SeedProperties(1000) }
 
 func drawObject(t *rapid.T, depth int) map[string]any {
 	object := map[string]any{}
@@ -29,25 +32,23 @@ func drawObject(t *rapid.T, depth int) map[string]any {
 }
 
 func TestSuspectsMissNothingAndAttributesKeepNothing(t *testing.T) {
-	for range 10 {
-		rapid.Check(t, func(t *rapid.T) {
-			attributes := drawObject(t, 3)
-			object := &state.Object{Provider: &state.Provider{}, Attributes: []byte(value.Encode(attributes)), Sensitive: []addr.Path{{{Attr: "a"}, {Attr: "b"}}}}
-			quick, full := New(), New()
-			quick.LearnObject(object)
-			full.Learn(value.Get(attributes, object.Sensitive[0]))
-			full.learnFrom("", attributes, nil, nil)
-			if !maps.Equal(quick.secrets.texts, full.secrets.texts) {
-				t.Fatalf("learnt %v, want %v", quick.secrets.texts, full.secrets.texts)
+	rapid.Check(t, func(t *rapid.T) {
+		attributes := drawObject(t, 3)
+		object := &state.Object{Provider: &state.Provider{}, Attributes: []byte(value.Encode(attributes)), Sensitive: []addr.Path{{{Attr: "a"}, {Attr: "b"}}}}
+		quick, full := New(), New()
+		quick.LearnObject(object)
+		full.Learn(value.Get(attributes, object.Sensitive[0]))
+		full.learnFrom("", attributes, nil, nil)
+		if !maps.Equal(quick.secrets.texts, full.secrets.texts) {
+			t.Fatalf("learnt %v, want %v", quick.secrets.texts, full.secrets.texts)
+		}
+		quick.Attributes(object, attributes)
+		for secret := range full.secrets.texts {
+			if text := value.Encode(attributes); strings.HasPrefix(secret, "text-") && strings.Contains(text, secret) {
+				t.Fatalf("%s is left in %s", secret, text)
 			}
-			quick.Attributes(object, attributes)
-			for secret := range full.secrets.texts {
-				if text := value.Encode(attributes); strings.HasPrefix(secret, "text-") && strings.Contains(text, secret) {
-					t.Fatalf("%s is left in %s", secret, text)
-				}
-			}
-		})
-	}
+		}
+	})
 }
 
 func TestHintsCoverEveryPattern(t *testing.T) {

@@ -1,26 +1,19 @@
 package order_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/tfstrata/tfstrata/internal/tftest"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 	"github.com/tfstrata/tfstrata/state/order"
 )
 
-// Runs repeat, unless -rapid.seed and -rapid.checks say otherwise.
-func init() {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "3000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-}
+func init() { tftest.SeedProperties(3000) }
 
 // waits is the rule of the package, for one pair of objects.
 func waits(object, dependent *state.Object) bool {

@@ -3,7 +3,6 @@ package markdown
 import (
 	"encoding/xml"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"regexp"
@@ -18,14 +17,10 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
-// The same texts are drawn in every run, unless -rapid.seed is given.
-func init() {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		panic(err)
-	}
-}
+func init() { tftest.SeedProperties(100) }
 
 // parsed is a page as a GFM parser reads it.
 type parsed struct {
