@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,28 +122,25 @@ resource "fixture_object" "machine" {
 }
 `
 
-// destroysUnordered applies, and wants the network's destroy not to wait for the machine's.
-func (r refactor) destroysUnordered() {
+// losesNetworkFirst applies while the machine cannot be deleted, and reports
+// whether the network was destroyed all the same.
+func (r refactor) losesNetworkFirst() bool {
 	r.t.Helper()
 	r.Run("plan", "-out=../plan")
-	if graph := r.Run("graph", "-plan=../plan"); strings.Contains(graph, `net (destroy)" -> "[root] fixture_object.machine (destroy)`) {
-		r.t.Errorf("Terraform does order them:\n%s", graph)
+	machine := filepath.Join(r.Cloud, "obj-machine.json")
+	succeed(r.t, errors.Join(os.Rename(machine, machine+".aside"), os.MkdirAll(filepath.Join(machine, "in-use"), 0o700)))
+	events, err := r.Try("apply", "-no-color", "../plan")
+	if err == nil || strings.Contains(events, "machine: Destruction complete") {
+		r.t.Fatalf("the machine was deleted:\n%s", events)
 	}
-	// A provisioner cannot slow a deleted block down, so the events show the order by chance alone.
-	for range 8 {
-		state := r.Run("state", "pull")
-		events := r.Run("apply", "-auto-approve", "-no-color")
-		if strings.Index(events, "net: Destroying") < strings.Index(events, "machine: Destruction complete") {
-			return
-		}
-		r.Write("terraform.tfstate", state)
-	}
-	r.t.Error("the network always waited for the machine")
+	succeed(r.t, errors.Join(os.RemoveAll(machine), os.Rename(machine+".aside", machine)))
+	return strings.Contains(events, "Destruction complete")
 }
 
 func TestOrderLostByStateMv(t *testing.T) {
 	eachRefactor(t, networkAndMachine, func(r refactor) {
 		r.edit("").findsEitherWay(0, "destroy fixture_object.machine", "destroy fixture_object.network")
+		wantEqual(r.t, "the network goes before the machine", r.losesNetworkFirst(), false)
 		r.Run("state", "mv", "fixture_object.network", "fixture_object.net")
 		for _, flags := range [][]string{nil, {"--offline"}} {
 			found := findingsOf(live(r.t, r.bin, r.Stack, "check", flags...).exits(2).stack(), "lost-destroy-order")
@@ -148,7 +148,7 @@ func TestOrderLostByStateMv(t *testing.T) {
 				r.t.Errorf("%v: got %+v", flags, found)
 			}
 		}
-		r.destroysUnordered()
+		wantEqual(r.t, "the network goes before the machine", r.losesNetworkFirst(), true)
 	})
 }
 
@@ -157,7 +157,7 @@ func TestOrderLostByMoved(t *testing.T) {
 		r.edit("moved {\n  from = fixture_object.network\n  to = fixture_object.net\n}\n")
 		found := r.findsEitherWay(2, "lost-destroy-order fixture_object.machine", "destroy fixture_object.machine", "destroy fixture_object.net")
 		r.holds(found[0].Message, "old address fixture_object.network")
-		r.destroysUnordered()
+		wantEqual(r.t, "the network goes before the machine", r.losesNetworkFirst(), true)
 	})
 }
 
