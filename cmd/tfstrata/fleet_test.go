@@ -218,6 +218,12 @@ func TestAcrossStacks(t *testing.T) {
 		"c shared-lineage", "c provider-skew", "d shared-lineage", "d provider-skew",
 	}
 	wantEqual(t, "one run", across(audit().report()), want)
+	workspaces := folderOf(t, map[string]string{
+		".tfstrata.hcl": `stack "." { workspaces = ["default", "blue"] }`, "main.tf": files["a/main.tf"],
+		"terraform.tfstate": files["a/terraform.tfstate"], "terraform.tfstate.d/blue/terraform.tfstate": files["b/terraform.tfstate"],
+	})
+	shared := findingsOf(offline(t, "audit", workspaces, "--offline", "--format", "json").stack(), "shared-object")
+	wantEqual(t, "objects shared by workspaces from the settings", len(shared), 1)
 	shards := folderOf(t, map[string]string{"1.json": audit("--shard", "1/2").stdout, "2.json": audit("--shard", "2/2").stdout})
 	merged := offline(t, "merge", shards+"/1.json", shards+"/2.json", "--format", "json")
 	wantEqual(t, "merged", across(merged.report()), want)

@@ -39,7 +39,7 @@ given, the result fails as the command that made the reports would.`,
 	}
 	cmd.Flags().SortFlags = false
 	o.addFlags(cmd)
-	cmd.Flags().BoolVar(&o.newOnly, "new-only", false, "with --history, fail on new findings alone")
+	cmd.Flags().BoolVar(&o.newOnly, "new-only", false, "fail only on findings that the reports do not mark as ongoing")
 	return cmd
 }
 

@@ -84,7 +84,6 @@ func (r *reporter) prepare(cmd *cobra.Command, targets []string) error {
 	if r.recursive && !cmd.Flags().Changed("timeout") {
 		r.timeout = fleetTimeout
 	}
-	r.question.Identities = cmd.Name() == "audit" && (r.recursive || r.allWorkspaces || len(targets) > 1 || r.shard.Shard != nil)
 	if err := r.source.prepare(r.console, targets); err != nil {
 		return err
 	}
@@ -115,6 +114,8 @@ func (r *reporter) fill(ctx context.Context, result *report.Report, targets []st
 	line := r.console.progress()
 	defer line.Stop()
 	units := r.units(ctx, r.runner(line, true), &r.source, targets)
+	inFleet := len(units) > 1 || result.Shard != nil
+	r.question.Identities = inFleet && result.Command == "audit"
 	runner := r.runner(line, len(units) == 1)
 	if store != nil {
 		runner.HadState = store.HadState
@@ -124,7 +125,7 @@ func (r *reporter) fill(ctx context.Context, result *report.Report, targets []st
 			result.Skipped = append(result.Skipped, report.Skipped{Name: capture.NameOf(units[i].Target), Reason: "its default workspace has no state"})
 			continue
 		}
-		r.time(stack, len(units) > 1 || result.Shard != nil)
+		r.time(stack, inFleet)
 		result.Stacks, reported = append(result.Stacks, stack), append(reported, units[i].Target)
 	}
 	return reported
