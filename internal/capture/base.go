@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/git"
@@ -32,7 +31,7 @@ func (g *gatherer) readBase(ctx context.Context) {
 type withDownloads struct{ committed, disk config.Files }
 
 func (w withDownloads) holder(path string) config.Files {
-	if strings.HasPrefix(path, ".terraform/") {
+	if config.IsDownloaded(path) {
 		return w.disk
 	}
 	return w.committed

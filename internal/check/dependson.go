@@ -18,7 +18,7 @@ func (c *checker) dependsOn() {
 		return
 	}
 	own := func(entries []config.DependsOn) bool {
-		return len(entries) > 0 && !strings.HasPrefix(entries[0].Pos.File, ".terraform/")
+		return len(entries) > 0 && !config.IsDownloaded(entries[0].Pos.File)
 	}
 	var dataSources []addr.Resource
 	for _, block := range c.Code.Resources() {

@@ -29,7 +29,7 @@ var resourceGrammar = map[string]int{"lifecycle": 0, "connection": 0, "provision
 var grammar = map[string]map[string]int{
 	"": {
 		"resource": 2, "data": 2, "ephemeral": 2, "module": 1, "variable": 1, "output": 1, "provider": 1,
-		"check": 1, "locals": 0, "terraform": 0, "moved": 0, "removed": 0, "import": 0,
+		"action": 2, "check": 1, "locals": 0, "terraform": 0, "moved": 0, "removed": 0, "import": 0,
 	},
 	"resource":  resourceGrammar,
 	"data":      resourceGrammar,
@@ -111,7 +111,7 @@ func (b *block) name() string {
 	return b.kind
 }
 
-func (b *block) isDynamic() bool { return b.kind == "dynamic" }
+func (b *block) isDynamic() bool { return b.kind == "dynamic" && len(b.labels) == 1 }
 
 // iterator returns the name under which a dynamic block offers each element.
 func (b *block) iterator() string {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -62,23 +60,6 @@ func (t *Tree) decodeDependsOn(b *block) ([]DependsOn, error) {
 		list = append(list, DependsOn{Text: t.text(entry), Pos: ref.pos, reference: ref})
 	}
 	return list, nil
-}
-
-func staticReference(expr hcl.Expression) (reference, bool) {
-	path, ok := staticPath(expr)
-	return reference{path, len(path), posOf(expr.Range())}, ok
-}
-
-// staticReferences reads a list of addresses, such as replace_triggered_by.
-func staticReferences(list hcl.Expression) []reference {
-	var refs []reference
-	entries, _ := elements(list)
-	for _, entry := range entries {
-		if ref, ok := staticReference(entry); ok {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
 }
 
 // Dependencies returns the edges that the code gives a resource, sorted by
@@ -149,23 +130,4 @@ func tidyEdges(from addr.Resource, edges []Dependency) []Dependency {
 	edges = slices.DeleteFunc(edges, func(edge Dependency) bool { return edge.On == from })
 	slices.SortStableFunc(edges, compare)
 	return slices.Clip(slices.CompactFunc(edges, func(a, b Dependency) bool { return compare(a, b) == 0 }))
-}
-
-// references returns the references in b's argument or nested blocks of one
-// name, except those to the iterators of dynamic blocks.
-func (b *block) references(name string, iterators []string) []reference {
-	refs := slices.DeleteFunc(usageOf(b.expr(name)).references, func(ref reference) bool {
-		return slices.Contains(iterators, ref.path[0].Attr)
-	})
-	for _, child := range b.children(name) {
-		inner := iterators
-		if child.isDynamic() {
-			refs = append(refs, child.references("for_each", iterators)...)
-			inner = append(slices.Clip(iterators), child.iterator())
-		}
-		for _, name := range child.content().names() {
-			refs = append(refs, child.content().references(name, inner)...)
-		}
-	}
-	return refs
 }

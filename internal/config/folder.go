@@ -1,9 +1,8 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,45 +20,6 @@ type folder struct {
 	backend      Backend
 }
 
-// codeFiles picks the files that Terraform or OpenTofu reads, override files last.
-func codeFiles(names []string, tofu bool) []string {
-	var terraform, openTofu []string
-	for _, name := range names {
-		if strings.HasPrefix(name, ".") {
-			continue
-		}
-		// An editor's name~ and #name# fall out here by their extension.
-		switch language(name) {
-		case ".tf":
-			terraform = append(terraform, name)
-		case ".tofu":
-			openTofu = append(openTofu, name)
-		}
-	}
-	files := terraform
-	if tofu || len(terraform) == 0 {
-		shadowed := func(name string) bool {
-			syntax := strings.TrimPrefix(name, stem(name)+".tf") // "" or ".json"
-			return slices.Contains(openTofu, stem(name)+".tofu"+syntax)
-		}
-		files = append(slices.DeleteFunc(terraform, shadowed), openTofu...)
-	}
-	slices.Sort(files)
-	primary := slices.DeleteFunc(slices.Clone(files), isOverride)
-	return append(primary, slices.DeleteFunc(files, func(name string) bool { return !isOverride(name) })...)
-}
-
-// language is a file's extension, such as ".tf", whether or not ".json" follows it.
-func language(name string) string { return path.Ext(strings.TrimSuffix(name, ".json")) }
-
-func stem(name string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(name, ".json"), language(name))
-}
-
-func isOverride(name string) bool {
-	return stem(name) == "override" || strings.HasSuffix(stem(name), "_override")
-}
-
 func newFolder() *folder {
 	return &folder{declared: map[string]*block{}, locals: map[string]hcl.Expression{}, requirements: map[string]Requirement{}}
 }
@@ -75,7 +35,7 @@ func (f *folder) add(blocks []*block, override bool) error {
 		case "moved", "removed", "import":
 			f.statements = append(f.statements, b)
 		case "check":
-			err = f.add(b.children("data"), override)
+			err = cmp.Or(f.add(b.children("data"), override), f.declare(b.without("data"), override))
 		default:
 			err = f.declare(b, override)
 		}

@@ -155,7 +155,7 @@ func (g *graph) contents(m *Module) []origin {
 		for _, r := range m.resources {
 			origins = append(origins, origin{resource: r.Address})
 		}
-		for name := range m.Variables {
+		for name := range m.variables {
 			origins = append(origins, g.origins(m, nil, reference{path: addr.Path{{Attr: "var"}, {Attr: name}}})...)
 		}
 		for _, call := range m.Calls {

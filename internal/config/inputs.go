@@ -40,19 +40,6 @@ func Var(assignment string) VarFile {
 	return VarFile{Name: "-var", Source: []byte(assignment), assignment: true}
 }
 
-// autoVarFiles picks the files that Terraform loads unasked, in its order.
-func autoVarFiles(names []string) []string {
-	var fixed, auto []string
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		if base := strings.TrimSuffix(name, ".json"); base == "terraform.tfvars" {
-			fixed = append(fixed, name)
-		} else if strings.HasSuffix(base, ".auto.tfvars") {
-			auto = append(auto, name)
-		}
-	}
-	return append(fixed, auto...)
-}
-
 // given holds all the values given for each root variable, the winner last.
 type given map[string][]result
 
@@ -67,7 +54,7 @@ func (t *Tree) given(in Inputs) given {
 	for _, file := range slices.Concat(files, t.varFiles, in.Files) {
 		if file.assignment {
 			name, text, _ := strings.Cut(string(file.Source), "=")
-			if v := t.Root.Variables[name]; v != nil {
+			if v := t.Root.variables[name]; v != nil {
 				g[name] = append(g[name], v.parse(text))
 			}
 		} else {
@@ -91,21 +78,21 @@ func (g given) addFile(file VarFile, root *Module) {
 		}
 	}
 	// A broken file may be meant to set any variable.
-	for name := range root.Variables {
+	for name := range root.variables {
 		g[name] = append(g[name], unknown("depends on "+file.Name+", which cannot be read"))
 	}
 }
 
 // parse reads a value from the command line or the environment. It is plain
 // text unless the variable declares a type that is not primitive.
-func (v *Variable) parse(text string) result {
+func (v *variable) parse(text string) result {
 	declared := v.block.expr("type")
 	if declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared)) {
 		return known(cty.StringVal(text))
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(text), "var."+v.Name, hcl.InitialPos)
+	expr, diags := hclsyntax.ParseExpression([]byte(text), "var."+v.name, hcl.InitialPos)
 	if diags.HasErrors() {
-		return invalidValue(v.Name)
+		return invalidValue(v.name)
 	}
 	return constant(expr)
 }

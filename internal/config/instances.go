@@ -1,9 +1,6 @@
 package config
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -36,15 +33,4 @@ func (e *Evaluator) Instances(resource addr.Resource) (instances []addr.Instance
 	}
 	walk(e.root, addr.ModuleInstance{}, resource.Module.Calls())
 	return instances, known
-}
-
-// Arguments returns the names of the arguments and nested blocks that go to the
-// provider, sorted.
-func (r *Resource) Arguments() []string {
-	names := slices.Collect(maps.Keys(r.body.args))
-	for _, child := range r.body.blocks {
-		names = append(names, child.name())
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

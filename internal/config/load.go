@@ -144,8 +144,8 @@ func (l *loader) loadCall(call *Call) error {
 // what to say if none does.
 func (l *loader) locate(call *Call) (dirs []string, why string) {
 	why = "it is not downloaded; run `terraform init`"
-	if isLocalSource(call.Source) && !call.computedSource {
-		dir := path.Join(call.parent.Dir, strings.ReplaceAll(call.Source, `\`, "/"))
+	if isLocalSource(call.source) && !call.computedSource {
+		dir := path.Join(call.parent.Dir, strings.ReplaceAll(call.source, `\`, "/"))
 		dirs, why = []string{dir}, fmt.Sprintf("the folder %s does not exist; correct its source", dir)
 	}
 	// For a local module the manifest knows where ".." leads from a linked folder.

@@ -58,17 +58,17 @@ func rewriteManifest(source []byte, rewrite func(dir string) string) []byte {
 // serves reports whether what was installed is what the call asks for now.
 // A source that OpenTofu computes from variables is taken on trust.
 func (i installed) serves(call *Call) bool {
-	if !call.computedSource && canonicalSource(i.Source) != canonicalSource(call.Source) {
+	if !call.computedSource && canonicalSource(i.Source) != canonicalSource(call.source) {
 		return false
 	}
-	if call.Version == "" {
+	if call.version == "" {
 		return true
 	}
 	have, err := version.NewVersion(i.Version)
 	if err != nil {
 		return false
 	}
-	want, err := version.NewConstraint(call.Version)
+	want, err := version.NewConstraint(call.version)
 	return err == nil && want.Check(have)
 }
 

@@ -16,17 +16,18 @@ type Module struct {
 	// Dir is its folder, spelled as in [Pos].
 	Dir string
 	// Call is the block that calls it, and nil for the root.
-	Call      *Call
-	Calls     map[string]*Call
-	Variables map[string]*Variable
-	Outputs   map[string]*Output
+	Call    *Call
+	Calls   map[string]*Call
+	Outputs map[string]*Output
 	// Providers lists its provider blocks.
 	Providers []Provider
 	// RequiredProviders is keyed by local name.
 	RequiredProviders map[string]Requirement
 	Backend           Backend
 
+	blocks    []*block
 	resources []*Resource
+	variables map[string]*variable
 	locals    map[string]hcl.Expression
 	moves     moveIndex
 }
@@ -34,50 +35,45 @@ type Module struct {
 // Call is a module block.
 type Call struct {
 	// Address is that of the module which is called.
-	Address addr.Module
-	// Source is as written, so it may hold credentials.
-	Source string
-	// Version is the version constraint, or "".
-	Version   string
+	Address   addr.Module
 	Pos       Pos
 	Repeat    addr.KeyKind
 	DependsOn []DependsOn
 	// Why gives the cause and the fix for a call in [Tree.Unloaded].
 	Why string
 
-	block          *block
-	parent, module *Module
-	computedSource bool
+	// source is as written, so it may hold credentials. version is a constraint, or "".
+	source, version string
+	block           *block
+	parent, module  *Module
+	computedSource  bool
 }
 
-// Variable is a variable block.
-type Variable struct {
-	Name                 string
-	Pos                  Pos
-	Sensitive, Ephemeral bool
-	// Required is set where there is no default.
-	Required bool
-
-	block *block
+// variable is a variable block.
+type variable struct {
+	name string
+	// secret is set where it is sensitive or ephemeral, and required where it has no default.
+	secret, required bool
+	block            *block
 }
 
 // Output is an output block.
 type Output struct {
-	Name                 string
-	Pos                  Pos
-	Sensitive, Ephemeral bool
+	Pos Pos
 
-	block *block
+	secret bool
+	block  *block
 }
 
 // decode fills m from the code in its folder, and adds what it declares to t.
 func (m *Module) decode(code *folder, t *Tree) error {
-	m.Calls, m.Variables, m.Outputs = map[string]*Call{}, map[string]*Variable{}, map[string]*Output{}
+	m.Calls, m.variables, m.Outputs = map[string]*Call{}, map[string]*variable{}, map[string]*Output{}
 	m.RequiredProviders, m.Backend, m.locals = code.requirements, code.backend, code.locals
 	declared := slices.SortedFunc(maps.Values(code.declared), func(a, b *block) int {
-		return cmp.Or(a.pos.compare(b.pos), slices.Compare(a.labels, b.labels))
+		return cmp.Or(a.pos.Compare(b.pos), slices.Compare(a.labels, b.labels))
 	})
-	for _, b := range slices.Concat(declared, code.statements) {
+	m.blocks = slices.Concat(declared, code.statements)
+	for _, b := range m.blocks {
 		if err := m.decodeBlock(b, t); err != nil {
 			return err
 		}
@@ -86,12 +82,12 @@ func (m *Module) decode(code *folder, t *Tree) error {
 }
 
 func (m *Module) decodeBlock(b *block, t *Tree) error {
-	sensitive, ephemeral := maybeTrue(b.expr("sensitive")), maybeTrue(b.expr("ephemeral"))
+	secret := maybeTrue(b.expr("sensitive")) || maybeTrue(b.expr("ephemeral"))
 	switch b.kind {
 	case "variable":
-		m.Variables[b.labels[0]] = &Variable{b.labels[0], b.pos, sensitive, ephemeral, b.expr("default") == nil, b}
+		m.variables[b.labels[0]] = &variable{name: b.labels[0], secret: secret, required: b.expr("default") == nil, block: b}
 	case "output":
-		m.Outputs[b.labels[0]] = &Output{b.labels[0], b.pos, sensitive, ephemeral, b}
+		m.Outputs[b.labels[0]] = &Output{Pos: b.pos, secret: secret, block: b}
 	case "provider":
 		alias, _ := literalString(b.expr("alias"))
 		m.Providers = append(m.Providers, Provider{b.labels[0], alias, b.pos})
@@ -103,7 +99,7 @@ func (m *Module) decodeBlock(b *block, t *Tree) error {
 		return t.addRemoval(m, b)
 	case "import":
 		return t.addImport(m, b)
-	default:
+	case "resource", "data", "ephemeral":
 		return m.decodeResource(b, t)
 	}
 	return nil
@@ -119,12 +115,12 @@ func (m *Module) decodeCall(b *block, t *Tree) (err error) {
 	}
 	call := &Call{Address: m.Address.Child(b.labels[0]), Pos: b.pos, Repeat: repeatOf(b), block: b, parent: m}
 	if text, ok := constantString(source); ok {
-		call.Source = text
+		call.source = text
 	} else {
-		call.Source, call.computedSource = t.text(source), true
+		call.source, call.computedSource = t.text(source), true
 	}
 	if text, ok := constantString(b.expr("version")); ok {
-		call.Version = text
+		call.version = text
 	}
 	call.DependsOn, err = t.decodeDependsOn(b)
 	m.Calls[b.labels[0]] = call

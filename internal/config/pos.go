@@ -19,7 +19,8 @@ type Pos struct {
 // String returns file:line.
 func (p Pos) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
-func (p Pos) compare(other Pos) int {
+// Compare orders positions by file and line.
+func (p Pos) Compare(other Pos) int {
 	return cmp.Or(strings.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line))
 }
 

@@ -68,6 +68,10 @@ func checkNames(b *block) error {
 	return nil
 }
 
+// Arguments returns the names of the arguments and nested blocks that go to the
+// provider, sorted.
+func (r *Resource) Arguments() []string { return r.body.names() }
+
 // Sets reports whether the code writes the argument or nested block at path.
 // A literal null does not count. Any path inside an argument's value does,
 // and so does a dynamic block, whatever it expands to.

@@ -101,8 +101,8 @@ var staticNamespaces = []string{"var", "local", "module", "path", "terraform", "
 func (s *scope) lookup(ref reference, all []reference) result {
 	root, name := ref.path[0].Attr, field(ref.path, 1)
 	switch {
-	case root == "var" && s.module.Variables[name] != nil:
-		return s.variable(s.module.Variables[name])
+	case root == "var" && s.module.variables[name] != nil:
+		return s.variable(s.module.variables[name])
 	case root == "local" && s.module.locals[name] != nil:
 		return s.local(name)
 	case root == "module" && s.module.Calls[name] != nil:
@@ -123,30 +123,30 @@ func (s *scope) local(name string) result {
 	return s.once("local."+name, func() result { return s.eval(s.module.locals[name], nil) })
 }
 
-func (s *scope) variable(v *Variable) result {
-	return s.once("var."+v.Name, func() result {
-		r := unknown(fmt.Sprintf("refers to var.%s, which has no value", v.Name))
+func (s *scope) variable(v *variable) result {
+	return s.once("var."+v.name, func() result {
+		r := unknown(fmt.Sprintf("refers to var.%s, which has no value", v.name))
 		values := s.given(v)
 		if len(values) > 0 {
 			r = values[len(values)-1]
 		}
 		nullable := v.block.expr("nullable") == nil || isTrue(v.block.expr("nullable"))
 		switch {
-		case !v.Required && (len(values) == 0 || !nullable && r.value.IsNull()):
+		case !v.required && (len(values) == 0 || !nullable && r.value.IsNull()):
 			r = constant(v.block.expr("default"))
 		case !nullable && r.value.IsNull():
-			r = invalidValue(v.Name)
+			r = invalidValue(v.name)
 		}
-		return typed(r, v.block).secretIf(v.Sensitive || v.Ephemeral)
+		return typed(r, v.block).secretIf(v.secret)
 	})
 }
 
 // given returns the values given for a variable, the winner last.
-func (s *scope) given(v *Variable) []result {
+func (s *scope) given(v *variable) []result {
 	if s.parent == nil {
-		return s.evaluator.given[v.Name]
+		return s.evaluator.given[v.name]
 	}
-	if expr := s.module.Call.block.expr(v.Name); expr != nil {
+	if expr := s.module.Call.block.expr(v.name); expr != nil {
 		return []result{s.parent.eval(expr, s.repetition)}
 	}
 	return nil
@@ -158,7 +158,7 @@ func (s *scope) output(name string) result {
 		if o == nil {
 			return unknown(fmt.Sprintf("refers to %s.%s, which is not declared", s.module.Address, name))
 		}
-		return typed(s.eval(o.block.expr("value"), nil), o.block).secretIf(o.Sensitive || o.Ephemeral)
+		return typed(s.eval(o.block.expr("value"), nil), o.block).secretIf(o.secret)
 	})
 }
 

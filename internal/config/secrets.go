@@ -24,9 +24,9 @@ func (e *Evaluator) Secrets() []string {
 type secrets map[string]bool
 
 func (found secrets) addScope(s *scope) {
-	for _, v := range s.module.Variables {
+	for _, v := range s.module.variables {
 		found.add(s.variable(v).value, false)
-		if v.Sensitive || v.Ephemeral {
+		if v.secret {
 			found.addLosers(s, v)
 		}
 	}
@@ -53,9 +53,9 @@ func (found secrets) addScope(s *scope) {
 
 // addLosers adds the values that a variable does not end up with. An earlier
 // apply may have used them.
-func (found secrets) addLosers(s *scope, v *Variable) {
+func (found secrets) addLosers(s *scope, v *variable) {
 	guard(func() result {
-		if !v.Required {
+		if !v.required {
 			found.add(constant(v.block.expr("default")).value, true)
 		}
 		for _, r := range s.given(v) {

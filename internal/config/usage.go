@@ -1,6 +1,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -102,4 +104,46 @@ func (r reference) resource(module addr.Module) (addr.Resource, int) {
 		return addr.Resource{Module: module, Mode: mode, Type: field(r.path, 1), Name: field(r.path, 2)}, 3
 	}
 	return addr.Resource{Module: module, Type: r.path[0].Attr, Name: field(r.path, 1)}, 2
+}
+
+// references returns the references in b's argument or nested blocks of one
+// name, except those to the iterators of dynamic blocks.
+func (b *block) references(name string, iterators []string) []reference {
+	refs := slices.DeleteFunc(usageOf(b.expr(name)).references, func(ref reference) bool {
+		return slices.Contains(iterators, ref.path[0].Attr)
+	})
+	for _, child := range b.children(name) {
+		inner := iterators
+		if child.isDynamic() {
+			refs = append(refs, child.references("for_each", iterators)...)
+			inner = append(slices.Clip(iterators), child.iterator())
+		}
+		refs = append(refs, child.content().allReferences(inner)...)
+	}
+	return refs
+}
+
+func (b *block) allReferences(iterators []string) []reference {
+	var refs []reference
+	for _, name := range b.names() {
+		refs = append(refs, b.references(name, iterators)...)
+	}
+	return refs
+}
+
+func staticReference(expr hcl.Expression) (reference, bool) {
+	path, ok := staticPath(expr)
+	return reference{path, len(path), posOf(expr.Range())}, ok
+}
+
+// staticReferences reads a list of addresses, such as replace_triggered_by.
+func staticReferences(list hcl.Expression) []reference {
+	var refs []reference
+	entries, _ := elements(list)
+	for _, entry := range entries {
+		if ref, ok := staticReference(entry); ok {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
 }

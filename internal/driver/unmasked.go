@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/unmask"
 )
 
@@ -164,7 +165,7 @@ func (c *unmaskedCopy) rewriteFolder(dir string) error {
 	}
 	for _, entry := range entries {
 		name, file := entry.Name(), filepath.Join(dir, entry.Name())
-		if !unmask.IsCode(name) || isDir(file) {
+		if !config.IsCode(name) || isDir(file) {
 			continue
 		}
 		source, err := os.ReadFile(file)

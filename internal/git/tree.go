@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/config"
 )
 
 // The modes of tree entries that are no plain files.
@@ -106,7 +108,7 @@ func (e *entry) read(ctx context.Context) error {
 	}
 	batch, ids := []*entry{e}, []string{e.id}
 	for name, other := range e.parent.children {
-		if other != e && other.content == nil && !other.isFolder() && (other.mode == linkMode || isCode(name)) {
+		if other != e && other.content == nil && !other.isFolder() && (other.mode == linkMode || config.IsCode(name)) {
 			batch, ids = append(batch, other), append(ids, other.id)
 		}
 	}
@@ -124,8 +126,4 @@ func (e *entry) read(ctx context.Context) error {
 		file.content, out = []byte(rest[:size]), rest[size+1:]
 	}
 	return nil
-}
-
-func isCode(name string) bool {
-	return slices.Contains([]string{".tf", ".tofu", ".tfvars"}, path.Ext(strings.TrimSuffix(name, ".json")))
 }

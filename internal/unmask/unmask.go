@@ -8,7 +8,6 @@ package unmask
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strings"
 
@@ -39,12 +38,6 @@ var fileCuts = cuts{blocks: map[string]cuts{
 		"encryption": encryptionCuts,
 	}},
 }}
-
-// IsCode reports whether Terraform or OpenTofu reads a file of this name as code.
-func IsCode(name string) bool {
-	ext := path.Ext(strings.TrimSuffix(name, ".json"))
-	return (ext == ".tf" || ext == ".tofu") && !strings.HasPrefix(name, ".")
-}
 
 // File returns a file without ignore_changes, prevent_destroy, the backend and
 // the encryption of state and plans.

@@ -1,0 +1,65 @@
+package config
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// IsCode reports whether Terraform or OpenTofu reads a file of this name as code.
+// An editor's name~ and #name# fall out by their extension.
+func IsCode(name string) bool {
+	return (language(name) == ".tf" || language(name) == ".tofu") && !strings.HasPrefix(name, ".")
+}
+
+// IsDownloaded reports whether a path, spelled as in [Pos], lies in the data folder.
+func IsDownloaded(name string) bool { return strings.HasPrefix(name, defaultDataDir+"/") }
+
+// codeFiles picks the files that Terraform or OpenTofu reads, override files last.
+func codeFiles(names []string, tofu bool) []string {
+	var terraform, openTofu []string
+	for _, name := range names {
+		switch {
+		case !IsCode(name):
+		case language(name) == ".tf":
+			terraform = append(terraform, name)
+		default:
+			openTofu = append(openTofu, name)
+		}
+	}
+	files := terraform
+	if tofu || len(terraform) == 0 {
+		shadowed := func(name string) bool {
+			syntax := strings.TrimPrefix(name, stem(name)+".tf") // "" or ".json"
+			return slices.Contains(openTofu, stem(name)+".tofu"+syntax)
+		}
+		files = append(slices.DeleteFunc(terraform, shadowed), openTofu...)
+	}
+	slices.Sort(files)
+	primary := slices.DeleteFunc(slices.Clone(files), isOverride)
+	return append(primary, slices.DeleteFunc(files, func(name string) bool { return !isOverride(name) })...)
+}
+
+// language is a file's extension, such as ".tf", whether or not ".json" follows it.
+func language(name string) string { return path.Ext(strings.TrimSuffix(name, ".json")) }
+
+func stem(name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".json"), language(name))
+}
+
+func isOverride(name string) bool {
+	return stem(name) == "override" || strings.HasSuffix(stem(name), "_override")
+}
+
+// autoVarFiles picks the files that Terraform loads unasked, in its order.
+func autoVarFiles(names []string) []string {
+	var fixed, auto []string
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if base := strings.TrimSuffix(name, ".json"); base == "terraform.tfvars" {
+			fixed = append(fixed, name)
+		} else if strings.HasSuffix(base, ".auto.tfvars") {
+			auto = append(auto, name)
+		}
+	}
+	return append(fixed, auto...)
+}

@@ -1,0 +1,51 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Mention is a place where a block names a resource or a module call.
+type Mention struct {
+	// Block is spelled as an address, such as aws_instance.web, local.ids or output.id.
+	Block string
+	Via   Via
+	Pos   Pos
+}
+
+// Mentions returns, in no order, the places in m that would fail a plan without
+// one of its resources or calls, given as in aws_subnet.a or module.net.
+func (m *Module) Mentions(name string) []Mention {
+	var mentions []Mention
+	search := func(block string, via Via, refs []reference) {
+		for _, ref := range refs {
+			if ref.target() == name {
+				mentions = append(mentions, Mention{block, via, ref.pos})
+			}
+		}
+	}
+	for local, expr := range m.locals {
+		search("local."+local, Reference, usageOf(expr).references)
+	}
+	for _, b := range m.blocks {
+		// These two exist to name what is gone.
+		if b.kind == "moved" || b.kind == "removed" {
+			continue
+		}
+		block := strings.TrimPrefix(strings.Join(slices.Concat([]string{b.kind}, b.labels), "."), "resource.")
+		lifecycle := b.child("lifecycle")
+		search(block, DependsOnArg, staticReferences(b.expr("depends_on")))
+		search(block, ReplaceTrigger, staticReferences(lifecycle.expr("replace_triggered_by")))
+		search(block, Reference, b.without("depends_on", "lifecycle").allReferences(nil))
+		search(block, Reference, lifecycle.without("replace_triggered_by", "ignore_changes").allReferences(nil))
+	}
+	return mentions
+}
+
+// target spells the resource or module call that a reference would name.
+func (r reference) target() string {
+	resource, _ := r.resource(addr.Module{})
+	return resource.String()
+}
