@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/planjson"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -20,6 +21,7 @@ func Classify(in Input) Result {
 		// A failed or targeted plan leaves out objects that it never reached.
 		planIsWhole: in.Normal != nil && !in.Normal.Errored && (in.Normal.JSON.Complete == nil || *in.Normal.JSON.Complete),
 	}
+	c.assignTraces(in.Earlier, in.Code)
 	flows := newFlows(objects)
 	for _, o := range objects {
 		changes := c.refreshed(o)
@@ -27,7 +29,7 @@ func Classify(in Input) Result {
 		c.inventory.observe(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
-			changes[i].Effects = flows.from(o, changes[i])
+			changes[i].Effects, changes[i].Trace = flows.from(o, changes[i]), o.trace(changes[i])
 		}
 		slices.SortStableFunc(changes, func(a, b Change) int {
 			return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
@@ -50,25 +52,29 @@ type classifier struct {
 
 // refreshed classifies what the refresh found on one object.
 func (c *classifier) refreshed(o *object) []Change {
-	if !o.drifted {
-		return nil
-	}
-	if o.deleted() {
+	var deltas []value.Delta
+	switch {
+	case o.deleted():
 		return []Change{c.deletion(o)}
+	case o.stillDeleted():
+		return []Change{{Address: o.address, Class: Deleted, Next: Creates, Remembered: true}}
+	case o.drifted:
+		deltas = value.Differ{Opaque: o.sensitive}.Diff(nil, o.recorded, o.actual, o.shape)
 	}
 	var changes []Change
-	var family *family
-	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(nil, o.recorded, o.actual, o.shape) {
+	family := sync.OnceValue(func() *family { return c.familyOf(o) })
+	for i, delta := range o.withTraced(deltas) {
+		if recalled, ok := o.recall(delta, family); ok || i >= len(deltas) {
+			changes = append(changes, recalled...)
+			continue
+		}
 		next := o.outcome(delta)
 		c.result.NeedsSchemas = c.result.NeedsSchemas || delta.Meaning == value.Reordered
 		if o.isNoise(delta, next) {
 			c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
 			continue
 		}
-		if family == nil {
-			family = c.familyOf(o)
-		}
-		changes = append(changes, o.judge(delta, next, family)...)
+		changes = append(changes, o.judge(delta, next, family())...)
 	}
 	o.settleComputed(changes)
 	return changes

@@ -26,6 +26,8 @@ type Input struct {
 	Unmasked *Plan
 	Schemas  *tfjson.ProviderSchemas
 	Code     *Code
+	// Earlier holds the traces of the changes that an earlier run found.
+	Earlier []Trace
 }
 
 // Result is what [Classify] found. Its lists are in address order.
@@ -104,6 +106,13 @@ type Change struct {
 	// not: an apply wrote the drift into state, or the code was edited under
 	// the mask. Details then lead from Coded to Actual.
 	Absorbed bool
+	// Remembered is set where only a trace in [Input.Earlier] shows the change,
+	// as an apply has written it into state.
+	Remembered bool
+	// Undone is set on an [Adopted] change that takes such a change back.
+	Undone bool
+	// Trace is what a later run needs to recognise the change. It may be nil.
+	Trace *Trace
 	// Discarded is set where a replacement will lose a masked value.
 	Discarded bool
 

@@ -118,7 +118,7 @@ func (r *reporter) fill(ctx context.Context, result *report.Report, targets []st
 	r.question.Identities = inFleet && result.Command == "audit"
 	runner := r.runner(line, len(units) == 1)
 	if store != nil {
-		runner.HadState = store.HadState
+		runner.HadState, runner.Recall = store.HadState, store.Traces
 	}
 	for i, stack := range runner.Run(ctx, units) {
 		if stack == nil {
@@ -153,7 +153,10 @@ func (r *reporter) conclude(ctx context.Context, result *report.Report, targets 
 	}
 	judge := func(i int, stack *report.Stack) { r.settings.Judge(targets[i], stack, r.Now) }
 	if store != nil && ctx.Err() == nil { // a run that was stopped says nothing of the stacks
-		store.Update(ctx, result, history.Run{Now: r.Now, Threshold: r.failOn, Hook: r.hook, Judge: judge})
+		run := history.Run{Now: r.Now, Threshold: r.failOn, Hook: r.hook, AllWorkspaces: r.allWorkspaces, Judge: judge}
+		for _, peer := range store.Update(ctx, result, run) {
+			targets = append(targets, targets[peer])
+		}
 	} else {
 		for i, stack := range result.Stacks {
 			judge(i, stack)

@@ -70,13 +70,18 @@ type cron struct {
 	t       *testing.T
 	bin     tftest.Binary
 	history string
+	flags   []string
 	runs    int
 }
 
 func newCron(t *testing.T) *cron {
+	return newCronOf(t, block("web", `description = "code"`, `password = "CANARY-first"`))
+}
+
+func newCronOf(t *testing.T, code string) *cron {
 	t.Parallel()
 	bin := tftest.Terraform(t)
-	s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + block("web", `description = "code"`, `password = "CANARY-first"`)})
+	s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + code})
 	s.Apply()
 	return &cron{Stack: s, receiver: newReceiver(t), t: t, bin: bin, history: t.TempDir()}
 }
@@ -86,7 +91,7 @@ func (c *cron) tick(code int, messages ...string) *report.Stack {
 	c.t.Helper()
 	c.runs++
 	c.Env = append(c.Env, fmt.Sprint("SOURCE_DATE_EPOCH=", 3600*c.runs), "TFSTRATA_WEBHOOK="+c.url)
-	stack := live(c.t, c.bin, c.Stack, "drift", "--history", c.history, "--new-only").exits(code).stack()
+	stack := live(c.t, c.bin, c.Stack, "drift", append(c.flags, "--history", c.history, "--new-only")...).exits(code).stack()
 	wantEqual(c.t, fmt.Sprint("messages of run ", c.runs), c.take(), messages)
 	return stack
 }
@@ -203,4 +208,40 @@ func TestVanishedDefaultWorkspaceIsNotSkipped(t *testing.T) {
 	if after := run(); after.code == 0 || len(findingsOf(after.stack(), "state-vanished")) != 1 {
 		t.Errorf("exit %d:\n%s", after.code, after.stdout)
 	}
+}
+
+func TestVanishedWorkspaceIsToldOnce(t *testing.T) {
+	c := newCronOf(t, `resource "terraform_data" "a" {}`)
+	for _, name := range []string{"lost", "emptied"} {
+		c.Run("workspace", "new", name)
+		c.Apply()
+	}
+	c.Run("destroy", "-auto-approve")
+	c.Run("workspace", "select", "default")
+	c.flags = []string{"--all-workspaces"}
+	c.tick(0)
+	c.Remove("terraform.tfstate.d")
+	run := func() outcome {
+		return live(t, c.bin, c.Stack, "drift", "--all-workspaces", "--history", c.history)
+	}
+	c.setDown(true)
+	stacks := run().exits(1).report().Stacks
+	if len(stacks) != 2 || stacks[1].Workspace != "lost" || len(findingsOf(stacks[1], "state-vanished")) != 1 {
+		t.Errorf("got %+v", stacks[len(stacks)-1])
+	}
+	c.setDown(false)
+	c.tick(0, "1 new finding")
+	wantEqual(t, "stacks", len(run().exits(0).report().Stacks), 1)
+	wantEqual(t, "messages", c.take(), nil)
+}
+
+func TestWhatWasNotRefreshedIsNotResolved(t *testing.T) {
+	c := newCron(t)
+	c.describe("outside")
+	audit := func(args ...string) *report.Stack {
+		return live(t, c.bin, c.Stack, "audit", append(args, "--history", c.history)...).exits(0).stack()
+	}
+	audit()
+	wantEqual(t, "resolved with no plan", audit("--offline").Resolved, nil)
+	wantEqual(t, "age", audit().Drift[0].History.Status, report.Ongoing)
 }

@@ -17,6 +17,7 @@ import (
 
 func (a analysis) drift() {
 	plans := a.Plans()
+	a.out.Unrefreshed = !slices.ContainsFunc(plans, func(p *drift.Plan) bool { return p.JSON.Complete == nil || *p.JSON.Complete })
 	if len(plans) == 0 {
 		a.unanswered("drift", a.Missing.Plan)
 		return
@@ -71,7 +72,7 @@ func (a analysis) addChange(change drift.Change) {
 		Address: change.Address.String(), Deposed: change.Deposed, Path: change.Path.String(), Twins: report.Texts(change.Twins),
 		Class: string(change.Class), NextApply: string(change.Next), Verdict: verdict(change), Rule: rule.ID, Severity: rule.Severity,
 		Recorded: &report.Value{JSON: change.Recorded}, Actual: &report.Value{JSON: change.Actual},
-		Sensitive: change.Sensitive, Absorbed: change.Absorbed, Siblings: report.Texts(change.Siblings),
+		Sensitive: change.Sensitive, Absorbed: change.Absorbed, Remembered: change.Remembered, Siblings: report.Texts(change.Siblings),
 	}
 	at := a.positionOf(change.Address.Resource(), change.Path)
 	if change.MaskedBy != nil {
@@ -92,6 +93,9 @@ func (a analysis) addChange(change drift.Change) {
 	finding := rule.Finding(entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict)
 	digest := sha256.Sum256([]byte(value.Canonical(change.Actual, nil)))
 	finding.Path, finding.Value = entry.Path, hex.EncodeToString(digest[:])
+	if trace := change.Trace; trace != nil {
+		finding.Trace = &report.Trace{Object: trace.Object, Value: trace.Value, Was: trace.Was, Elements: trace.Elements}
+	}
 	a.find(finding)
 }
 

@@ -11,6 +11,8 @@ func whatHappened(change drift.Change) string {
 	switch {
 	case len(change.Path) == 0:
 		return "It was deleted outside Terraform"
+	case change.Remembered:
+		return change.Path.String() + " changed outside Terraform, and an apply has only written that into state"
 	case change.Absorbed:
 		return change.Path.String() + " differs from the code"
 	case change.Class == drift.Sibling || change.Class == drift.Computed:
@@ -68,6 +70,9 @@ func classWords(change drift.Change) string {
 	case drift.Sibling:
 		return "made by " + report.List(report.Texts(change.Siblings), 3)
 	case drift.Adopted:
+		if change.Undone {
+			return "this takes an earlier outside change back, and only state is behind"
+		}
 		return "the code already matches"
 	case drift.Orphan:
 		return "no longer in the code"

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/bundle"
 	"github.com/tfstrata/tfstrata/internal/driver"
 	"github.com/tfstrata/tfstrata/internal/evidence"
@@ -30,6 +31,8 @@ type Request struct {
 	Mirrors []string
 	// Offline forbids starting Terraform.
 	Offline bool
+	// Recall returns what the history knows of a stack's drift. It may be nil.
+	Recall func(name, path, workspace string) []drift.Trace
 	// Now is the time of the capture.
 	Now time.Time
 	// Driver lacks Dir and Backend, which come from the target.
@@ -142,6 +145,7 @@ func (g *gatherer) gather(ctx context.Context) {
 		g.folder(ctx)
 	}
 	g.stateFromPlan()
+	g.recall()
 	if g.Needs.Provenance {
 		g.describe(ctx)
 	}
@@ -161,6 +165,7 @@ func (g *gatherer) folder(ctx context.Context) {
 	defer g.close()
 	defer g.hashPackages(ctx, g.Target)
 	g.readSideFiles(g.statePath(), g.Target)
+	g.recall() // before the plans, as earlier drift may call for a normal one
 	if g.State == nil && (g.Needs.State || g.Needs.LocalState) {
 		g.withState(ctx, func() { g.runPlans(ctx) })
 	} else {
@@ -168,6 +173,13 @@ func (g *gatherer) folder(ctx context.Context) {
 	}
 	if g.Needs.Base != "" && ctx.Err() == nil {
 		g.readBase(ctx)
+	}
+}
+
+// recall asks the history once, when the stack's name and workspace are known.
+func (g *gatherer) recall() {
+	if g.Recall != nil {
+		g.Earlier, g.Recall = g.Recall(g.Name, g.Path, g.Workspace), nil
 	}
 }
 

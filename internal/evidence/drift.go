@@ -9,7 +9,7 @@ import (
 // Drift classifies the drift that the evidence shows so far.
 func (s *Stack) Drift() drift.Result {
 	return drift.Classify(drift.Input{
-		Refresh: s.Refresh, Normal: s.Normal, Unmasked: s.Unmasked, Schemas: s.Schemas, Code: s.driftCode(),
+		Refresh: s.Refresh, Normal: s.Normal, Unmasked: s.Unmasked, Schemas: s.Schemas, Code: s.driftCode(), Earlier: s.Earlier,
 	})
 }
 

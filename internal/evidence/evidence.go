@@ -54,6 +54,8 @@ type Stack struct {
 	// Unmasked is a normal plan of the code without its ignore_changes.
 	Unmasked *drift.Plan
 	Schemas  *tfjson.ProviderSchemas
+	// Earlier holds the traces of the drift that the last run found.
+	Earlier []drift.Trace
 
 	// Missing says why a piece is nil, and how to get it.
 	Missing Missing

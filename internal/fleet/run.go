@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/evidence"
@@ -42,6 +43,8 @@ type Runner struct {
 	Request func(context.Context, Unit) capture.Request
 	// HadState reports whether an optional unit is known to have had a state. It may be nil.
 	HadState func(*report.Stack) bool
+	// Recall is that of [capture.Request].
+	Recall func(name, path, workspace string) []drift.Trace
 	// Progress is told whenever a unit starts or ends. It may be nil.
 	Progress func(done, running, failed int)
 }
@@ -113,9 +116,14 @@ func (r Runner) one(ctx context.Context, unit Unit) (stack *report.Stack) {
 	}
 	ctx, cancel := r.limit(ctx)
 	defer cancel()
-	e := capture.Stack(ctx, r.Request(ctx, unit))
+	gather := func() *evidence.Stack {
+		request := r.Request(ctx, unit)
+		request.Recall = r.Recall
+		return capture.Stack(ctx, request)
+	}
+	e := gather()
 	for ; attempts <= r.Retries && isTransient(e) && pause(ctx, r.Backoff<<min(attempts-1, 5)); attempts++ {
-		e = capture.Stack(ctx, r.Request(ctx, unit))
+		e = gather()
 	}
 	stack = analysis.Stack(e, r.Question)
 	if unit.Optional && e.NoState && (r.HadState == nil || !r.HadState(stack)) {

@@ -1,8 +1,7 @@
 package history
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"cmp"
 	"slices"
 	"time"
 
@@ -83,7 +82,7 @@ func (e *Entry) Record(now time.Time, threshold report.Severity) (events []webho
 	for i, r := range earlier {
 		switch {
 		case seen[i] || slices.Contains(happenings, r.Rule):
-		case !complete: // a stack that failed resolves nothing
+		case !complete, e.stack.Unrefreshed && rules.OnDrift(r.Rule): // what was not checked is not resolved
 			e.Findings = append(e.Findings, r)
 		default:
 			tell(webhook.Resolved, r)
@@ -121,34 +120,21 @@ func (e *Entry) mark(now time.Time) (seen map[int]bool) {
 	for i := range e.stack.Findings {
 		finding := &e.stack.Findings[i]
 		at := place{finding.Rule, finding.Address, finding.Path}
-		r := record{at.rule, at.address, at.path, finding.Severity, finding.Accepted != nil, now, e.check(finding, entries[at])}
+		entry := cmp.Or(entries[at], &report.Drift{})
+		r := record{Rule: at.rule, Address: at.address, Path: at.path, Severity: finding.Severity, Accepted: finding.Accepted != nil, Since: now}
+		r.Check, r.Trace = e.fingerprints(finding, entry.Sensitive)
 		finding.History = &report.Age{Status: report.New, Since: now}
 		if indexes := open[at]; len(indexes) > 0 {
 			old := earlier[indexes[0]]
 			seen[indexes[0]], open[at] = true, indexes[1:]
 			// One that drifted again, grew worse or lost its acceptance is news.
-			if old.Check == r.Check && r.Severity.Compare(old.Severity) <= 0 && (r.Accepted || !old.Accepted) {
+			if (old.Check == r.Check || entry.Remembered) && r.Severity.Compare(old.Severity) <= 0 && (r.Accepted || !old.Accepted) {
 				r.Since, finding.History = old.Since, &report.Age{Status: report.Ongoing, Since: old.Since}
 			}
 		}
-		if e.Findings = append(e.Findings, r); entries[at] != nil {
-			entries[at].History = finding.History
-		}
+		e.Findings, entry.History = append(e.Findings, r), finding.History
 	}
 	return seen
-}
-
-// check returns a few bits of a digest of the drifted value. For a secret they
-// are so few that one guess in 256 fits, which confirms none.
-func (e *Entry) check(finding *report.Finding, entry *report.Drift) string {
-	if finding.Value == "" {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(e.Stack + "\x00" + finding.Address + "\x00" + finding.Path + "\x00" + finding.Value))
-	if entry != nil && entry.Sensitive {
-		return hex.EncodeToString(sum[:1])
-	}
-	return hex.EncodeToString(sum[:4])
 }
 
 // Owe adds to the events that a receiver has yet to get.

@@ -17,15 +17,17 @@ type Run struct {
 	Threshold report.Severity
 	// Hook may be nil.
 	Hook *webhook.Hook
+	// AllWorkspaces is set where the report has every workspace of its stacks.
+	AllWorkspaces bool
 	// Judge settles a stack's severities and acceptances, once all its findings are in.
 	Judge func(index int, stack *report.Stack)
 }
 
 // Update compares a report with the history, saves it, and sends one alert if
-// there is news. What fails is recorded in the report.
-func (s *Store) Update(ctx context.Context, r *report.Report, run Run) {
+// there is news. What fails is recorded in the report. It adds a stack for each
+// workspace that vanished, and returns for each the index of one with the same code.
+func (s *Store) Update(ctx context.Context, r *report.Report, run Run) (peers []int) {
 	var owing []*Entry
-	var events []webhook.Event
 	keep := func(entry *Entry) {
 		if news := entry.Record(run.Now, run.Threshold); run.Hook != nil {
 			entry.Owe(news)
@@ -34,7 +36,7 @@ func (s *Store) Update(ctx context.Context, r *report.Report, run Run) {
 			entry.stack.Errors = append(entry.stack.Errors, err.Error())
 		}
 		if len(entry.Undelivered) > 0 {
-			owing, events = append(owing, entry), append(events, entry.Undelivered...)
+			owing = append(owing, entry)
 		}
 	}
 	if run.Threshold == report.Never {
@@ -55,10 +57,28 @@ func (s *Store) Update(ctx context.Context, r *report.Report, run Run) {
 			stack.Run.LastSuccess = entry.LastSuccess
 		}
 	}
-	if run.Hook == nil || len(events) == 0 {
-		return
+	if run.AllWorkspaces && s.dir != "" {
+		for _, gone := range s.departures(r.Stacks) {
+			if gone.close() {
+				run.Judge(gone.peer, gone.stack)
+				r.Stacks, peers = append(r.Stacks, gone.stack), append(peers, gone.peer)
+			}
+			keep(gone.Entry)
+		}
 	}
-	if err := run.Hook.Send(ctx, events); err != nil {
+	if run.Hook != nil && len(owing) > 0 {
+		s.alert(ctx, r, run.Hook, owing)
+	}
+	return peers
+}
+
+// alert sends all that is owed in one message.
+func (s *Store) alert(ctx context.Context, r *report.Report, hook *webhook.Hook, owing []*Entry) {
+	var events []webhook.Event
+	for _, entry := range owing {
+		events = append(events, entry.Undelivered...)
+	}
+	if err := hook.Send(ctx, events); err != nil {
 		then := "the next run sends it"
 		if s.dir == "" {
 			then = "with --history, the next run would send it"

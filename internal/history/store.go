@@ -48,7 +48,8 @@ type record struct {
 	Accepted bool            `json:"accepted,omitempty"`
 	Since    time.Time       `json:"since"`
 	// Check changes with the drifted value, and is too short to give it away.
-	Check string `json:"check,omitempty"`
+	Check string        `json:"check,omitempty"`
+	Trace *report.Trace `json:"trace,omitempty"`
 }
 
 // Store is the history of one command. The zero Store remembers nothing, so
@@ -105,14 +106,19 @@ func (s *Store) Close() error {
 
 var unsafeInName = regexp.MustCompile(`[^a-zA-Z0-9_]+`)
 
+// keyOf returns the name that a stack's history is kept under. The path in the
+// repository is the same wherever a run starts from.
+func (s *Store) keyOf(stack *report.Stack) string {
+	if stack.Path == "" || s.ambiguous[stack.Path] {
+		return stack.Name
+	}
+	return stack.Path
+}
+
 // Load returns a stack's history. A file that cannot be used is never written
 // over: the history then starts empty, is not saved, and comes with an error.
 func (s *Store) Load(stack *report.Stack) (*Entry, error) {
-	// The path in the repository is the same wherever a run starts from.
-	name := stack.Path
-	if name == "" || s.ambiguous[name] {
-		name = stack.Name
-	}
+	name := s.keyOf(stack)
 	e := &Entry{stack: stack, file: file{FormatVersion: formatVersion, Stack: name, Workspace: stack.Workspace}}
 	if s.dir == "" {
 		return e, nil
@@ -132,8 +138,18 @@ func (s *Store) Load(stack *report.Stack) (*Entry, error) {
 
 // HadState reports whether an earlier run saw objects in a stack's state.
 func (s *Store) HadState(stack *report.Stack) bool {
-	entry, err := s.Load(stack)
-	return err == nil && entry.State != nil && entry.State.Managed > 0
+	then := s.peek(stack).State
+	return then != nil && then.Managed > 0
+}
+
+// peek reads a stack's history while the run is under way, when it is not yet
+// known whether the stack's path is ambiguous. [Store.Update] reports what fails.
+func (s *Store) peek(stack *report.Stack) file {
+	entry, _ := s.Load(stack)
+	if entry.Findings == nil && stack.Path != "" {
+		entry, _ = s.Load(&report.Stack{Name: stack.Name, Workspace: stack.Workspace})
+	}
+	return entry.file
 }
 
 func (e *Entry) decode(text []byte) error {

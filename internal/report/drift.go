@@ -32,6 +32,8 @@ type Drift struct {
 	Sensitive bool `json:"sensitive,omitempty"`
 	// Absorbed is set where state agrees with reality and only the code differs.
 	Absorbed bool `json:"absorbed,omitempty"`
+	// Remembered is set where only the history shows the change, as an apply has written it into state.
+	Remembered bool `json:"remembered,omitempty"`
 
 	MaskedBy *Mask    `json:"masked_by,omitempty"`
 	Siblings []string `json:"siblings,omitempty"`

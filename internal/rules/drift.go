@@ -1,9 +1,15 @@
 package rules
 
-import "github.com/tfstrata/tfstrata/internal/report"
+import (
+	"strings"
 
-// The rules on drift. Each changed attribute is a finding of exactly one of
-// those that start with "drift-", or of MaskWillNotHold.
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// OnDrift reports whether a rule is one of those that a changed attribute is a finding of.
+func OnDrift(id string) bool { return strings.HasPrefix(id, "drift-") || id == MaskWillNotHold.ID }
+
+// The rules on drift. Each changed attribute is a finding of exactly one.
 var (
 	DriftUnmasked = define(Rule{
 		ID: "drift-unmasked", Severity: report.Warning,
@@ -15,7 +21,7 @@ var (
 		ID: "drift-unconfigured", Severity: report.Warning,
 		Summary: "An attribute that the code leaves out changed outside Terraform.",
 		Why: "No plan shows it and no apply corrects it, so a rogue firewall rule or policy stays. " +
-			"The next apply writes it into state, and from then on no refresh reports it either.",
+			"The next apply writes it into state, and from then on no refresh reports it either: only a run with --history still does.",
 		Fix: "Undo the change by hand, or bring it into the code.",
 	})
 	DriftDeleted = define(Rule{

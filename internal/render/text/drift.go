@@ -41,6 +41,9 @@ func Change(entry report.Drift) string {
 		return Value(entry.Code) + " in the code, " + Value(entry.Actual) + " in reality"
 	}
 	change := Value(entry.Recorded) + " → " + Value(entry.Actual)
+	if entry.Remembered {
+		change = "still " + Value(entry.Actual)
+	}
 	if entry.Code != nil && entry.Code.JSON != nil && Value(entry.Code) != Value(entry.Recorded) {
 		change += ", " + Value(entry.Code) + " in the code"
 	}

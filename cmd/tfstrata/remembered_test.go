@@ -1,0 +1,111 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tftest"
+)
+
+func memberBlock(group, name string) string {
+	return `resource "fixture_member" "` + name + `" {
+  object_id = fixture_object.` + group + `.id
+  member    = "` + name + `"
+}
+`
+}
+
+func (c *cron) code(blocks ...string) { c.Write("main.tf", tftest.Providers+strings.Join(blocks, "")) }
+
+func (c *cron) setMembers(names ...any) {
+	c.Edit("admins", func(o map[string]any) { o["members"] = names })
+}
+
+// wantRemembered checks that the one thing to act on is known from the history alone.
+func wantRemembered(t *testing.T, s *report.Stack, verdict string) report.Drift {
+	t.Helper()
+	var urgent []report.Drift
+	for _, entry := range s.Drift {
+		if entry.Severity != report.Info {
+			urgent = append(urgent, entry)
+		}
+	}
+	wantEqual(t, "drift", verdicts(&report.Stack{Drift: urgent}), []string{verdict})
+	if len(urgent) != 1 || !urgent[0].Remembered {
+		t.Fatalf("not remembered: %+v", urgent)
+	}
+	return urgent[0]
+}
+
+func TestARogueElementOutlivesAnApply(t *testing.T) {
+	const rogue = "fixture_object.admins members unconfigured keeps"
+	c := newCronOf(t, block("admins")+memberBlock("admins", "ann"))
+	c.setMembers("ann", "mallory")
+	c.tick(2, "1 new finding")
+	c.Apply()
+	wantEqual(t, "what Terraform alone shows", verdicts(live(t, c.bin, c.Stack, "drift").exits(0).stack()), nil)
+	entry := wantRemembered(t, c.tick(0), rogue)
+	wantEqual(t, "details", entry.Details, []report.Detail{{Added: &report.Value{JSON: "mallory"}}})
+	wantEqual(t, "since", entry.History.Since.Unix(), 3600)
+	if _, content := c.historyFile(); strings.Contains(content, "mallory") {
+		t.Errorf("the history holds a value:\n%s", content)
+	}
+
+	// A new sibling is no news, and a second rogue element is.
+	c.code(block("admins"), memberBlock("admins", "ann"), memberBlock("admins", "bob"))
+	c.Apply()
+	wantRemembered(t, c.tick(0), rogue)
+	c.setMembers("ann", "bob", "mallory", "trudy")
+	c.tick(2, "1 new finding")
+	c.Apply()
+	wantEqual(t, "elements", len(wantRemembered(t, c.tick(0), rogue).Details), 2)
+
+	// One is brought into the code, and the other taken out.
+	c.code(block("admins"), memberBlock("admins", "ann"), memberBlock("admins", "bob"), memberBlock("admins", "trudy"))
+	c.Run("import", "fixture_member.trudy", "obj-admins/trudy")
+	wantEqual(t, "details", wantRemembered(t, c.tick(0), rogue).Details, entry.Details)
+	c.setMembers("ann", "bob", "trudy")
+	c.tick(0, "1 resolved")
+	wantEqual(t, "drift", verdicts(c.tick(0)), []string{"fixture_object.admins members adopted keeps"})
+	c.Apply()
+	wantEqual(t, "drift", verdicts(c.tick(0)), nil)
+}
+
+func TestARememberedValueFollowsItsObject(t *testing.T) {
+	c := newCronOf(t, block("web"))
+	c.Edit("web", func(o map[string]any) { o["tier"] = "gold" })
+	c.tick(2, "1 new finding")
+	moved := `resource "fixture_object" "site" {
+  name = "web"
+  #tier
+}
+moved {
+  from = fixture_object.web
+  to   = fixture_object.site
+}`
+	c.code(moved)
+	c.Apply()
+	wantRemembered(t, c.tick(2, "1 new finding, 1 resolved"), "fixture_object.site tier unconfigured keeps")
+	execute(t, c.Env, "", "drift", c.Dir, "--binary", c.bin.Path, "--history", c.history).exits(2).
+		shows(`tier: still "gold"`, "no apply will ever correct this")
+	c.Edit("web", func(o map[string]any) { o["tier"] = "standard" })
+	wantEqual(t, "drift once undone", verdicts(c.tick(0, "1 resolved")), []string{"fixture_object.site tier adopted keeps"})
+	c.Edit("web", func(o map[string]any) { o["tier"] = "gold" })
+	wantRemembered(t, c.tick(2, "1 new finding"), "fixture_object.site tier unconfigured keeps")
+	c.code(strings.Replace(moved, "#tier", `tier = "gold"`, 1))
+	wantEqual(t, "drift", verdicts(c.tick(0, "1 resolved")), nil)
+}
+
+func TestARefreshOnlyApplyResolvesNothing(t *testing.T) {
+	c := newCronOf(t, block("web", `password = "CANARY-first"`)+block("db"))
+	c.Edit("web", func(o map[string]any) { o["password"] = "CANARY-second" })
+	c.Delete("db")
+	c.tick(2, "2 new findings")
+	c.Run("apply", "-refresh-only", "-auto-approve")
+	for range 2 {
+		wantEqual(t, "drift", verdicts(c.tick(0)), []string{"fixture_object.db  deleted creates", "fixture_object.web password unmasked overwrites"})
+	}
+	c.Apply()
+	wantEqual(t, "drift", verdicts(c.tick(0, "2 resolved")), nil)
+}
