@@ -230,6 +230,10 @@ func TestAcrossStacks(t *testing.T) {
 	if strings.Contains(merged.stdout, "vpc-") || strings.Contains(merged.stdout, "identities") {
 		t.Error("ids or their digests are left in the report")
 	}
+	const gap = "another report manages the same objects"
+	wantEqual(t, "a gap in merged shards", strings.Contains(merged.stdout, gap), false)
+	parts := folderOf(t, map[string]string{"a.json": audit("--include", "a").stdout, "b.json": audit("--include", "b").stdout})
+	offline(t, "merge", parts+"/a.json", parts+"/b.json", "--format", "json").shows(gap)
 }
 
 func TestPrometheus(t *testing.T) {

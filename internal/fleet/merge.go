@@ -10,6 +10,8 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
+const notCompared = "whether a stack of another report manages the same objects: audit them in one run, or with --shard"
+
 // Merge joins reports, which are given with their names. What is missing or
 // repeated becomes an error of the result, beside all that is there.
 func Merge(reports []*report.Report, names []string) *report.Report {
@@ -39,6 +41,9 @@ func Merge(reports []*report.Report, names []string) *report.Report {
 				continue
 			}
 			stacks[key], merged.Stacks = names[i], append(merged.Stacks, stack)
+			if len(reports) > 1 && r.Command == "audit" && r.Shard == nil && !slices.Contains(stack.NotChecked, notCompared) {
+				stack.NotChecked = append(stack.NotChecked, notCompared)
+			}
 		}
 		merged.Errors = append(merged.Errors, r.Errors...)
 		merged.Skipped = append(merged.Skipped, r.Skipped...)
