@@ -8,9 +8,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
-func memberBlock(group, name string) string {
+func memberBlock(name string) string {
 	return `resource "fixture_member" "` + name + `" {
-  object_id = fixture_object.` + group + `.id
+  object_id = fixture_object.admins.id
   member    = "` + name + `"
 }
 `
@@ -40,7 +40,7 @@ func wantRemembered(t *testing.T, s *report.Stack, verdict string) report.Drift 
 
 func TestARogueElementOutlivesAnApply(t *testing.T) {
 	const rogue = "fixture_object.admins members unconfigured keeps"
-	c := newCronOf(t, block("admins")+memberBlock("admins", "ann"))
+	c := newCronOf(t, block("admins")+memberBlock("ann"))
 	c.setMembers("ann", "mallory")
 	c.tick(2, "1 new finding")
 	c.Apply()
@@ -53,7 +53,7 @@ func TestARogueElementOutlivesAnApply(t *testing.T) {
 	}
 
 	// A new sibling is no news, and a second rogue element is.
-	c.code(block("admins"), memberBlock("admins", "ann"), memberBlock("admins", "bob"))
+	c.code(block("admins"), memberBlock("ann"), memberBlock("bob"))
 	c.Apply()
 	wantRemembered(t, c.tick(0), rogue)
 	c.setMembers("ann", "bob", "mallory", "trudy")
@@ -62,7 +62,7 @@ func TestARogueElementOutlivesAnApply(t *testing.T) {
 	wantEqual(t, "elements", len(wantRemembered(t, c.tick(0), rogue).Details), 2)
 
 	// One is brought into the code, and the other taken out.
-	c.code(block("admins"), memberBlock("admins", "ann"), memberBlock("admins", "bob"), memberBlock("admins", "trudy"))
+	c.code(block("admins"), memberBlock("ann"), memberBlock("bob"), memberBlock("trudy"))
 	c.Run("import", "fixture_member.trudy", "obj-admins/trudy")
 	wantEqual(t, "details", wantRemembered(t, c.tick(0), rogue).Details, entry.Details)
 	c.setMembers("ann", "bob", "trudy")
