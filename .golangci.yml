@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [aws, backends, install]
+
 linters:
   default: standard
   enable:

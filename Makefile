@@ -9,7 +9,7 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build dist test-install docs tools test test-aws lint demo demo-capture test-fleet bench
+.PHONY: build dist test-install docs tools test test-aws test-backends lint demo demo-capture test-fleet bench
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
@@ -35,6 +35,11 @@ test-aws: $(PROVIDER)
 	@sh fixtures/install.sh terraform aws moto
 	go test -tags aws -count 1 -timeout 30m -run '^TestLiveAWS$$' ./cmd/tfstrata
 
+# Real PostgreSQL and Consul servers on loopback. CI leaves it out, as only micromamba can install them.
+test-backends: tools
+	@sh fixtures/install.sh postgres consul
+	go test -tags backends -count 1 -timeout 30m -run '^TestBackend' ./cmd/tfstrata
+
 # Too slow for every run: 200 stacks with one job, with eight, and in four shards.
 test-fleet: tools
 	go test -timeout 60m ./cmd/tfstrata -run TestJobsAndShardsAgree -fleet.size 200
@@ -51,7 +56,7 @@ lint:
 	@sh fixtures/install.sh golangci-lint
 	@unformatted=$$(find . -name '.?*' -prune -o -name '*.go' -exec gofmt -l {} +) && [ -z "$$unformatted" ] || \
 		{ echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
-	for module in $(MODULES); do (cd $$module && go vet ./... && golangci-lint run --allow-parallel-runners) || exit; done
+	for module in $(MODULES); do (cd $$module && go vet -tags aws,backends,install ./... && golangci-lint run --allow-parallel-runners) || exit; done
 
 # With no Terraform, the script falls back on OpenTofu, then on a recorded capture.
 demo: build $(PROVIDER)

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tftest"
@@ -28,19 +27,6 @@ type emulatedAWS struct {
 	endpoint string
 }
 
-// awsTool returns the path of something that `make test-aws` installs.
-func awsTool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join("../../.tools", name))
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
-	if err != nil {
-		t.Fatalf("%v: run `make test-aws`, which installs it", err)
-	}
-	return path
-}
-
 func newEmulatedAWS(t *testing.T) *emulatedAWS {
 	t.Helper()
 	bin := tftest.Terraform(t)
@@ -48,7 +34,7 @@ func newEmulatedAWS(t *testing.T) *emulatedAWS {
 	if err := os.CopyFS(a.Dir, os.DirFS("../../fixtures/aws-live")); err != nil {
 		t.Fatal(err)
 	}
-	a.Write("../cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", awsTool(t, "aws-mirror")))
+	a.Write("../cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", tftest.Tool(t, "aws-mirror")))
 	// A request for any other host arrives here, and goes no further.
 	fence := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t.Errorf("a request for %s would have left loopback", r.Host)
@@ -66,33 +52,23 @@ func newEmulatedAWS(t *testing.T) *emulatedAWS {
 // startMoto runs the emulator until the test ends, and returns its URL.
 func startMoto(t *testing.T, env []string) string {
 	t.Helper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address := free.Addr().String()
-	free.Close()
-	host, port, _ := net.SplitHostPort(address)
-	server := exec.CommandContext(t.Context(), awsTool(t, "moto/moto_server"), "-H", host, "-p", port)
+	port := tftest.FreePort(t)
+	server := exec.Command(tftest.Tool(t, "moto/moto_server"), "-H", "127.0.0.1", "-p", port)
 	server.Env = env
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = server.Wait() }) // killed as the test's context ends
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			conn.Close()
-			return "http://" + address
+	tftest.Serve(t, server, func() error {
+		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
+		if err != nil {
+			return err
 		}
-	}
-	t.Fatal("moto_server did not start listening")
-	return ""
+		return conn.Close()
+	})
+	return "http://127.0.0.1:" + port
 }
 
 // outside runs one action of outside.py, and returns what it printed.
 func (a *emulatedAWS) outside(action string) string {
 	a.t.Helper()
-	script := exec.Command(awsTool(a.t, "moto/python"), "outside.py", action, a.endpoint)
+	script := exec.Command(tftest.Tool(a.t, "moto/python"), "outside.py", action, a.endpoint)
 	script.Dir, script.Env = a.Dir, a.Env
 	out, err := script.CombinedOutput()
 	if err != nil {

@@ -30,8 +30,6 @@ func folderOf(t testing.TB, files map[string]string) string {
 }
 
 // runIn runs a program that must succeed, and returns its standard output.
-//
-//nolint:unparam // the tests under the install tag read the output
 func runIn(t *testing.T, dir string, env []string, name string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder

@@ -76,6 +76,8 @@ var symptoms = []symptom{
 		"a variable was given wrongly", "Check --var, --var-file and the TF_VAR_ environment variables against the code."},
 	{`error acquiring the state lock|error locking state`, other,
 		"the state is locked by another run", "Wait for it, raise --lock-timeout, or leave out --lock: reading needs no lock."},
+	{`pq: relation .*states"? does not exist`, other,
+		"the database has no state under this schema", "Check conn_str and schema_name, unless nothing has been applied yet."},
 	{`workspaces not supported`, noWorkspaces, "this backend has only the default workspace", fixWorkspace},
 	{`selected workspace .* does not exist|failed to select (a )?workspace|no existing workspaces`, other,
 		"the workspace does not exist", fixWorkspace},

@@ -109,7 +109,7 @@ func (s *Session) newSite(withStub bool) (*site, error) {
 		copyIfPresent(s.stackData, data, manifestFile),
 	)
 	if err == nil && withStub {
-		err = copyIfPresent(s.stackData, data, stateFile)
+		err = s.copyStub(data)
 	}
 	return &site{work: s.dir, data: data}, scratchError(err)
 }
@@ -226,7 +226,7 @@ func (s *Session) runInit(ctx context.Context, at *site, try attempt) error {
 	// With the backend off, init cannot migrate the local state that it sees,
 	// even if the code has a backend after all. But then it cannot decrypt either.
 	backend := s.opts.Backend.Type != "" || encrypted(s.localStateHead())
-	err = s.run(ctx, at, command{name: "init", flags: s.initFlags(), env: plugins.env, call: func(tf *tfexec.Terraform) error {
+	err = s.run(ctx, at, command{name: "init", flags: s.initFlags(try), env: plugins.env, call: func(tf *tfexec.Terraform) error {
 		return tf.Init(ctx, tfexec.Backend(backend), tfexec.Upgrade(try.upgrade))
 	}})
 	if err == nil {
@@ -235,7 +235,7 @@ func (s *Session) runInit(ctx context.Context, at *site, try attempt) error {
 	return err
 }
 
-func (s *Session) initFlags() []string {
+func (s *Session) initFlags(try attempt) []string {
 	flags := append([]string{"-lock=false"}, s.earlyVars(s.args.initVars...)...)
 	if s.opts.Backend.Type == "" {
 		return flags
@@ -243,6 +243,8 @@ func (s *Session) initFlags() []string {
 	config := s.args.backendConfig
 	if backend, ok, _ := s.localBackend(); ok {
 		config = slices.Concat(config, backend.initConfig())
+	} else if !try.withStub {
+		config = slices.Concat(config, s.restraintConfig())
 	}
 	for _, item := range config {
 		flags = append(flags, "-backend-config="+item)
