@@ -39,7 +39,10 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	var file string
-	run := planRun{step: map[Mode]string{RefreshOnly: "Planning (refresh only)", Normal: "Planning"}[mode]}
+	run := planRun{step: "Planning"}
+	if mode == RefreshOnly {
+		run = planRun{step: "Planning (refresh only)", flags: []string{"-refresh-only"}}
+	}
 	failure := s.prepared(ctx, func() error {
 		dir, err := s.newFolder("lock-")
 		if err != nil {
@@ -48,7 +51,7 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 		if s.opts.Backend.runsPlans() {
 			s.note("A workspace that executes remotely records each plan as a run.")
 		}
-		run.at, run.options = s.site, append(s.lockOptions(dir), tfexec.RefreshOnly(mode == RefreshOnly))
+		run.at, run.options = s.site, s.lockOptions(dir)
 		file, err = s.writePlan(ctx, run)
 		return err
 	})
@@ -63,6 +66,7 @@ type planRun struct {
 	step    string
 	at      *site
 	options []tfexec.PlanOption
+	flags   []string
 	env     environment
 }
 
@@ -91,9 +95,11 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 		options = append(options, tfexec.Parallelism(s.opts.Parallelism))
 	}
 	var log planLog
-	err = s.run(ctx, run.at, command{name: "plan", flags: varFlags(s.args.vars), env: run.env, call: func(tf *tfexec.Terraform) error {
+	// For PlanJSON and RefreshOnly, terraform-exec would ask for the version again in each new folder.
+	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(s.args.vars))
+	err = s.run(ctx, run.at, command{name: "plan", flags: flags, env: run.env, stdout: &log, call: func(tf *tfexec.Terraform) error {
 		// The first result is the exit code, which says nothing sure about drift.
-		_, err := tf.PlanJSON(ctx, &log, options...)
+		_, err := tf.Plan(ctx, options...)
 		return err
 	}})
 	if ctx.Err() != nil && err != nil {
