@@ -22,12 +22,24 @@ func (p *page) findings(s *report.Stack) {
 		return
 	}
 	p.heading("Findings", "")
-	limited(p, findings, p.finding)
+	shown := findings[:p.shown(len(findings))]
+	for i, f := range shown {
+		title := slices.DeleteFunc([]string{string(f.Severity), f.Rule, f.Address, f.String()}, isBlank)
+		p.paragraph(2, severityStyles[f.Severity], strings.Join(title, "  "))
+		if i+1 == len(shown) || !readAlike(f, shown[i+1]) {
+			p.explanation(f)
+		}
+	}
+	p.leftOut(len(findings) - len(shown))
 }
 
-func (p *page) finding(f report.Finding) {
-	title := slices.DeleteFunc([]string{string(f.Severity), f.Rule, f.Address, f.String()}, isBlank)
-	p.paragraph(2, severityStyles[f.Severity], strings.Join(title, "  "))
+// readAlike reports whether one explanation serves both findings.
+func readAlike(a, b report.Finding) bool {
+	return a.Rule == b.Rule && a.Message == b.Message && a.Fix == b.Fix &&
+		slices.Equal(text.Standing(a.History, a.Accepted), text.Standing(b.History, b.Accepted))
+}
+
+func (p *page) explanation(f report.Finding) {
 	p.paragraph(4, plain, f.Message)
 	for _, line := range text.Standing(f.History, f.Accepted) {
 		p.paragraph(4, faint, line)

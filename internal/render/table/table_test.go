@@ -116,3 +116,18 @@ func TestLongAddressesKeepTheirPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsThatReadAlikeShareTheirExplanation(t *testing.T) {
+	finding := func(address, message string) report.Finding {
+		return report.Finding{Rule: "no-hashes", Severity: report.Info, Address: address, Message: message, Fix: "Lock it."}
+	}
+	r := &report.Report{Stacks: []*report.Stack{{Findings: []report.Finding{finding("a", "Same."), finding("b", "Same."), finding("c", "Other.")}}}}
+	for rows, want := range map[int]string{
+		0: "  info  no-hashes  a\n  info  no-hashes  b\n    Same.\n    Fix: Lock it.\n  info  no-hashes  c\n    Other.\n",
+		1: "  info  no-hashes  a\n    Same.\n    Fix: Lock it.\n  ... and 2 more",
+	} {
+		if out := render(t, r, table.Options{MaxRows: rows}); !strings.Contains(out, want) {
+			t.Errorf("missing:\n%s\nfrom:\n%s", want, out)
+		}
+	}
+}
