@@ -31,7 +31,10 @@ func TestDiscovery(t *testing.T) {
 	root := folderOf(t, map[string]string{
 		"envs/prod/main.tf":                         `module "net" { source = "../../lib/net" }`,
 		"envs/prod/.terraform/modules/x/main.tf":    resource,
-		"envs/dev/main.tofu":                        resource,
+		"envs/dev/main.tofu":                        `module "dns" { source = "../../lib/dns" }`,
+		"envs/dev/shared.tf":                        resource,
+		"lib/dns/main.tf":                           resource,
+		"live/db/terragrunt.hcl.json":               "{}",
 		"envs/broken/main.tf":                       "resource {",
 		"lib/net/main.tf":                           resource,
 		"modules/unused/main.tf":                    resource,
@@ -43,12 +46,15 @@ func TestDiscovery(t *testing.T) {
 		".tfstrata.hcl":                             "exclude = [\"sandbox\"]\nstack \"envs/prod\" { workspaces = [\"eu\", \"us\"] }",
 		"envs/dev/terraform.tfstate.d/blue/nothing": "",
 	})
+	succeed(t, os.Symlink(folderOf(t, map[string]string{"main.tf": resource}), filepath.Join(root, "elsewhere")))
+	succeed(t, os.Symlink("envs/prod", filepath.Join(root, "alias")))
 	list := func(args ...string) outcome {
 		run := offline(t, append([]string{"drift", root, "--recursive", "--list"}, args...)...)
 		run.stdout = strings.ReplaceAll(run.stdout, filepath.ToSlash(root)+"/", "")
 		return run
 	}
-	all := list().exits(0).complains("live/app is skipped", "terragrunt show -json", "modules/unused is skipped")
+	all := list().exits(0).complains("live/app is skipped", "terragrunt show -json", "modules/unused is skipped", "live/db is skipped", "elsewhere is skipped")
+	wantEqual(t, "a link to what is searched anyway is named", strings.Contains(all.stderr, "alias"), false)
 	wantEqual(t, "stacks", all.stdout, "envs/broken\nenvs/dev\nenvs/prod\teu\nenvs/prod\tus\nmodules/applied\n")
 	wantEqual(t, "workspaces", list("--include", "envs/d*", "--all-workspaces").exits(0).stdout, "envs/dev\tblue\nenvs/dev\tdefault\n")
 	wantEqual(t, "excluded", list("--exclude", "envs").stdout, "modules/applied\n")

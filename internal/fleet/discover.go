@@ -48,6 +48,8 @@ func (f Filter) admits(c candidate) bool {
 type candidate struct {
 	dir, relative string
 	terragrunt    bool
+	// linked is set where a link leads to the folder.
+	linked bool
 	// applied is set where the folder has a backend or a state of its own.
 	applied bool
 }
@@ -66,6 +68,9 @@ func Discover(roots []string, filter Filter) (stacks []string, skipped []report.
 		name := filepath.ToSlash(c.dir)
 		switch {
 		case !filter.admits(c):
+		case c.linked && (d.seen[realPath(c.dir)] || d.called[realPath(c.dir)]):
+		case c.linked:
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a link to a folder that was not searched: give it as a target of its own"})
 		case c.terragrunt:
 			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a Terragrunt unit: run `terragrunt plan -out=p` and " +
 				"`terragrunt show -json p > plan.json` there, then `tfstrata drift plan.json`"})
@@ -106,7 +111,8 @@ func (d *discovery) walk(dir, relative string) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
-	c := candidate{dir: dir, relative: relative, terragrunt: has("terragrunt.hcl"), applied: has("terraform.tfstate") || has("terraform.tfstate.d")}
+	c := candidate{dir: dir, relative: relative, applied: has("terraform.tfstate") || has("terraform.tfstate.d")}
+	c.terragrunt = has("terragrunt.hcl") || has("terragrunt.hcl.json") || has("terragrunt.stack.hcl")
 	if has(bundle.FactsName) && has("manifest.sha256") {
 		return
 	}
@@ -114,15 +120,27 @@ func (d *discovery) walk(dir, relative string) {
 		d.candidates = append(d.candidates, c)
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules" && name != "terraform.tfstate.d" {
-			d.walk(filepath.Join(dir, name), strings.TrimPrefix(relative+"/"+name, "./"))
+		name := entry.Name()
+		child := candidate{dir: filepath.Join(dir, name), relative: strings.TrimPrefix(relative+"/"+name, "./"), linked: entry.Type() == fs.ModeSymlink}
+		switch {
+		case strings.HasPrefix(name, ".") || name == "node_modules" || name == "terraform.tfstate.d":
+		case entry.IsDir():
+			d.walk(child.dir, child.relative)
+		case child.linked && holdsCode(child.dir):
+			d.candidates = append(d.candidates, child)
 		}
 	}
 }
 
+func holdsCode(dir string) bool {
+	entries, _ := os.ReadDir(dir) // it may be a file, or gone
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return config.IsCode(entry.Name()) })
+}
+
 // inspect notes what a folder's code calls, and reports whether it has code.
 func (d *discovery) inspect(c *candidate) bool {
-	code, err := config.Load(config.Dir(c.dir, ""), config.Options{})
+	// A stack with any .tofu file is run with OpenTofu, and the others read alike.
+	code, err := config.Load(config.Dir(c.dir, ""), config.Options{Tofu: true})
 	if err != nil {
 		return !errors.Is(err, config.ErrNoCode)
 	}
