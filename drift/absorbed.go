@@ -11,7 +11,7 @@ import (
 // absorbed compares the code with reality under each rule of an object. Any
 // apply writes masked drift into state, after which no refresh shows it.
 // Changes that the refresh did show gain the code's value instead.
-func (c *classifier) absorbed(o *object, refreshed []Change) []Change {
+func (c *classifier) absorbed(o *object, refreshed []Change, family func() *family) []Change {
 	if o.block == nil || o.orphan || o.actual == nil {
 		return nil
 	}
@@ -24,12 +24,31 @@ func (c *classifier) absorbed(o *object, refreshed []Change) []Change {
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compare(o, rule, path) {
 				if !adoptCoded(refreshed, found) && o.maskOf(found.Path) == rule {
-					changes = append(changes, found)
+					changes = append(changes, o.lessSiblings(found, family)...)
 				}
 			}
 		}
 	}
 	return changes
+}
+
+// lessSiblings splits off what siblings put into an attribute that the code leaves to them.
+func (o *object) lessSiblings(found Change, family func() *family) []Change {
+	if o.block.sets(found.Path) {
+		return []Change{found}
+	}
+	share, rest, siblings := family().account(value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual})
+	if len(siblings) == 0 {
+		return []Change{found}
+	}
+	made := found
+	made.Class, made.Siblings, made.MaskedBy, made.Discarded = Sibling, siblings, nil, false
+	made.Actual, made.Details = share.After, o.details(share)
+	if rest == nil {
+		return []Change{made}
+	}
+	found.Actual, found.Details = rest.After, o.details(*rest)
+	return []Change{found, made}
 }
 
 // noteUnsettled records a difference that a rule may or may not be hiding.
@@ -138,11 +157,13 @@ func (o *object) coded(path addr.Path) Value {
 }
 
 // mayDefault reports whether a value that the code leaves out could be the
-// provider's own. Map keys and whole maps never are.
+// provider's own. Map keys, whole maps, and lists and sets that are no blocks never are.
 func (o *object) mayDefault(path addr.Path) bool {
 	actual := value.Get(o.actual, path)
 	_, isMap := actual.(map[string]any)
-	if isMap || value.IsZero(actual) || path[len(path)-1].Key.Kind() == addr.ForEachKey {
+	shape := o.shape.At(path)
+	isList := (shape.Kind() == value.List || shape.Kind() == value.Set) && !shape.Traits().Block
+	if isMap || isList || value.IsZero(actual) || path[len(path)-1].Key.Kind() == addr.ForEachKey {
 		return false
 	}
 	return o.shape.Loose()

@@ -52,14 +52,15 @@ func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
 // means "anything" if the provider may compute it, and otherwise "unset".
 func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 	shape := o.shape.At(delta.Path)
+	mayCompute := shape == nil || shape.Traits().Block && o.shape.Loose()
 	switch {
 	case shape.Traits().Computed:
 		return Unconfigured
-	case shape != nil && next == Keeps && value.IsEmpty(delta.After):
+	case !mayCompute && next == Keeps && value.IsEmpty(delta.After):
 		return Adopted
 	case next == Keeps:
 		return Unconfigured
-	case shape != nil && (!shape.Traits().Block || !o.shape.Loose()), next == Overwrites && !value.FlaggedWithin(o.planned.AfterUnknown, delta.Path):
+	case !mayCompute, next == Overwrites && !value.FlaggedWithin(o.planned.AfterUnknown, delta.Path):
 		return Unmasked
 	default:
 		return UnknownClass

@@ -24,8 +24,9 @@ func Classify(in Input) Result {
 	c.assignTraces(in.Earlier, in.Code)
 	flows := newFlows(objects)
 	for _, o := range objects {
-		changes := c.refreshed(o)
-		changes = append(changes, c.absorbed(o, changes)...)
+		family := sync.OnceValue(func() *family { return c.familyOf(o) })
+		changes := c.refreshed(o, family)
+		changes = append(changes, c.absorbed(o, changes, family)...)
 		c.inventory.observe(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
@@ -36,6 +37,7 @@ func Classify(in Input) Result {
 		})
 		c.result.Changes = append(c.result.Changes, changes...)
 	}
+	noteDriftedSiblings(c.result.Changes)
 	c.result.Rules = c.inventory.list()
 	c.result.NeedsSchemas = in.Schemas == nil && (c.result.NeedsSchemas || c.inventory.needsSchemas ||
 		slices.ContainsFunc(c.result.Changes, func(c Change) bool { return len(c.Path) > 0 }))
@@ -51,7 +53,7 @@ type classifier struct {
 }
 
 // refreshed classifies what the refresh found on one object.
-func (c *classifier) refreshed(o *object) []Change {
+func (c *classifier) refreshed(o *object, family func() *family) []Change {
 	var deltas []value.Delta
 	switch {
 	case o.deleted():
@@ -59,10 +61,9 @@ func (c *classifier) refreshed(o *object) []Change {
 	case o.stillDeleted():
 		return []Change{{Address: o.address, Class: Deleted, Next: Creates, Remembered: true}}
 	case o.drifted:
-		deltas = value.Differ{Opaque: o.sensitive}.Diff(nil, o.recorded, o.actual, o.shape)
+		deltas = value.Differ{Opaque: o.sensitive, Indexed: o.ignoresWithin}.Diff(nil, o.recorded, o.actual, o.shape)
 	}
 	var changes []Change
-	family := sync.OnceValue(func() *family { return c.familyOf(o) })
 	for i, delta := range o.withTraced(deltas) {
 		if recalled, ok := o.recall(delta, family); ok || i >= len(deltas) {
 			changes = append(changes, recalled...)
@@ -77,6 +78,8 @@ func (c *classifier) refreshed(o *object) []Change {
 		changes = append(changes, o.judge(delta, next, family())...)
 	}
 	o.settleComputed(changes)
+	o.noteResets(changes)
+	o.noteUnreadWrite(changes)
 	return changes
 }
 

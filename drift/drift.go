@@ -115,9 +115,18 @@ type Change struct {
 	Trace *Trace
 	// Discarded is set where a replacement will lose a masked value.
 	Discarded bool
+	// MayReset is set on an [Unconfigured] value that the plan keeps, but that
+	// undoing the object's other drift may reset.
+	MayReset bool
+	// Unread is set on a [Computed] version that rose with no other change. It
+	// lists the secret arguments, which the provider may not read back.
+	Unread []addr.Path
 
 	// Siblings made a [Sibling] change.
 	Siblings []addr.Instance
+	// DriftedSiblings are those among them that changed outside Terraform, so
+	// that this change may only repeat theirs.
+	DriftedSiblings []addr.Instance
 	// ForcesReplacement is set where undoing the change replaces the object.
 	ForcesReplacement bool
 	// Effects are the first planned changes, up to 20, that it causes elsewhere.

@@ -65,8 +65,10 @@ type family struct {
 	parent   *object
 	holders  holders
 	identity []string
-	// now describes the siblings as they are, and then those that drifted as they were.
+	// now describes the siblings as they are, and then as they were, if any has drifted.
 	now, then members
+	// facets are those among them that [family.facet] accepts, deleted or not.
+	facets []*member
 }
 
 // members finds siblings by the values that they hold.
@@ -78,6 +80,7 @@ type members struct {
 // member is one sibling with its attributes flattened.
 type member struct {
 	*object
+	attributes map[string]any
 	// fields holds the canonical leaves under each attribute name, at any depth.
 	fields map[string][]string
 	// names holds the attribute names of each canonical leaf.
@@ -105,13 +108,15 @@ func (c *classifier) familyOf(o *object) *family {
 		}
 	}
 	slices.SortFunc(siblings, func(a, b *object) int { return a.address.Compare(b.address) })
-	for _, sibling := range slices.Compact(siblings) {
-		if !f.belongs(sibling) {
-			continue
-		}
+	siblings = slices.DeleteFunc(slices.Compact(siblings), func(sibling *object) bool { return !f.belongs(sibling) })
+	anyDrifted := slices.ContainsFunc(siblings, func(sibling *object) bool { return sibling.drifted })
+	for _, sibling := range siblings {
 		f.now.add(sibling, sibling.actual)
-		if sibling.drifted {
+		if anyDrifted {
 			f.then.add(sibling, sibling.recorded)
+		}
+		if _, isFacet := f.facet(sibling); isFacet {
+			f.facets = append(f.facets, &member{object: sibling, attributes: sibling.latest()})
 		}
 	}
 	return f
@@ -154,22 +159,13 @@ func (f *family) namedBy(sibling *object) bool {
 	return false
 }
 
-// facet reports whether an object manages one side of the parent's own remote
-// object, as a bucket's versioning resource does. It has the parent's id, and the
-// parent's type followed by the name of that side.
-func (f *family) facet(sibling *object) (side string, ok bool) {
-	side, extends := strings.CutPrefix(sibling.address.Type, f.parent.address.Type+"_")
-	id, _ := sibling.latest()["id"].(string)
-	return side, extends && id != "" && id == f.parent.actual["id"]
-}
-
 func (f *family) isIdentity(text string) bool { return slices.Contains(f.identity, text) }
 
 func (m *members) add(o *object, attributes map[string]any) {
 	if attributes == nil {
 		return
 	}
-	sibling := &member{object: o, fields: map[string][]string{}, names: map[string][]string{}, blank: map[string]bool{}}
+	sibling := &member{object: o, attributes: attributes, fields: map[string][]string{}, names: map[string][]string{}, blank: map[string]bool{}}
 	m.all = append(m.all, sibling)
 	if m.byValue == nil {
 		m.byValue = map[string][]*member{}

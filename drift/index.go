@@ -26,8 +26,10 @@ type object struct {
 	// marks holds the trees of sensitive flags from every side.
 	marks     []any
 	dependsOn []string
-	shape     *value.Shape
-	block     *Block
+	// resourceIdentity holds the values that identify the remote object, where the provider declares them.
+	resourceIdentity map[string]any
+	shape            *value.Shape
+	block            *Block
 	// orphan is set where the object is known to have left the code.
 	orphan bool
 	// traces are those of earlier changes, one for each path.
@@ -70,7 +72,7 @@ func index(in Input) []*object {
 		for resource := range planjson.Prior(plan.JSON) {
 			if o := x.get(resource.Address, resource.DeposedKey, resource.ProviderName); o != nil {
 				o.recorded, o.actual, o.dependsOn = resource.AttributeValues, resource.AttributeValues, resource.DependsOn
-				o.marks = append(o.marks, planjson.Marks(resource))
+				o.marks, o.resourceIdentity = append(o.marks, planjson.Marks(resource)), resource.IdentityValues
 			}
 		}
 	}

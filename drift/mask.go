@@ -23,6 +23,11 @@ func (o *object) maskOf(path addr.Path) *Rule {
 	return narrowest
 }
 
+// ignoresWithin reports whether a rule names only a part of the value at a path.
+func (o *object) ignoresWithin(path addr.Path) bool {
+	return o.block != nil && slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) > len(path) && path.Contains(r.Path) })
+}
+
 // reach returns what a rule really covers. Terraform says nothing of either
 // surprise: a dot into a map covers nothing, and a final key on an object
 // covers the whole object.

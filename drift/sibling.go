@@ -15,22 +15,27 @@ func (f *family) account(delta value.Delta) (share value.Delta, rest *value.Delt
 	if owner := f.facetOwning(delta.Path); owner != nil {
 		return delta, nil, []addr.Instance{owner.address}
 	}
-	// Without a schema a set is compared by position, and a value means nothing
-	// apart from the rest of its element.
 	at := slices.IndexFunc(delta.Path, func(step addr.Step) bool { return step.Key.Kind() == addr.CountKey })
-	if at > 0 && f.parent.shape == nil {
-		return delta, nil, addresses(f.explainReplacement(delta.Path[:at+1]))
-	}
 	before, _ := delta.Before.([]any)
 	after, isList := delta.After.([]any)
-	if !isList && len(before) == 0 {
-		return delta, nil, addresses(f.explain(f.now, delta.Path, delta.After))
+	switch {
+	case at > 0 && f.parentWrites(delta.Path[:1]):
+		// A sibling adds elements, and does not edit those that the code writes.
+		return delta, nil, nil
+	case at > 0 && f.parent.shape == nil:
+		// Without a schema a set is compared by position, and a value means nothing
+		// apart from the rest of its element.
+		return delta, nil, addresses(f.explainReplacement(delta.Path[:at+1]))
+	case !isList && len(before) == 0 && value.IsEmpty(delta.After):
+		return delta, nil, addresses(f.explainLoss(delta.Path, delta.Before))
+	case !isList && len(before) == 0:
+		return delta, nil, addresses(f.explainGain(delta.Path, delta.After))
 	}
 	elem := f.parent.shape.At(delta.Path).Child("")
 	removed, added := value.Elements(before, after, elem)
-	takenAway, lost, byRemoval := f.partition(f.then, delta.Path, removed)
-	putIn, rogue, byAddition := f.partition(f.now, delta.Path, added)
-	superseded, lost := splitSuperseded(lost, putIn)
+	takenAway, lost, byRemoval := partition(f.explainLoss, delta.Path, removed)
+	putIn, rogue, byAddition := partition(f.explainGain, delta.Path, added)
+	superseded, lost := f.splitSuperseded(delta.Path, lost, putIn)
 	takenAway = append(takenAway, superseded...)
 	apply := func(removed, added []any) *value.Delta {
 		kept, _ := value.Elements(before, removed, elem)
@@ -48,15 +53,31 @@ func (f *family) account(delta value.Delta) (share value.Delta, rest *value.Delt
 func (f *family) explainReplacement(path addr.Path) []*member {
 	before, after := value.Get(f.parent.recorded, path), value.Get(f.parent.actual, path)
 	list := path[:len(path)-1]
-	if !supersedes(after, before) && len(f.explain(f.then, list, before)) == 0 {
+	if _, lost := f.splitSuperseded(list, []any{before}, []any{after}); len(lost) > 0 && len(f.explainLoss(list, before)) == 0 {
 		return nil
 	}
-	return f.explain(f.now, list, after)
+	return f.explainGain(list, after)
 }
 
-func (f *family) partition(among members, path addr.Path, elements []any) (made, others []any, by []*member) {
+func (f *family) explainGain(path addr.Path, v any) []*member { return f.explain(f.now, path, v) }
+
+// explainLoss returns the siblings that accounted for a value before the refresh,
+// if none does now. One that still holds it has not noticed that it is gone.
+func (f *family) explainLoss(path addr.Path, v any) []*member {
+	if len(f.explain(f.now, path, v)) > 0 {
+		return nil
+	}
+	return f.explain(f.then, path, v)
+}
+
+// parentWrites reports whether the parent's own code is known to set a path.
+func (f *family) parentWrites(path addr.Path) bool {
+	return f.parent.block != nil && f.parent.block.sets(path)
+}
+
+func partition(explain func(addr.Path, any) []*member, path addr.Path, elements []any) (made, others []any, by []*member) {
 	for _, element := range elements {
-		if makers := f.explain(among, path, element); len(makers) > 0 {
+		if makers := explain(path, element); len(makers) > 0 {
 			made, by = append(made, element), append(by, makers...)
 		} else {
 			others = append(others, element)
@@ -65,84 +86,50 @@ func (f *family) partition(among members, path addr.Path, elements []any) (made,
 	return made, others, by
 }
 
-// splitSuperseded picks out the elements that went only because an apply changed
-// a sibling, or folded one more into them. The parent's state lags one apply behind.
-func splitSuperseded(removed, successors []any) (superseded, lost []any) {
-	for _, element := range removed {
-		if slices.ContainsFunc(successors, func(successor any) bool { return supersedes(successor, element) }) {
-			superseded = append(superseded, element)
-		} else {
-			lost = append(lost, element)
-		}
-	}
-	return superseded, lost
-}
-
-// supersedes reports whether an element has the name of another, or is the
-// same with more entries.
-func supersedes(successor, element any) bool {
-	if _, isObject := element.(map[string]any); !isObject {
-		return false
-	}
-	namePath := addr.Path{{Attr: "name"}}
-	if name, _ := value.Get(element, namePath).(string); name != "" {
-		return value.Get(successor, namePath) == name
-	}
-	plain, entries := fieldsOf(element)
-	newPlain, newEntries := fieldsOf(successor)
-	set := func(fields []field) []field { return slices.DeleteFunc(fields, func(x field) bool { return x.zero }) }
-	return slices.Equal(set(plain), set(newPlain)) && !slices.ContainsFunc(entries, func(x field) bool { return !slices.Contains(newEntries, x) })
-}
-
-// facetOwning returns the facet that manages a whole attribute. An outside change
-// to the attribute shows as drift on that sibling.
-func (f *family) facetOwning(path addr.Path) *member {
-	attribute, _ := path[0].Field()
-	for _, sibling := range f.now.all {
-		side, isFacet := f.facet(sibling.object)
-		_, exact := f.parent.actual[side]
-		if isFacet && (side == attribute || !exact && sameStem(words(side)[0], words(attribute)[0])) {
-			return sibling
-		}
-	}
-	return nil
-}
-
-// sameStem reports whether two words differ at most in their endings, as
-// accelerate and acceleration do.
-func sameStem(a, b string) bool {
-	const stem = 8
-	return a[:min(stem, len(a))] == b[:min(stem, len(b))]
-}
-
 // explain returns the siblings that together account for a value, or none.
 func (f *family) explain(among members, path addr.Path, v any) []*member {
 	if _, isObject := v.(map[string]any); isObject {
 		return f.explainObject(among, path, v)
 	}
+	key := path[len(path)-1].Key
+	if key.Kind() == addr.ForEachKey {
+		if facet := f.facetHolding(among, path, v); facet != nil {
+			return facet
+		}
+	}
 	if value.IsZero(v) {
 		return nil
 	}
 	text := leafKey(v)
-	attribute := words(value.LastName(path[:1]))
-	for _, sibling := range among.byValue[text] {
-		if key := path[len(path)-1].Key; key.Kind() == addr.ForEachKey {
-			if sibling.names[key.Name()] != nil { // a resource that manages one entry of a map
-				return []*member{sibling}
-			}
-			continue
+	holders := among.byValue[text]
+	at := slices.IndexFunc(holders, func(sibling *member) bool {
+		if key.Kind() == addr.ForEachKey {
+			return sibling.names[key.Name()] != nil // a resource that manages one entry of a map
 		}
-		// A short value may be equal by chance, unless the sibling is named for it.
-		const distinctive = 16
-		named := sharesWord(attribute, f.ownWords(sibling))
-		if _, inList := value.Get(f.parent.actual, path).([]any); inList {
-			named = named || sharesWord(attribute, words(strings.Join(sibling.names[text], "_")))
-		}
-		if (named || len(text) >= distinctive && !f.isIdentity(text)) && !f.speaksOfRival(sibling, path) {
-			return []*member{sibling}
-		}
+		return f.means(sibling, path, text)
+	})
+	if at < 0 {
+		return nil
 	}
-	return nil
+	return holders[at : at+1]
+}
+
+// means reports whether a sibling holds a plain value for the sake of the parent's
+// attribute, and not by chance.
+func (f *family) means(sibling *member, path addr.Path, text string) bool {
+	name := value.LastName(path[:1])
+	attribute := words(name)
+	named := sharesWord(attribute, f.ownWords(sibling))
+	if _, inList := value.Get(f.parent.actual, path).([]any); inList {
+		singular := strings.TrimSuffix(name, "s")
+		if slices.ContainsFunc(sibling.names[text], func(held string) bool { return held == name || held == singular+"_id" }) {
+			return true // as security_group_id is one of security_groups
+		}
+		named = named || sharesWord(attribute, words(strings.Join(sibling.names[text], "_")))
+	}
+	const distinctive = 16
+	unlikelyByChance := len(text) >= distinctive && !f.isIdentity(text) && !f.parentWrites(path)
+	return (named || unlikelyByChance) && !f.speaksOfRival(sibling, path)
 }
 
 // ownWords returns the words of a sibling's type that the parent's lacks.

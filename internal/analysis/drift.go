@@ -52,6 +52,15 @@ func (a analysis) driftGaps(result drift.Result) {
 	if a.Normal == nil && slices.ContainsFunc(result.Changes, drift.Change.Outside) {
 		a.gap("what the next apply does about the drift: that takes a normal plan")
 	}
+	var rewritten []string
+	for _, change := range result.Changes {
+		if len(change.Unread) > 0 {
+			rewritten = append(rewritten, change.Address.String())
+		}
+	}
+	if len(rewritten) > 0 {
+		a.gap("whether the secret in %s still matches the code: a new version was written, which the provider may not read back", report.List(rewritten, 3))
+	}
 	if result.NeedsSchemas {
 		a.gap("which attributes are computed, sensitive, sets or maps: that takes the provider schemas (--schema)")
 	}

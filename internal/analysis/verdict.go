@@ -45,7 +45,7 @@ func verdict(change drift.Change) string {
 	case change.Class == drift.Masked && change.Next == drift.Keeps:
 		link = ", so "
 	case change.Class == drift.Unconfigured && change.Next == drift.Keeps:
-		link, outcome = ", so ", "no apply will ever correct this"
+		link, outcome = ", so ", "no apply will ever correct this"+unconfiguredCaveat(change)
 	case !change.Outside() && change.Next == drift.UnknownOutcome,
 		(!change.Outside() || change.Class == drift.Adopted) && change.Next == drift.Keeps:
 		link, outcome = "", ""
@@ -54,6 +54,31 @@ func verdict(change drift.Change) string {
 		link = ""
 	}
 	return class + link + outcome + effectWords(change.Effects)
+}
+
+func unconfiguredCaveat(change drift.Change) string {
+	onlyLost := len(change.Path) == 1 && len(change.Details) > 0 &&
+		!slices.ContainsFunc(change.Details, func(d drift.Detail) bool { return d.Where != "" || d.After != nil })
+	switch {
+	case change.MayReset:
+		return ", unless undoing the object's other drift resets it"
+	case onlyLost:
+		return "; it is harmless if the last apply removed or changed the resource that made it"
+	default:
+		return ""
+	}
+}
+
+func siblingWords(change drift.Change) string {
+	siblings := report.List(report.Texts(change.Siblings), 3)
+	switch len(change.DriftedSiblings) {
+	case 0:
+		return "made by " + siblings
+	case len(change.Siblings):
+		return "managed by " + siblings + ", which changed outside Terraform"
+	default:
+		return "managed by " + siblings + "; " + report.List(report.Texts(change.DriftedSiblings), 3) + " changed outside Terraform"
+	}
 }
 
 func classWords(change drift.Change) string {
@@ -66,9 +91,12 @@ func classWords(change drift.Change) string {
 	case drift.Unconfigured:
 		return "not set in the code"
 	case drift.Computed:
+		if len(change.Unread) > 0 {
+			return "something wrote a new version, and the provider may not show a change to " + report.List(report.Texts(change.Unread), 3)
+		}
 		return "set by the provider"
 	case drift.Sibling:
-		return "made by " + report.List(report.Texts(change.Siblings), 3)
+		return siblingWords(change)
 	case drift.Adopted:
 		if change.Undone {
 			return "this takes an earlier outside change back, and only state is behind"

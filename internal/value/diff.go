@@ -34,6 +34,9 @@ type Differ struct {
 	// Opaque reports whether the value at a path must be compared whole, since
 	// even its keys may be secret. It may be nil.
 	Opaque func(addr.Path) bool
+	// Indexed reports whether the list at a path is to be compared by index even
+	// if it grew or shrank, so long as no element moved. It may be nil.
+	Indexed func(addr.Path) bool
 }
 
 // Diff returns the narrowest places where two values at a path differ, in a
@@ -66,12 +69,20 @@ func (d Differ) inside(path addr.Path, before, after any, shape *Shape) []Delta 
 	}
 	oldList, _ := before.([]any)
 	newList, _ := after.([]any)
-	if !alignedByIndex(oldList, newList, shape) {
+	resized := len(oldList) != len(newList)
+	if resized && (shape.Kind() != List || d.Indexed == nil || !d.Indexed(path)) || !alignedByIndex(oldList, newList, shape) {
 		return nil
 	}
 	var deltas []Delta
-	for i := range oldList {
-		deltas = append(deltas, d.Diff(path.Key(addr.IntKey(i)), oldList[i], newList[i], shape.Child(""))...)
+	for i := range max(len(oldList), len(newList)) {
+		switch inner := path.Key(addr.IntKey(i)); {
+		case i >= len(oldList):
+			deltas = append(deltas, Delta{Path: inner, After: newList[i]})
+		case i >= len(newList):
+			deltas = append(deltas, Delta{Path: inner, Before: oldList[i]})
+		default:
+			deltas = append(deltas, d.Diff(inner, oldList[i], newList[i], shape.Child(""))...)
+		}
 	}
 	return deltas
 }
@@ -97,10 +108,10 @@ func (d Differ) members(path addr.Path, before, after map[string]any, shape *Sha
 	return deltas
 }
 
-// alignedByIndex reports whether each element stands for the same thing on
-// both sides: the length is the same and none has moved.
+// alignedByIndex reports whether each index that both sides have stands for the
+// same thing on them: no element has moved.
 func alignedByIndex(before, after []any, shape *Shape) bool {
-	if len(before) != len(after) || len(before) == 0 || shape.Kind() == Set {
+	if len(before) == 0 || len(after) == 0 || shape.Kind() == Set {
 		return false
 	}
 	if _, isObject := before[0].(map[string]any); shape.Kind() == Unknown && !isObject {
@@ -108,7 +119,7 @@ func alignedByIndex(before, after []any, shape *Shape) bool {
 	}
 	differing := 0
 	for i := range before {
-		if !Equal(before[i], after[i], shape.Child("")) {
+		if i >= len(after) || !Equal(before[i], after[i], shape.Child("")) {
 			differing++
 		}
 	}

@@ -27,6 +27,9 @@ func overlay(code, actual any, shape *Shape, inList bool) any {
 	if actualText, ok := Text(actual); isScalar && ok && text == actualText {
 		return actual
 	}
+	if _, isString := actual.(string); isScalar && isString && shape.Kind() == Scalar {
+		return text
+	}
 	return code
 }
 

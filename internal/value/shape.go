@@ -92,10 +92,11 @@ func (s *Shape) Loose() bool {
 	return s == nil || id.Computed && !id.ReadOnly
 }
 
-// step spells a member as an attribute or a map key. With no schema it guesses:
-// blocks arrive in lists, so an object that is itself an attribute is a map.
+// step spells a member as an attribute or a map key. In a value of dynamic type
+// all are keys. With no schema it guesses: blocks arrive in lists, so an object
+// that is itself an attribute is a map.
 func (s *Shape) step(name string, depth int) addr.Step {
-	if s.Kind() == Map || s.Kind() == Unknown && depth%2 == 1 {
+	if s.Kind() == Map || s.Kind() == Unknown && (s != nil || depth%2 == 1) {
 		return addr.Step{Key: addr.StringKey(name)}
 	}
 	return Member(name)

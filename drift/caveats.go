@@ -1,0 +1,60 @@
+package drift
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// noteResets marks the plain values that a loose provider plans to keep while it
+// undoes other drift. It is not held to that, and one setting often clears another.
+func (o *object) noteResets(changes []Change) {
+	if !o.shape.Loose() || !slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked }) {
+		return
+	}
+	for i, change := range changes {
+		_, isPlain := value.Text(change.Actual)
+		changes[i].MayReset = isPlain && change.Class == Unconfigured && change.Next == Keeps
+	}
+}
+
+// noteUnreadWrite marks a version that rose with no change to show for it, on an
+// object whose code sets a secret. Providers often do not read secrets back.
+func (o *object) noteUnreadWrite(changes []Change) {
+	at := slices.IndexFunc(changes, func(c Change) bool { return value.LastName(c.Path) == "version" && rose(c.Recorded, c.Actual) })
+	if at < 0 || o.block == nil || slices.ContainsFunc(changes, func(c Change) bool { return c.Class != Computed }) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.actual)) {
+		path := addr.Path{value.Member(name)}
+		if traits := o.shape.At(path).Traits(); traits.Sensitive && !traits.ReadOnly && o.block.sets(path) {
+			changes[at].Unread = append(changes[at].Unread, path)
+		}
+	}
+}
+
+func rose(before, after any) bool {
+	old, errOld := strconv.Atoi(leafKey(before))
+	now, errNow := strconv.Atoi(leafKey(after))
+	return errOld == nil && errNow == nil && now > old
+}
+
+// noteDriftedSiblings marks the siblings that were themselves changed from outside.
+func noteDriftedSiblings(changes []Change) {
+	drifted := map[addr.Instance]bool{}
+	for _, change := range changes {
+		if change.Outside() && !change.Absorbed {
+			drifted[change.Address] = true
+		}
+	}
+	for i, change := range changes {
+		for _, sibling := range change.Siblings {
+			if drifted[sibling] {
+				changes[i].DriftedSiblings = append(changes[i].DriftedSiblings, sibling)
+			}
+		}
+	}
+}
