@@ -109,3 +109,20 @@ func TestARefreshOnlyApplyResolvesNothing(t *testing.T) {
 	c.Apply()
 	wantEqual(t, "drift", verdicts(c.tick(0, "2 resolved")), nil)
 }
+
+func TestAWSDriftOutlivesARefreshOnlyApply(t *testing.T) {
+	t.Parallel()
+	history := t.TempDir()
+	urgent := func(plan string, code int) (places []string) {
+		s := offline(t, "drift", awsFixture, "--offline", "--schema", awsFixture+"/captured/schema.json", "--plan", awsFixture+"/captured/plan-"+plan+".json",
+			"--history", history, "--new-only", "--format", "json").exits(code).stack()
+		for _, entry := range s.Drift {
+			if entry.Severity != report.Info {
+				places = append(places, strings.Join([]string{entry.Address, entry.Path, entry.Rule}, " "))
+			}
+		}
+		return places
+	}
+	before := urgent("normal", 2)
+	wantEqual(t, "drift to act on", urgent("normal-after-refresh-only-apply", 0), before)
+}
