@@ -108,7 +108,7 @@ func (l *layout) add(r row) {
 		for _, content := range c {
 			for _, line := range wrap(content, l.widths[i], !l.columns[i].whole) {
 				if runewidth.StringWidth(line) > l.widths[i] {
-					l.overflow(at, i, line, at == first)
+					at = l.overflow(at, i, line, at == first)
 					continue
 				}
 				if i == 0 {
@@ -125,8 +125,9 @@ func (l *layout) add(r row) {
 }
 
 // overflow gives an address that is wider than its column a line of its own. At
-// the top of a row it takes the cells to its left along, if they fit.
-func (l *layout) overflow(at, column int, address string, top bool) {
+// the top of a row it takes the cells to its left along, if they fit. It returns
+// the line on which the cell goes on.
+func (l *layout) overflow(at, column int, address string, top bool) int {
 	offset := gap
 	for _, w := range l.widths[:column] {
 		offset += w + gap
@@ -136,7 +137,7 @@ func (l *layout) overflow(at, column int, address string, top bool) {
 	if top && at < len(l.lines) {
 		if offset > room {
 			l.span(at+1, lead+address)
-			return
+			return at + 1
 		}
 		lead = strings.Repeat(" ", gap)
 		for i, w := range l.widths[:column] {
@@ -145,6 +146,7 @@ func (l *layout) overflow(at, column int, address string, top bool) {
 		}
 	}
 	l.span(at, lead+address)
+	return at
 }
 
 func (l *layout) span(at int, line string) { l.above[at] = append(l.above[at], line) }

@@ -131,3 +131,12 @@ func TestFindingsThatReadAlikeShareTheirExplanation(t *testing.T) {
 		}
 	}
 }
+
+func TestALongPathComesBeforeItsValue(t *testing.T) {
+	path := strings.Repeat("spec[0].", 10) + "image"
+	entry := report.Drift{Address: "a.b", Path: path, Severity: report.Warning, Class: "unmasked", Actual: &report.Value{JSON: "new"}}
+	out := render(t, &report.Report{Stacks: []*report.Stack{{Drift: []report.Drift{entry}}}}, table.Options{})
+	if _, after, _ := strings.Cut(out, path); !strings.Contains(after, `"new"`) {
+		t.Errorf("the value does not follow the path:\n%s", out)
+	}
+}
