@@ -18,7 +18,7 @@ var (
 	secretName = regexp.MustCompile(`(?:^|_)(?:` + secretWords + `)(?:_|$)|(?:password|passwd|secret|token)$|_pass$`)
 	// aboutSecret matches the names of what describes a secret or points to one.
 	aboutSecret = regexp.MustCompile(`_(?:ids?|arns?|names?|version|type|length|count|enabled|required|status|algorithm|` +
-		`policy|ttl|expiry|expiration|validity|units|endpoint|path|file|ref|mode|method|days|source|scopes?)$`)
+		`policy|policies|ttl|expiry|expiration|validity|units|endpoint|path|file|ref|mode|method|days|source|scopes?)$`)
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`)
 
 	// secretText matches what is a secret wherever it stands.
