@@ -107,7 +107,7 @@ type Change struct {
 	// the mask. Details then lead from Coded to Actual.
 	Absorbed bool
 	// Remembered is set where only a trace in [Input.Earlier] shows the change,
-	// as an apply has written it into state.
+	// as an apply has written it into state. Details then lead from Coded, if any.
 	Remembered bool
 	// Undone is set on an [Adopted] change that takes such a change back.
 	Undone bool

@@ -53,10 +53,17 @@ func (o *object) recallValue(delta value.Delta, family *family) []Change {
 	rewound := value.Delta{Path: delta.Path, After: delta.After}
 	var changes []Change
 	for _, change := range o.judge(rewound, o.outcome(rewound), family) {
-		if o.stands(change) {
-			change.Recorded, change.Actual, change.Details, change.Remembered = delta.Before, delta.After, nil, true
-			changes = append(changes, change)
+		if !o.stands(change) {
+			continue
 		}
+		change.Recorded, change.Actual, change.Details, change.Remembered = delta.Before, delta.After, nil, true
+		if change.Next == Reverts { // to a value that state no longer records
+			change.Next = Overwrites
+		}
+		if change.Coded != nil && !change.Sensitive {
+			change.Details = o.details(value.Delta{Path: delta.Path, Before: change.Coded.JSON, After: delta.After})
+		}
+		changes = append(changes, change)
 	}
 	return changes
 }

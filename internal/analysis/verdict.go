@@ -11,8 +11,6 @@ func whatHappened(change drift.Change) string {
 	switch {
 	case len(change.Path) == 0:
 		return "It was deleted outside Terraform"
-	case change.Remembered:
-		return change.Path.String() + " changed outside Terraform, and an apply has only written that into state"
 	case change.Absorbed:
 		return change.Path.String() + " differs from the code"
 	case change.Class == drift.Sibling || change.Class == drift.Computed:
@@ -42,6 +40,8 @@ func verdict(change drift.Change) string {
 		outcome = "to undo this, the next apply will replace the object"
 	case change.Discarded:
 		link, outcome = ", but ", "the next apply will replace the object and lose this value"
+	case change.Remembered && change.Class == drift.Unmasked && change.Next == drift.Overwrites:
+		outcome = "the next apply will set it to what the code says"
 	case change.Class == drift.Masked && change.Next == drift.Keeps:
 		link = ", so "
 	case change.Class == drift.Unconfigured && change.Next == drift.Keeps:
@@ -52,6 +52,9 @@ func verdict(change drift.Change) string {
 	}
 	if class == "" {
 		link = ""
+	}
+	if change.Remembered {
+		class = "state has absorbed it; " + class
 	}
 	return class + link + outcome + effectWords(change.Effects)
 }

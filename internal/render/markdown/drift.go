@@ -38,7 +38,7 @@ func (s stack) drift() {
 func change(entry report.Drift) string {
 	details := text.Details(entry.Details)
 	switch {
-	case len(details) > 0 && entry.Absorbed:
+	case len(details) > 0 && text.AgainstCode(entry):
 		return stacked("against the code:", lines(code, details...))
 	case len(details) > 0:
 		return lines(code, details...)

@@ -70,7 +70,7 @@ func changeLines(entry report.Drift) (change string, details []string) {
 		details = append(details, fmt.Sprintf("and %d more", more))
 	}
 	switch {
-	case len(details) > 0 && entry.Absorbed:
+	case len(details) > 0 && text.AgainstCode(entry):
 		return "against the code", details
 	case len(details) > 0:
 		return "", details

@@ -28,6 +28,11 @@ func DriftHeadline(s *report.Stack) string {
 	return headline
 }
 
+// AgainstCode reports whether an entry's details start from the code, and not from state.
+func AgainstCode(entry report.Drift) bool {
+	return entry.Absorbed || entry.Remembered && entry.Code != nil
+}
+
 // Change writes both sides of an entry, or as much as the report may say of them.
 func Change(entry report.Drift) string {
 	switch {
