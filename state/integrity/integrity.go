@@ -82,16 +82,38 @@ func newIndex(s *state.State) *index {
 	for i := range objects {
 		objects[i] = &s.Objects[i]
 	}
-	slices.SortFunc(objects, compareObjects)
-	sameResource := func(a, b *state.Object) bool { return a.Address.Resource() == b.Address.Resource() }
-	return &index{resources: slices.Collect(runs(objects, sameResource)), places: map[*addr.Resource]int{}}
+	// A file has the instances of a resource side by side, so far fewer stretches
+	// than objects have to be sorted.
+	stretches := slices.Collect(runs(objects, sameResource))
+	slices.SortFunc(stretches, func(a, b []*state.Object) int { return compareResources(a[0], b[0]) })
+	x := &index{places: map[*addr.Resource]int{}}
+	for same := range runs(stretches, func(a, b []*state.Object) bool { return sameResource(a[0], b[0]) }) {
+		resource := same[0]
+		if len(same) > 1 {
+			resource = slices.Concat(same...)
+		}
+		slices.SortFunc(resource, compareInstances)
+		x.resources = append(x.resources, resource)
+	}
+	return x
+}
+
+func sameResource(a, b *state.Object) bool { return a.Address.Resource() == b.Address.Resource() }
+
+func compareResources(a, b *state.Object) int {
+	return a.Address.Resource().Compare(b.Address.Resource())
+}
+
+// compareInstances orders the objects of one resource.
+func compareInstances(a, b *state.Object) int {
+	return cmp.Or(a.Address.Module.Compare(b.Address.Module), a.Address.Key.Compare(b.Address.Key), strings.Compare(a.Deposed, b.Deposed))
 }
 
 func compareObjects(a, b *state.Object) int {
-	if c := a.Address.Resource().Compare(b.Address.Resource()); c != 0 {
+	if c := compareResources(a, b); c != 0 {
 		return c
 	}
-	return cmp.Or(a.Address.Compare(b.Address), strings.Compare(a.Deposed, b.Deposed))
+	return compareInstances(a, b)
 }
 
 // runs yields the stretches of a list whose elements belong with their first.
