@@ -126,6 +126,23 @@ func TestDiffWithholdsWhatEitherSideKnows(t *testing.T) {
 	wantEqual(t, "no id", bare.ID, nil)
 }
 
+func TestDiffWithholdsWhatAnUnchangedObjectKnows(t *testing.T) {
+	t.Parallel()
+	const mark = `[{"type": "get_attr", "value": "pin"}]`
+	snapshot := func(n int, marks string) string {
+		return snapshotText(n, "l", storedResource("same", `{"attributes": {"id": "1", "pin": "CANARY-pin"}, "sensitive_attributes": [`+marks+`]}`),
+			storedResource("copy", fmt.Sprintf(`{"attributes": {"id": "2", "note": "%d CANARY-pin"}}`, n)))
+	}
+	for _, marks := range [][2]string{{mark, mark}, {mark, ""}, {"", mark}} {
+		dir := folderOf(t, map[string]string{"1": snapshot(1, marks[0]), "2": snapshot(2, marks[1])})
+		for _, args := range [][]string{{"diff", filepath.Join(dir, "1"), filepath.Join(dir, "2")}, {"timeline", dir}} {
+			if out := offline(t, args...).exits(0).stdout; !strings.Contains(out, "note: changed (sensitive)") {
+				t.Errorf("%s with the marks %q:\n%s", args[0], marks, out)
+			}
+		}
+	}
+}
+
 func TestDiffOfLockFiles(t *testing.T) {
 	t.Parallel()
 	const a, b = "example.com/x/a", "example.com/x/b"

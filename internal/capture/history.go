@@ -16,6 +16,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/git"
 	"github.com/tfstrata/tfstrata/internal/input"
 	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/sketch"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -26,6 +27,7 @@ type historian struct {
 	request Request
 	*evidence.History
 	seen map[string]bool
+	book sketch.Book
 }
 
 // History finds the snapshots in files, folders and bundles, and in the git
@@ -146,7 +148,12 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 	if ctx.Err() != nil && len(h.Errors) > 0 {
 		return
 	}
-	s, err := readSource(ctx, entry.Source, state.ReadOptions{Visit: h.Secrets.LearnObject})
+	pad := h.book.NewPad()
+	s, err := readSource(ctx, entry.Source, state.ReadOptions{Visit: func(object *state.Object) {
+		if pad.Visit(object, "") {
+			h.Secrets.LearnObject(object)
+		}
+	}})
 	_, damaged := errors.AsType[*input.Damage](err)
 	switch {
 	case errors.Is(err, state.ErrNotState) && meant && isBroken(entry):

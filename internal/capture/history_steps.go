@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/sketch"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -18,7 +17,7 @@ func (h *historian) steps(ctx context.Context) iter.Seq[evidence.Step] {
 	return func(yield func(evidence.Step) bool) {
 		var last evidence.Step
 		for _, entry := range entries {
-			step, restore, err := advance(ctx, last, entry)
+			step, restore, err := h.advance(ctx, last, entry)
 			if err != nil {
 				h.fail(entry.Name, err)
 				if ctx.Err() != nil {
@@ -36,10 +35,11 @@ func (h *historian) steps(ctx context.Context) iter.Seq[evidence.Step] {
 	}
 }
 
-func advance(ctx context.Context, last evidence.Step, entry *evidence.Entry) (step evidence.Step, restore func(), err error) {
-	var pad sketch.Pad
+func (h *historian) advance(ctx context.Context, last evidence.Step, entry *evidence.Entry) (step evidence.Step, restore func(), err error) {
+	pad := h.book.NewPad()
+	visit := func(object *state.Object) { pad.Visit(object, "") }
 	step.Entry = entry
-	if step.Newer, err = readSource(ctx, entry.Source, state.ReadOptions{Visit: pad.Visit}); err != nil {
+	if step.Newer, err = readSource(ctx, entry.Source, state.ReadOptions{Visit: visit}); err != nil {
 		return step, nil, err
 	}
 	pad.Apply(step.Newer)

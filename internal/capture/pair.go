@@ -12,7 +12,8 @@ import (
 )
 
 // Pair gathers two targets for a comparison, side by side. Their states hold the
-// attributes of the objects that differ, and sketches of the others.
+// attributes of the objects that differ, and sketches of the others. The secrets
+// of an object that both have are known to just one, so merge their redactors.
 func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) {
 	needs := Needs{State: true, Lock: true}
 	for _, request := range requests {
@@ -25,14 +26,17 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 		default:
 		}
 	}
+	var book sketch.Book
+	pads := [2]*sketch.Pad{book.NewPad(), book.NewPad()}
 	both(func(side int) {
-		var pad sketch.Pad
 		requests[side].Needs = needs
-		stacks[side] = Scan(ctx, requests[side], pad.Visit)
-		if stacks[side].WholeState() != nil {
-			pad.Apply(stacks[side].State)
-		}
+		stacks[side] = scanSketching(ctx, requests[side], pads[side])
 	})
+	for side, stack := range stacks {
+		if stack.WholeState() != nil {
+			pads[side].Apply(stack.State)
+		}
+	}
 	older, newer := stacks[0], stacks[1]
 	if older.WholeState() == nil || newer.WholeState() == nil {
 		return stacks
@@ -45,6 +49,20 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 		}
 	}
 	return stacks
+}
+
+// scanSketching is [Scan], but learns nothing from an object that the pad's book has met.
+func scanSketching(ctx context.Context, request Request, pad *sketch.Pad) *evidence.Stack {
+	g := newGatherer(request)
+	return g.scan(ctx, func(object *state.Object) {
+		scope := ""
+		if g.bundle != nil {
+			scope = g.bundle.Digest // by its own schemas, other things are secret
+		}
+		if pad.Visit(object, scope) {
+			g.Secrets.LearnObject(object)
+		}
+	})
 }
 
 // fetchDiffering puts the real attributes in place of the sketches that differ.

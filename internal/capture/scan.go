@@ -22,6 +22,14 @@ import (
 // way to [Revisit] them.
 func Scan(ctx context.Context, request Request, visit func(*state.Object)) *evidence.Stack {
 	g := newGatherer(request)
+	return g.scan(ctx, func(object *state.Object) {
+		g.Secrets.LearnObject(object)
+		visit(object)
+	})
+}
+
+// scan leaves it to visit to learn the secrets of each object.
+func (g *gatherer) scan(ctx context.Context, visit func(*state.Object)) *evidence.Stack {
 	g.Secrets, g.visit = redact.New(), visit
 	// The schemas say what is secret, so they must be known before the state.
 	if g.Files.Schema != "" && !g.readFile(g.Files.Schema, aSchema) {
@@ -46,10 +54,7 @@ func (g *gatherer) scanPriorState() {
 // scanning prepares the reading of a state for [Scan].
 func (g *gatherer) scanning(r io.Reader, options *state.ReadOptions) io.Reader {
 	g.Secrets.UseSchemas(g.Schemas)
-	options.Visit = func(object *state.Object) {
-		g.Secrets.LearnObject(object)
-		g.visit(object)
-	}
+	options.Visit = g.visit
 	path, from := g.reading, g.bundle
 	if from != nil && path != "" {
 		g.Reread = func(read func(io.Reader) error) error { return from.Read(path, read) }

@@ -15,27 +15,40 @@ import (
 )
 
 // Pad collects the sketches of one state.
-type Pad struct{ sketches [][]byte }
+type Pad struct {
+	book     *Book
+	sketches []*[]byte
+}
 
-// Visit sketches the next object.
-func (p *Pad) Visit(object *state.Object) {
-	if rawjson.StartsEmpty(object.Attributes) {
-		p.sketches = append(p.sketches, bytes.Clone(object.Attributes))
-		return
+// Visit sketches the next object. It reports false where the book has met its
+// twin in the same scope: an object that holds just the secrets that this one does.
+func (p *Pad) Visit(object *state.Object, scope string) (isNew bool) {
+	sketch, isNew := p.book.place(object, scope)
+	if isNew {
+		*sketch = draw(object.Attributes)
 	}
-	id := rawjson.Member(object.Attributes, "id")
+	p.sketches = append(p.sketches, sketch)
+	return isNew
+}
+
+func draw(attributes []byte) []byte {
+	if rawjson.StartsEmpty(attributes) {
+		return bytes.Clone(attributes)
+	}
+	id := rawjson.Member(attributes, "id")
 	sketch := make([]byte, 0, len(id)+32)
 	if sketch = append(sketch, '{'); id != nil {
 		sketch = append(append(append(sketch, `"id":`...), id...), ',')
 	}
-	sketch = strconv.AppendUint(append(sketch, `"hash":"`...), rawjson.Hash(object.Attributes), 36)
-	p.sketches = append(p.sketches, append(sketch, `"}`...))
+	sketch = strconv.AppendUint(append(sketch, `"hash":"`...), rawjson.Hash(attributes), 36)
+	return append(sketch, `"}`...)
 }
 
-// Apply gives the visited objects their sketches as attributes.
+// Apply gives the visited objects their sketches as attributes. No other pad of
+// the book may be in use, as it could still be drawing one of them.
 func (p *Pad) Apply(s *state.State) {
 	for i := range s.Objects {
-		s.Objects[i].Attributes = p.sketches[i]
+		s.Objects[i].Attributes = *p.sketches[i]
 	}
 }
 
