@@ -13,7 +13,14 @@ import (
 // Locate returns the places in an object's attributes that hold a secret. Call
 // it once all the evidence has been learnt.
 func (r *Redactor) Locate(object *state.Object) []report.Secret {
-	attributes := value.Attributes(object.Attributes)
+	shape := r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type)
+	if suspects := r.suspectsAndCopies(object, object.Address.String(), shape); suspects != nil {
+		return r.locateAmong(value.Attributes(suspects), object, shape)
+	}
+	return nil
+}
+
+func (r *Redactor) locateAmong(attributes map[string]any, object *state.Object, shape *value.Shape) []report.Secret {
 	l := locator{Redactor: r, namedByProvider: true, about: report.Secret{Address: object.Address.String(), Deposed: object.Deposed}}
 	for _, mark := range object.Sensitive {
 		// The attributes have lost the wrappers of their dynamic values.
@@ -22,7 +29,7 @@ func (r *Redactor) Locate(object *state.Object) []report.Secret {
 		}
 		l.marks = append(l.marks, mark)
 	}
-	l.walk(make(addr.Path, 0, 8), attributes, r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type), false)
+	l.walk(make(addr.Path, 0, 8), attributes, shape, false)
 	return l.found
 }
 

@@ -84,7 +84,12 @@ func DropValues(stack *report.Stack) {
 
 // Text withholds the secrets in a message, and keeps the rest.
 func (r *Redactor) Text(message string) string {
-	message = secretText.ReplaceAllString(r.secrets.replace(message, report.Redacted), report.Redacted)
+	if message = r.secrets.replace(message, report.Redacted); looksSecret(message) {
+		message = secretText.ReplaceAllString(message, report.Redacted)
+	}
+	if !strings.Contains(message, "=") {
+		return message
+	}
 	return quotedAssignment.ReplaceAllStringFunc(message, func(match string) string {
 		parts := quotedAssignment.FindStringSubmatch(match)
 		if name, assigned := parts[1]+parts[3], parts[2]+parts[4]; r.isSecretName(name) {

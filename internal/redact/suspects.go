@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/tfstrata/tfstrata/internal/rawjson"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -23,7 +24,7 @@ func (r *Redactor) suspects(object *state.Object, shape *value.Shape) (attribute
 			attributes, _ = decoded.(map[string]any)
 			return attributes
 		}
-		if isMarked(object.Sensitive, name) || shape != nil && mayBeDeclared(shape.Child(string(name)), raw) || r.isSuspectName(name) || r.isSuspect(raw) {
+		if r.isSuspectAttribute(object, shape, name, raw) {
 			if attributes == nil {
 				attributes = map[string]any{}
 			}
@@ -31,6 +32,39 @@ func (r *Redactor) suspects(object *state.Object, shape *value.Shape) (attribute
 		}
 	}
 	return attributes
+}
+
+// suspectsAndCopies returns an object of just those attributes that a [locator]
+// may find something in, or nil. Decoding the rest would be most of an audit.
+func (r *Redactor) suspectsAndCopies(object *state.Object, address string, shape *value.Shape) []byte {
+	names := map[string]bool{}
+	for name, raw := range rawjson.Members(object.Attributes) {
+		switch {
+		case rawjson.StartsEmpty(raw):
+		case isPairValue(name): // its label is another attribute
+			return object.Attributes
+		case r.isSuspectAttribute(object, shape, name, raw) || r.mayQuoteSecret(address, raw):
+			names[string(name)] = true
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return rawjson.Pick(object.Attributes, func(name string) bool { return names[name] })
+}
+
+// mayQuoteSecret reports whether any key or string in a value may hold a secret.
+func (r *Redactor) mayQuoteSecret(address string, raw []byte) bool {
+	for quoted, named := range rawjson.Strings(raw) {
+		if text := string(rawjson.Text(quoted)); named != nil && r.Text(text) != text || named == nil && r.isSecretString(address, text) {
+			return true
+		}
+	}
+	return !utf8.Valid(raw) // decoding changes such text
+}
+
+func (r *Redactor) isSuspectAttribute(object *state.Object, shape *value.Shape, name, raw []byte) bool {
+	return isMarked(object.Sensitive, name) || shape != nil && mayBeDeclared(shape.Child(string(name)), raw) || r.isSuspectName(name) || r.isSuspect(raw)
 }
 
 func isMarked(marks []addr.Path, name []byte) bool {

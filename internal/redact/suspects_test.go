@@ -2,6 +2,7 @@ package redact
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func drawObject(t *rapid.T, depth int) map[string]any {
 		case 0, 1:
 			object[name] = "text-" + rapid.StringMatching(`[a-z]{8}`).Draw(t, "text")
 		case 2:
-			object[name] = rapid.SampledFrom([]any{nil, "", true, "API_TOKEN"}).Draw(t, "plain")
+			object[name] = rapid.SampledFrom([]any{nil, "", true, "API_TOKEN", "a known-secret", "db://u:p@host", "token=1", map[string]any{"known-secret": 1}}).Draw(t, "plain")
 		default:
 			inner := drawObject(t, depth-1)
 			object[name] = []any{inner, []any{inner}, "\n" + value.Encode(inner)}[kind-3]
@@ -47,6 +48,20 @@ func TestSuspectsMissNothingAndAttributesKeepNothing(t *testing.T) {
 			if text := value.Encode(attributes); strings.HasPrefix(secret, "text-") && strings.Contains(text, secret) {
 				t.Fatalf("%s is left in %s", secret, text)
 			}
+		}
+	})
+}
+
+func TestLocateMissesNothingByDecodingLess(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		marks := rapid.SampledFrom([][]addr.Path{nil, {{}}, {{{Attr: "a"}, {Attr: "b"}}}}).Draw(t, "marks")
+		text := strings.ReplaceAll(value.Encode(drawObject(t, 3)), "known-", "known"+rapid.SampledFrom([]string{"-", `\u002d`, "\xff"}).Draw(t, "dash"))
+		object := &state.Object{Provider: &state.Provider{}, Attributes: []byte(text), Sensitive: marks}
+		r := New()
+		r.Learn([]any{"known-secret", "known\ufffdsecret"})
+		r.LearnObject(object)
+		if got, want := r.Locate(object), r.locateAmong(value.Attributes(object.Attributes), object, nil); !slices.Equal(got, want) {
+			t.Fatalf("found %v in %s, want %v", got, text, want)
 		}
 	})
 }
