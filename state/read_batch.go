@@ -94,9 +94,19 @@ func (r *reader) finish(d *draft) {
 		r.opts.Visit(&d.Object)
 	}
 	if r.opts.Attributes != nil && r.opts.Attributes(d.Address) {
-		d.Attributes = bytes.Clone(d.Attributes)
+		d.Attributes = bytes.Clone(unindent(d.Attributes))
 	} else {
 		d.Attributes = nil
 	}
 	r.store.add(&d.Object)
+}
+
+// unindent takes the line breaks and indentation, which are half of a state, out
+// of checked JSON, in place. No string in that spans lines.
+func unindent(text []byte) []byte {
+	kept := text[:0]
+	for line := range bytes.Lines(text) {
+		kept = append(kept, bytes.TrimSpace(line)...)
+	}
+	return kept
 }

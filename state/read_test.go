@@ -187,6 +187,11 @@ func TestFlatAttributes(t *testing.T) {
 	}
 }
 
+func TestKeptAttributesLoseOnlyTheirIndentation(t *testing.T) {
+	s := mustRead(t, v4("{\"type\": \"a\", \"name\": \"n\", \"instances\": [{\"attributes\": {\r\n\t  \" a \": [ \n  1,\n\n \"  b\\n  \u00a0\"\n ]\n}}]}"))
+	expect(t, string(s.Objects[0].Attributes), "{\" a \": [1,\"  b\\n  \u00a0\"]}")
+}
+
 func TestAttributesAreKeptOnRequest(t *testing.T) {
 	visited := 0
 	s, err := state.Read(strings.NewReader(recorded(t, "current.tfstate")), state.ReadOptions{
