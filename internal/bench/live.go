@@ -43,23 +43,6 @@ func (b *bench) fixtureStack(dir string, objects, actualSize int, label string) 
 	}
 }
 
-func (b *bench) largePlans() {
-	for _, plan := range []struct {
-		title, dir, label, command string
-		objects, size              int
-	}{
-		{"drifted resources", "drifted", "r", "drift", 10_000, 2},
-		{"renames", "renamed", "new", "check", 5000, 1},
-	} {
-		b.fixtureStack(plan.dir, plan.objects, plan.size, plan.label)
-		if !b.has(plan.dir + "/plan.json") {
-			b.once(plan.dir, "terraform plan -out=plan && terraform show -json plan > new.json && mv new.json plan.json")
-		}
-		b.against(fmt.Sprintf("A plan with %d %s, %.0f MB as JSON", plan.objects, plan.title, b.megabytes(plan.dir+"/plan.json")), plan.dir,
-			"terraform show -json plan", "tfstrata "+plan.command+" --offline --plan plan.json")
-	}
-}
-
 func (b *bench) liveStack() {
 	b.fixtureStack("clean", 1000, 1, "r")
 	b.against("A clean, initialised stack of 1,000 resources", "clean",

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 type bench struct {
@@ -70,9 +73,28 @@ func (b *bench) against(title, dir string, commands ...string) {
 	fmt.Printf("\n%s\n\n| Command | Wall | Peak memory | Speed |\n|---|---|---|---|\n", title)
 	costs := b.compare(dir, commands...)
 	for i, c := range costs {
-		fmt.Printf("| `%s` | %.2f s | %.0f MiB | %.2f× |\n", strings.ReplaceAll(commands[i], "|", `\|`), c.seconds, c.mebibytes, costs[0].seconds/c.seconds)
+		fmt.Printf("| %s | %.2f s | %.0f MiB | %.2f× |\n", cell(commands[i]), c.seconds, c.mebibytes, costs[0].seconds/c.seconds)
 	}
 }
+
+// stage is a folder of the inputs, and the number of things in it.
+type stage struct {
+	dir  string
+	size int
+}
+
+// growth prints a table of commands, with how many times longer each takes on the larger input.
+func (b *bench) growth(things string, small, large stage, commands ...string) {
+	fmt.Printf("\nFrom %[1]s to %[2]s %[3]s\n\n| Command | %[1]s | %[2]s | Peak memory | Growth |\n|---|---|---|---|---|\n", grouped(small.size), grouped(large.size), things)
+	from, to := b.compare(small.dir, commands...), b.compare(large.dir, commands...)
+	for i, command := range commands {
+		fmt.Printf("| %s | %.2f s | %.2f s | %.0f MiB | %.1f× |\n", cell(command), from[i].seconds, to[i].seconds, to[i].mebibytes, to[i].seconds/from[i].seconds)
+	}
+}
+
+func cell(command string) string { return "`" + strings.ReplaceAll(command, "|", `\|`) + "`" }
+
+func grouped(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
 func (b *bench) megabytes(name string) float64 {
 	info, err := os.Stat(b.path(name))

@@ -44,11 +44,7 @@ func (b *bench) scaling() {
 		"tfstrata state", "tfstrata order --all", "tfstrata order --offline", "tfstrata lock", "tfstrata check --offline", "tfstrata audit --offline",
 		"tfstrata diff terraform.tfstate later.tfstate", "tfstrata timeline terraform.tfstate later.tfstate", "tfstrata query " + oneAddress,
 	}
-	fmt.Print("\nFrom 10,000 to 100,000 instances\n\n| Command | 10,000 | 100,000 | Peak memory | Growth |\n|---|---|---|---|---|\n")
-	small, large := b.compare(b.states(10_000), commands...), b.compare(b.states(100_000), commands...)
-	for i, command := range commands {
-		fmt.Printf("| `%s` | %.2f s | %.2f s | %.0f MiB | %.1f× |\n", strings.ReplaceAll(command, "|", `\|`), small[i].seconds, large[i].seconds, large[i].mebibytes, large[i].seconds/small[i].seconds)
-	}
+	b.growth("instances", stage{b.states(10_000), 10_000}, stage{b.states(100_000), 100_000}, commands...)
 }
 
 func (b *bench) hardGraphs() {
