@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/sketch"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -47,7 +48,8 @@ func (h *historian) advance(ctx context.Context, last evidence.Step, entry *evid
 		return step, func() {}, nil
 	}
 	step.Older = last.Newer
-	restore, errs := fetchDiffering(ctx, [2]*state.State{step.Older, step.Newer}, [2]evidence.Source{last.Source, entry.Source})
+	wanted := sketch.Differing(step.Older, step.Newer)
+	restore, errs := fetch(ctx, wanted, [2]*state.State{step.Older, step.Newer}, [2]evidence.Source{last.Source, entry.Source})
 	return step, restore, cmp.Or(errs[:]...)
 }
 

@@ -11,6 +11,9 @@ import (
 	"github.com/tfstrata/tfstrata/state"
 )
 
+// roomForDiffering spares most comparisons a second reading of their states.
+const roomForDiffering = 32 << 20
+
 // Pair gathers two targets for a comparison, side by side. Their states hold the
 // attributes of the objects that differ, and sketches of the others. The secrets
 // of an object that both have are known to just one, so merge their redactors.
@@ -26,7 +29,7 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 		default:
 		}
 	}
-	var book sketch.Book
+	book := sketch.Book{Room: roomForDiffering}
 	pads := [2]*sketch.Pad{book.NewPad(), book.NewPad()}
 	both(func(side int) {
 		requests[side].Needs = needs
@@ -41,7 +44,11 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 	if older.WholeState() == nil || newer.WholeState() == nil {
 		return stacks
 	}
-	_, errs := fetchDiffering(ctx, [2]*state.State{older.State, newer.State}, [2]evidence.Source{older.Reread, newer.Reread})
+	wanted := sketch.Differing(older.State, newer.State)
+	for side, stack := range stacks {
+		pads[side].Fill(stack.State, wanted[side])
+	}
+	_, errs := fetch(ctx, wanted, [2]*state.State{older.State, newer.State}, [2]evidence.Source{older.Reread, newer.Reread})
 	for side, err := range errs {
 		if err != nil {
 			stacks[side].State = nil
@@ -65,10 +72,9 @@ func scanSketching(ctx context.Context, request Request, pad *sketch.Pad) *evide
 	})
 }
 
-// fetchDiffering puts the real attributes in place of the sketches that differ.
+// fetch puts the real attributes in place of the sketches of the wanted objects.
 // restore gives the newer state its sketches back, for another comparison.
-func fetchDiffering(ctx context.Context, states [2]*state.State, sources [2]evidence.Source) (restore func(), errs [2]error) {
-	wanted := sketch.Differing(states[0], states[1])
+func fetch(ctx context.Context, wanted [2]map[*state.Object]bool, states [2]*state.State, sources [2]evidence.Source) (restore func(), errs [2]error) {
 	sketches := [2]map[*state.Object][]byte{{}, {}}
 	both(func(side int) {
 		if len(wanted[side]) == 0 {

@@ -1,6 +1,7 @@
 package sketch
 
 import (
+	"bytes"
 	"hash/maphash"
 	"sync"
 
@@ -12,27 +13,43 @@ import (
 // they share byte for byte, as they do most, is done once. Its pads may be used
 // at the same time, and its zero value is empty.
 type Book struct {
-	mutex    sync.Mutex
-	sketches map[fingerprint]*[]byte
+	// Room is how many bytes of attributes to hold, of objects that have no twin
+	// yet. Where two states are read side by side, few but those that differ stay so.
+	Room int
+
+	mutex   sync.Mutex
+	entries map[fingerprint]*entry
+	held    int
+}
+
+// entry is what a book has of an object and its twins.
+type entry struct {
+	sketch []byte
+	// attributes is nil unless they are held.
+	attributes []byte
 }
 
 // NewPad returns a pad for one more state.
 func (b *Book) NewPad() *Pad { return &Pad{book: b} }
 
-// place returns where an object's sketch is kept. Whoever is first fills it.
-func (b *Book) place(object *state.Object, scope string) (sketch *[]byte, isFirst bool) {
+// enter returns an object's entry. Whoever is first draws its sketch.
+func (b *Book) enter(object *state.Object, scope string) (e *entry, isFirst bool) {
 	key := fingerprintOf(object, scope)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if sketch = b.sketches[key]; sketch != nil {
-		return sketch, false
+	if e = b.entries[key]; e != nil {
+		b.held, e.attributes = b.held-len(e.attributes), nil
+		return e, false
 	}
-	if b.sketches == nil {
-		b.sketches = map[fingerprint]*[]byte{}
+	if b.entries == nil {
+		b.entries = map[fingerprint]*entry{}
 	}
-	sketch = new([]byte)
-	b.sketches[key] = sketch
-	return sketch, true
+	e = new(entry)
+	b.entries[key] = e
+	if held := b.held + len(object.Attributes); held <= b.Room {
+		b.held, e.attributes = held, bytes.Clone(object.Attributes)
+	}
+	return e, true
 }
 
 // fingerprint stands for an object's attributes, and for all else that decides

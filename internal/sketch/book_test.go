@@ -39,3 +39,34 @@ func TestOnlyATwinIsNotNew(t *testing.T) {
 		}
 	}
 }
+
+func TestBookHoldsWhatHasNoTwinAsFarAsItHasRoom(t *testing.T) {
+	const same, before, after = `{"n":0}`, `{"n":1}`, `{"n":2}`
+	provider := new(state.Provider)
+	snapshot := func(second string) *state.State {
+		return &state.State{Version: 4, Objects: []state.Object{
+			{Address: addr.Instance{Name: "a"}, Provider: provider, Attributes: []byte(same)},
+			{Address: addr.Instance{Name: "b"}, Provider: provider, Attributes: []byte(second)},
+		}}
+	}
+	for room := range 3 {
+		book := Book{Room: room * len(same)}
+		states, pads := [2]*state.State{snapshot(before), snapshot(after)}, [2]*Pad{book.NewPad(), book.NewPad()}
+		for i := range 2 {
+			for side, s := range states {
+				pads[side].Visit(&s.Objects[i], "")
+				clear(s.Objects[i].Attributes) // as a reader uses its buffer again
+			}
+		}
+		pads[0].Apply(states[0])
+		pads[1].Apply(states[1])
+		wanted := Differing(states[0], states[1])
+		for side, want := range []string{before, after} {
+			pads[side].Fill(states[side], wanted[side])
+			object, fits := &states[side].Objects[1], side < room
+			if (string(object.Attributes) == want) != fits || wanted[side][object] == fits {
+				t.Errorf("with room for %d, side %d has %s and still wants %d", room, side, object.Attributes, len(wanted[side]))
+			}
+		}
+	}
+}

@@ -2,7 +2,8 @@
 //
 // A first reading leaves each object a sketch in their place: its id and a hash.
 // Sketches compare as the attributes would, so they show which objects differ,
-// and a second reading fetches the attributes of just those.
+// and a second reading fetches the attributes of just those, unless a [Book] has
+// held on to them.
 package sketch
 
 import (
@@ -16,18 +17,18 @@ import (
 
 // Pad collects the sketches of one state.
 type Pad struct {
-	book     *Book
-	sketches []*[]byte
+	book    *Book
+	entries []*entry
 }
 
 // Visit sketches the next object. It reports false where the book has met its
 // twin in the same scope: an object that holds just the secrets that this one does.
 func (p *Pad) Visit(object *state.Object, scope string) (isNew bool) {
-	sketch, isNew := p.book.place(object, scope)
+	e, isNew := p.book.enter(object, scope)
 	if isNew {
-		*sketch = draw(object.Attributes)
+		e.sketch = draw(object.Attributes)
 	}
-	p.sketches = append(p.sketches, sketch)
+	p.entries = append(p.entries, e)
 	return isNew
 }
 
@@ -48,7 +49,18 @@ func draw(attributes []byte) []byte {
 // the book may be in use, as it could still be drawing one of them.
 func (p *Pad) Apply(s *state.State) {
 	for i := range s.Objects {
-		s.Objects[i].Attributes = *p.sketches[i]
+		s.Objects[i].Attributes = p.entries[i].sketch
+	}
+}
+
+// Fill gives wanted objects their real attributes where the book holds those,
+// and takes them off the list.
+func (p *Pad) Fill(s *state.State, wanted map[*state.Object]bool) {
+	for i := range s.Objects {
+		if object, held := &s.Objects[i], p.entries[i].attributes; held != nil && wanted[object] {
+			object.Attributes = held
+			delete(wanted, object)
+		}
 	}
 }
 
