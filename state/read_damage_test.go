@@ -46,6 +46,15 @@ func TestConflictOnAnyLine(t *testing.T) {
 	}
 }
 
+func TestDamagedModuleIsNotTheRoot(t *testing.T) {
+	for _, module := range []string{`"no address"`, `"module.m`} {
+		s, err := state.Read(strings.NewReader(v4(`{"mode": "managed", "type": "a", "name": "n", "provider": "provider.a", "instances": [{}], "module": `+module+`}`)), everything)
+		if err == nil || len(s.Objects) > 0 {
+			t.Errorf("%s: got %v and the error %v", module, describe(s), err)
+		}
+	}
+}
+
 func TestDamageNeverQuotes(t *testing.T) {
 	instance := func(text string) string { return v4(`{"type": "a", "name": "n", "instances": [` + text + `]}`) }
 	for text, want := range map[string]string{

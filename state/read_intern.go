@@ -120,32 +120,36 @@ func (in *interned) resource(text []byte) *addr.Resource {
 		return shared
 	}
 	spelling := string(text)
-	if resource, err := addr.ParseResource(spelling); err == nil && !slices.Contains(notTypes, resource.Type) {
-		usual := resource.String()
-		if shared = in.resources[usual]; shared == nil {
-			shared = &resource
-		}
-		if usual != spelling {
-			in.resources[usual] = shared
-		}
+	if resource, err := addr.ParseResource(spelling); err == nil {
+		shared = in.intern(resource)
 	}
 	in.resources[spelling] = shared
 	return shared
 }
 
+// intern returns nil for what only looks like a resource.
+func (in *interned) intern(resource addr.Resource) *addr.Resource {
+	if slices.Contains(notTypes, resource.Type) {
+		return nil
+	}
+	usual := resource.String()
+	if in.resources[usual] == nil {
+		in.resources[usual] = &resource
+	}
+	return in.resources[usual]
+}
+
 // notTypes start the references in old states that only look like resources.
-var notTypes = []string{"var", "local", "path", "count", "each", "self", "terraform"}
+var notTypes = []string{"module", "data", "var", "local", "path", "count", "each", "self", "terraform"}
 
 // withRelative returns list and the dependencies that start from module, each once.
 func (in *interned) withRelative(list []*addr.Resource, module addr.Module, relative []string) []*addr.Resource {
-	prefix := ""
-	if !module.IsRoot() {
-		prefix = module.String() + "."
-	}
 	list = slices.Clone(list)
 	for _, text := range relative {
-		if resource := in.resource([]byte(prefix + text)); resource != nil {
-			list = append(list, resource)
+		if resource, ok := parseRelative(module, text); ok {
+			if shared := in.intern(resource); shared != nil {
+				list = append(list, shared)
+			}
 		}
 	}
 	slices.SortFunc(list, func(a, b *addr.Resource) int { return a.Compare(*b) })

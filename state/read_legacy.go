@@ -73,7 +73,7 @@ func (r *reader) readLegacyResource(key string) {
 		case "provider":
 			provider = r.readName()
 		case "depends_on":
-			relative = r.readLegacyDependencies()
+			relative = r.readStrings()
 		case "primary":
 			primary = r.appendLegacyInstance(nil)
 		case "tainted":
@@ -106,16 +106,26 @@ func arrangeLegacy(primary, tainted, deposed []draft) []draft {
 	return all
 }
 
-// readLegacyDependencies leaves off the index or splat that may end a reference.
-func (r *reader) readLegacyDependencies() []string {
-	list := r.readStrings()
-	for i, text := range list {
-		list[i] = strings.TrimSuffix(text, ".*")
-		if address, ok := parseLegacyKey(list[i]); ok {
-			list[i] = address.Resource().String()
+var legacyNames = regexp.MustCompile(`^[\w-]+$`)
+
+// parseRelative reads a dependency that starts from a module, and leaves off the
+// index or splat that may end it. Before Terraform 0.12 a name could start with
+// a digit, which no parser of addresses accepts.
+func parseRelative(module addr.Module, text string) (addr.Resource, bool) {
+	text = strings.TrimSuffix(text, ".*")
+	address, ok := parseLegacyKey(text)
+	if !ok || !legacyNames.MatchString(address.Type+address.Name) {
+		var err error
+		if address, err = addr.ParseInstance(text); err != nil {
+			return addr.Resource{}, false
 		}
 	}
-	return list
+	resource := address.Resource()
+	for _, name := range resource.Module.Calls() {
+		module = module.Child(name)
+	}
+	resource.Module = module
+	return resource, true
 }
 
 func (r *reader) readLegacyInstances() (list []draft) {

@@ -163,6 +163,10 @@ func TestReadLayouts(t *testing.T) {
 			`{"version": 1, "modules": [{"resources": {"a_b.n.2": {"primary": null, "tainted": [{}, {}], "deposed": [{}], "provider": "a.x"}}, "path": ["root", "m"]}]}`,
 			[]string{"module.m.a_b.n[2] provider.a.x tainted", "module.m.a_b.n[2] provider.a.x deposed tainted", "module.m.a_b.n[2] provider.a.x deposed"},
 		},
+		"names that start with a digit": {
+			`{"version": 3, "modules": [{"path": ["root", "2m"], "resources": {"a.n": {"primary": {}, "depends_on": ["a.1st.*", "data.a.2nd.0", "a.z", "module.3c", "data.a", "var.4", "a.?"]}}}]}`,
+			[]string{"module.2m.a.n provider.a after[module.2m.a.1st module.2m.a.z module.2m.data.a.2nd]"},
+		},
 		"shown by early 0.12": {
 			`{"format_version": "0.1", "values": {"root_module": {"child_modules": [{"resources": [{"address": "a.n", "type": "a", "name": "n", "index": 1}],
 			"child_modules": [{"resources": [{"address": "a.n", "type": "a", "name": "n"}], "address": "module.m.module.c"}], "address": "module.m"}]}}}`,

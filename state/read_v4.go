@@ -48,6 +48,9 @@ func (r *reader) readResource() {
 			if h.address.Module = r.module(r.Text()); flushed {
 				r.Reject(`"module" before the "instances" of so large a resource`)
 			}
+			if r.Err() != nil {
+				r.discard() // they would pass for objects of the root module
+			}
 		case "instances":
 			for range r.Elements() {
 				r.readInstance(&h)
