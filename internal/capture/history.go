@@ -32,7 +32,7 @@ type historian struct {
 
 // History finds the snapshots in files, folders and bundles, and in the git
 // history of the committed paths. It reads each for its serial and its secrets,
-// and keeps no objects. It never starts Terraform.
+// and keeps only a sketch of each distinct object. It never starts Terraform.
 func History(ctx context.Context, request Request, targets, committed []string) *evidence.History {
 	schemas := newGatherer(request)
 	if request.Files.Schema != "" {
