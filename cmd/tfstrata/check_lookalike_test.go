@@ -37,22 +37,22 @@ func TestAttachmentToAnotherParentIsNoRename(t *testing.T) {
 	attached := func(parent string) string {
 		return block(parent) + fmt.Sprintf("resource \"terraform_data\" \"on_%s\" {\n  input = \"read-only\"\n  triggers_replace = fixture_object.%[1]s.id\n}\n", parent)
 	}
-	named := func(label, parent string) string {
-		return strings.Replace(block(label, "parent_id = fixture_object."+parent+".id"), `name = "`+label, `name = "default`, 1)
+	child := func(label, parent string) string {
+		return named(label, "default", "parent_id = fixture_object."+parent+".id")
 	}
 	both := block("east") + block("west")
-	eachRefactor(t, attached("old")+both+named("in_east", "east"), func(r refactor) {
-		r.edit(attached("new")+both+named("in_west", "west")).finds(0, "",
+	eachRefactor(t, attached("old")+both+child("in_east", "east"), func(r refactor) {
+		r.edit(attached("new")+both+child("in_west", "west")).finds(0, "",
 			"destroy fixture_object.in_east", "destroy fixture_object.old", "destroy terraform_data.on_old")
 
-		edited := strings.Replace(named("renamed", "east"), "\n", "\n  zone = \"b\"\n", 1)
+		edited := strings.Replace(child("renamed", "east"), "\n", "\n  zone = \"b\"\n", 1)
 		r.edit(attached("old")+both+edited).findsEitherWay(2, "rename-without-moved fixture_object.in_east")
 	})
 }
 
 func TestImportOfWhatIsDestroyedIsARename(t *testing.T) {
 	eachRefactor(t, block("old"), func(r refactor) {
-		code := strings.Replace(block("old"), `"old" {`, `"new" {`, 1) + "import {\n  to = fixture_object.new\n  id = \"obj-old\"\n}\n"
+		code := named("new", "old") + imported("fixture_object.new", "obj-old")
 		r.edit(code).terraform("plan", "1 to import", "1 to destroy")
 		found := r.finds(2, "", "rename-without-moved fixture_object.old")
 		r.edit(code+pasteable(found[0])).terraform("plan", "0 to destroy")
@@ -89,5 +89,42 @@ func TestKeyOfAnObjectMasksAllOfIt(t *testing.T) {
 	eachRefactor(t, code("old"), func(r refactor) {
 		r.edit(code("new")).terraform("plan", "No changes")
 		wantEqual(r.t, "drift", verdicts(live(r.t, r.bin, r.Stack, "drift").exits(0).stack()), []string{`terraform_data.a input["Other"] masked keeps`})
+	})
+}
+
+func TestChildrenAreRenamedWithTheirParent(t *testing.T) {
+	code := `resource "fixture_object" "old_net" {
+  count = 2
+  name  = "net${count.index}"
+}
+resource "fixture_object" "old_host" { name = "${fixture_object.old_net[1].id}-host" }
+resource "terraform_data" "old_one" { input = { net = fixture_object.old_net[0].id, role = "one" } }
+resource "terraform_data" "old_two" { input = { net = fixture_object.old_net[0].id, role = "two" } }
+resource "terraform_data" "old_path" { triggers_replace = "${terraform_data.old_two.id}/path" }
+resource "terraform_data" "old_each" {
+  count = length(fixture_object.old_net)
+  input = upper(fixture_object.old_net[count.index].id)
+}
+` + member("old_first", "fixture_object.old_net[0].id") + member("old_second", "fixture_object.old_net[1].id") + member("stays", "fixture_object.old_host.id")
+	eachRefactor(t, code, func(r refactor) {
+		r.edit(strings.ReplaceAll(code, "old_", "new_"))
+		var blocks [2]string
+		for i, flag := range []string{"--offline=true", "--offline=false"} {
+			s := live(r.t, r.bin, r.Stack, "check", flag).exits(2).stack()
+			wantEqual(r.t, "destroy findings", len(findingsOf(s, "destroy")), 0)
+			for _, move := range s.Moves {
+				blocks[i] += move.Block() + "\n"
+			}
+		}
+		wantEqual(r.t, "offline", blocks[0], blocks[1])
+		r.Write("moved.tf", blocks[1])
+		r.terraform("plan", "0 to add, 0 to change, 0 to destroy")
+	})
+}
+
+func TestChildOfAnotherRenamedParentIsNoRename(t *testing.T) {
+	eachRefactor(t, block("p")+block("q")+member("old", "fixture_object.p.id"), func(r refactor) {
+		r.edit(named("r", "p")+named("s", "q")+member("new", "fixture_object.s.id")).findsEitherWay(2,
+			"rename-without-moved fixture_object.p", "rename-without-moved fixture_object.q", "destroy fixture_member.old")
 	})
 }

@@ -93,9 +93,18 @@ func pasteable(finding report.Finding) string {
 }
 
 // block writes a fixture_object that is named as its label, with further lines.
-func block(label string, lines ...string) string {
-	return `resource "fixture_object" "` + label + "\" {\n  name = \"" + label + "\"\n  " + strings.Join(lines, "\n  ") + "\n}\n"
+func block(label string, lines ...string) string { return named(label, label, lines...) }
+
+func named(label, name string, lines ...string) string {
+	return `resource "fixture_object" "` + label + "\" {\n  name = \"" + name + "\"\n  " + strings.Join(lines, "\n  ") + "\n}\n"
 }
+
+// member writes a fixture_member that only its object tells from the others.
+func member(label, objectID string) string {
+	return `resource "fixture_member" "` + label + "\" {\n  object_id = " + objectID + "\n  member = \"m\"\n}\n"
+}
+
+func moved(from, to string) string { return report.Move{From: from, To: to}.Block() + "\n" }
 
 func TestProtectedDestroy(t *testing.T) {
 	const guard = "lifecycle { prevent_destroy = true }"
@@ -154,9 +163,10 @@ func TestOrderLostByStateMv(t *testing.T) {
 
 func TestOrderLostByMoved(t *testing.T) {
 	eachRefactor(t, strings.Replace(networkAndMachine, "parent_id = fixture_object.network.id", "depends_on = [fixture_object.network]", 1), func(r refactor) {
-		r.edit("moved {\n  from = fixture_object.network\n  to = fixture_object.net\n}\n")
+		r.edit(moved("fixture_object.network", "fixture_object.net"))
 		found := r.findsEitherWay(2, "lost-destroy-order fixture_object.machine", "destroy fixture_object.machine", "destroy fixture_object.net")
 		r.holds(found[0].Message, "old address fixture_object.network")
+		r.holds(found[0].Fix, r.bin.Name+" destroy -target 'fixture_object.machine'")
 		wantEqual(r.t, "the network goes before the machine", r.losesNetworkFirst(), true)
 	})
 }
@@ -200,7 +210,7 @@ module "a" {
   for_each = toset(["x", "y"])
   name     = each.key
 }`
-	after := strings.Replace(block("old", "size = 1"), `"old" {`, `"new" {`, 1) + `
+	after := named("new", "old", "size = 1") + `
 resource "fixture_object" "user" {
   for_each = toset(["ann", "bob"])
   name     = each.key
@@ -282,7 +292,7 @@ func TestReplacementCascadeIsOneFinding(t *testing.T) {
 func TestCreateBeforeDestroyConflict(t *testing.T) {
 	server := block("server", "parent_id = fixture_object.group.id", "lifecycle { create_before_destroy = true }")
 	eachRefactor(t, block("group")+server, func(r refactor) {
-		r.edit(strings.Replace(block("group"), `name = "group"`, `name = "group2"`, 1)+server).finds(0, "", "destroy fixture_object.group")
+		r.edit(named("group", "group2")+server).finds(0, "", "destroy fixture_object.group")
 		found := r.edit(block("group", `zone = "b"`)+server).finds(0, "", "destroy fixture_object.group", "create-before-destroy-conflict fixture_object.group")
 		r.holds(found[1].Message, "inherits from fixture_object.server")
 		r.terraform("apply -auto-approve", "already exists")

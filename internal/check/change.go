@@ -47,6 +47,11 @@ type change struct {
 	planned *tfjson.ResourceChange
 	// explained is set once a rule has accounted for its destroy or replacement.
 	explained bool
+	// shifted is set in the part of a counted list whose elements have moved.
+	shifted bool
+	// imported is set for the target of an import block, and importID is the id of its object if known.
+	imported bool
+	importID string
 	// loaded is set once a prediction has all its attributes.
 	loaded bool
 }
@@ -56,7 +61,10 @@ func (ch *change) String() string { return ch.address.String() }
 // goes reports whether the real object is destroyed.
 func (ch *change) goes() bool { return ch.action == destroy || ch.action == replace }
 
-func (ch *change) importing() bool { return ch.planned != nil && ch.planned.Change.Importing != nil }
+// inUse reports whether an address has an object both before and after the apply.
+func (ch *change) inUse() bool {
+	return (ch.action == keep || ch.action == update || ch.action == replace) && ch.deposed == "" && !ch.imported && ch.address.Mode == addr.Managed
+}
 
 func (ch *change) known(name string) bool {
 	return !value.FlaggedWithin(ch.unknown, addr.Path{value.Member(name)})
@@ -126,14 +134,10 @@ func (c *checker) attachStored(all map[objectKey]*change, s *state.State) {
 	if s == nil || c.StateSource == "plan" {
 		return
 	}
+	moves := fate.Moves(s, c.Code)
 	for i := range s.Objects {
 		stored := &s.Objects[i]
-		ch := all[objectKey{stored.Address, stored.Deposed}]
-		if ch == nil && c.Code != nil {
-			moved, _ := c.Code.Relocate(stored.Address)
-			ch = all[objectKey{moved, stored.Deposed}]
-		}
-		if ch != nil {
+		if ch := cmp.Or(all[objectKey{moves[stored.Address], stored.Deposed}], all[objectKey{stored.Address, stored.Deposed}]); ch != nil {
 			ch.stored, ch.previous = stored, stored.Address
 		}
 	}
@@ -153,6 +157,9 @@ func addPlanned(all map[objectKey]*change, planned *tfjson.ResourceChange) {
 	ch.before, _ = planned.Change.Before.(map[string]any)
 	ch.after, _ = planned.Change.After.(map[string]any)
 	ch.unknown, ch.sensitive = planned.Change.AfterUnknown, planned.Change.BeforeSensitive
+	if ch.imported = planned.Change.Importing != nil; ch.imported {
+		ch.importID, _ = ch.before["id"].(string)
+	}
 }
 
 func actionOf(actions tfjson.Actions) action {
@@ -200,6 +207,11 @@ func (c *checker) index() {
 		*list, fates.Reasons[ch.object] = append(*list, ch.object), ch.reason
 	}
 	c.Fates = fates
+}
+
+// at returns the change of the current object at an address, or nil.
+func (c *checker) at(instance addr.Instance) *change {
+	return c.byKeys[keyed{instance.Resource(), instance.Keys()}]
 }
 
 // counterpart returns the instance of a resource that a reference from ch most

@@ -3,6 +3,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/tfstrata/tfstrata/drift"
@@ -44,6 +45,8 @@ type checker struct {
 	evaluator *config.Evaluator
 	// redactor is built on first use: few findings quote a value.
 	redactor func() *redact.Redactor
+	// usedNames holds the modules and resources that state or the code has objects in.
+	usedNames func() map[string]bool
 	// planned is set where a plan succeeded, so that nothing is a prediction.
 	planned    bool
 	changes    []*change
@@ -55,12 +58,15 @@ type checker struct {
 // Run applies every rule. It needs a normal plan, or else state and code.
 func Run(e *evidence.Stack, options Options) Result {
 	c := &checker{Stack: e, options: options, evaluator: e.Evaluator(), redactor: sync.OnceValue(e.Redactor), planned: e.Normal != nil && !e.Normal.Errored}
+	c.usedNames = sync.OnceValue(c.heads)
 	c.collectChanges()
 	c.steps = map[*state.Object]order.Step{}
 	for _, step := range order.Destroy(append(c.Fates.Gone(), c.Fates.Replaced...)) {
 		c.steps[step.Object] = step
 	}
 	// The rules that explain a destroy come before the one that reports the rest.
+	c.refusedBlocks()
+	c.danglingReferences()
 	c.missingProviders()
 	c.cycles()
 	c.protectedDestroys()
@@ -69,6 +75,7 @@ func Run(e *evidence.Stack, options Options) Result {
 	c.lostOrder()
 	c.destroys()
 	c.nameConflicts()
+	c.secondOwners()
 	c.dependsOn()
 	c.revertedDrift(c.removedMasks())
 	if options.Strict {
@@ -82,6 +89,20 @@ func (c *checker) report(rule *rules.Rule, about fmt.Stringer, at config.Pos, fo
 	c.Findings = append(c.Findings, rule.Finding(about.String(), report.Position(at), format, args...))
 	return &c.Findings[len(c.Findings)-1]
 }
+
+// command spells a command line of the stack's binary that takes addresses.
+func (c *checker) command(words string, addresses ...string) string {
+	line := "terraform " + words
+	if c.Code != nil && c.Code.Tofu() {
+		line = "tofu " + words
+	}
+	for _, address := range addresses {
+		line += " " + shellQuote(address)
+	}
+	return line
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // block returns the block of a resource in the code, or nil.
 func (c *checker) block(resource addr.Resource) *config.Resource {

@@ -15,7 +15,7 @@ func (c *checker) nameConflicts() {
 		if ch.planned == nil || !ch.planned.Change.Actions.CreateBeforeDestroy() {
 			continue
 		}
-		name := identifier(ch.address.Type, ch.after)
+		name := identifier(ch.address.Type, ch.before)
 		if name == "" || !value.Equal(ch.before[name], ch.after[name], nil) {
 			continue
 		}

@@ -33,13 +33,16 @@ func (c *checker) destroys() {
 			c.report(rules.DeposedObject, ch, c.position(ch, ""), "An earlier replacement left the old object %s behind, and this apply destroys it.", ch.deposed)
 		case ch.action == destroy && !ch.explained:
 			finding := c.report(rules.Destroy, ch, c.position(ch, ""), "The apply destroys it in wave %d (%s).%s", c.steps[ch.object].Wave, ch.reason.Words(), stillUsed)
+			if at, skipped := c.skippedMove(ch); skipped {
+				finding.Message += " " + skippedWords(at)
+			}
 			// One removed block covers all instances.
 			if resource := ch.address.Resource(); c.block(resource) == nil && ch.reason != report.RemovedBlock && c.byResource[resource][0] == ch {
 				finding.Fix = "If that is not meant, restore its block, or keep the object and stop managing it:\n" + removedBlock(ch)
 			}
 		case ch.action == replace && ch.object != nil && ch.object.Tainted:
 			c.report(rules.TaintedObject, ch, c.position(ch, ""), "It is tainted, so this apply replaces it.").
-				Fix = "If it is sound, keep it with:\nterraform untaint " + shellQuote(ch.previous.String())
+				Fix = "If it is sound, keep it with:\n" + c.command("untaint", ch.previous.String())
 		}
 		if chain := chains[ch]; chain != nil {
 			c.reportCascade(chain, stillUsed)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,9 +14,10 @@ import (
 // doomed indexes the objects that are destroyed.
 type doomed struct {
 	byResource map[addr.Resource][]*change
-	// byPrevious holds those that a moved block took to another resource.
-	byPrevious map[addr.Resource]*change
-	byID       map[string][]*change
+	// current holds all by their address, and moved those that a moved block
+	// took to another resource by their address before it.
+	current, moved instances
+	byID           map[string][]*change
 }
 
 // use is a sign that one destroyed object needs another.
@@ -25,7 +27,7 @@ type use struct {
 }
 
 func (c *checker) lostOrder() {
-	d := doomed{map[addr.Resource][]*change{}, map[addr.Resource]*change{}, map[string][]*change{}}
+	d := doomed{map[addr.Resource][]*change{}, instances{}, instances{}, map[string][]*change{}}
 	var all []*change
 	for _, ch := range c.changes {
 		if !ch.goes() || ch.object == nil || ch.deposed != "" {
@@ -34,8 +36,8 @@ func (c *checker) lostOrder() {
 		all = append(all, ch)
 		resource := ch.address.Resource()
 		d.byResource[resource] = append(d.byResource[resource], ch)
-		if ch.previous.Resource() != resource {
-			d.byPrevious[ch.previous.Resource()] = ch
+		if d.current.add(ch.address, ch); ch.previous.Resource() != resource {
+			d.moved.add(ch.previous, ch)
 		}
 		for _, name := range []string{"id", "arn"} {
 			if id, _ := ch.before[name].(string); id != "" && (name == "id" || id != ch.before["id"]) {
@@ -54,20 +56,46 @@ func (c *checker) lostOrder() {
 			finding := c.report(rules.LostDestroyOrder, user, c.position(user, ""),
 				"It uses %s (%s), but state does not record that. The apply destroys both, and %s does not wait for it.", u.of, u.how, u.of)
 			finding.Related = []string{u.of.String()}
-			finding.Fix = "Destroy it first, then apply the rest:\nterraform destroy -target=" + shellQuote(user.String())
+			finding.Fix = "Destroy it first, then apply the rest:\n" + c.command("destroy -target", user.String())
 		}
 	}
 }
 
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// instances finds, for a resource, one that an object can use.
+type instances map[within]*change
+
+// within is a resource, as far as it lies in one module instance.
+type within struct {
+	resource addr.Resource
+	module   addr.ModuleInstance
+}
+
+func (x instances) add(address addr.Instance, ch *change) {
+	for _, module := range append(modulesAround(address.Module), addr.ModuleInstance{}) {
+		if key := (within{address.Resource(), module}); x[key] == nil {
+			x[key] = ch
+		}
+	}
+}
+
+// nearest passes over those in other instances of a module that the user lies in.
+func (x instances) nearest(user addr.Instance, resource addr.Resource) *change {
+	var shared addr.ModuleInstance
+	for _, module := range modulesAround(user.Module) {
+		if module.Module().Contains(resource.Module) {
+			shared = module
+		}
+	}
+	return x[within{resource, shared}]
+}
 
 // movedAway finds recorded dependencies that a moved block has left dangling.
 func (d doomed) movedAway(user *change) (uses []use) {
-	if len(d.byPrevious) == 0 {
+	if len(d.moved) == 0 {
 		return nil
 	}
 	for _, dependency := range user.object.Dependencies {
-		if moved := d.byPrevious[*dependency]; moved != nil {
+		if moved := d.moved.nearest(user.previous, *dependency); moved != nil {
 			uses = append(uses, use{moved, fmt.Sprintf("its dependency still names the old address %s", dependency)})
 		}
 	}
@@ -111,11 +139,7 @@ func (c *checker) baseUses(user *change, d doomed) (uses []use) {
 		return nil
 	}
 	for _, dependency := range c.Base.Dependencies(block.Address) {
-		used := d.byPrevious[dependency.On]
-		if instances := d.byResource[dependency.On]; len(instances) > 0 {
-			used = instances[0]
-		}
-		if used != nil {
+		if used := cmp.Or(d.current.nearest(user.address, dependency.On), d.moved.nearest(user.previous, dependency.On)); used != nil {
 			uses = append(uses, use{used, fmt.Sprintf("%s at %s in %s", viaWords[dependency.Via], dependency.Pos, c.BaseName)})
 		}
 	}

@@ -1,9 +1,12 @@
 package check
 
 import (
+	"fmt"
+	"maps"
+
+	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
-	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // reportRenames gives one finding for each moved block, and takes the widest
@@ -12,55 +15,128 @@ func (c *checker) reportRenames(was map[*change]*change, doubts map[*change][]*c
 	if len(was)+len(doubts) == 0 {
 		return
 	}
-	// inState counts the objects under each module instance and resource, and
-	// moving those that a block would take to their right place.
-	inState, moving := map[string]int{}, map[report.Move]int{}
+	knockOn := c.knockOn(was)
+	maps.DeleteFunc(was, func(created, old *change) bool { return created == old })
 	for _, ch := range c.changes {
-		if ch.action != create && !ch.importing() && ch.address.Mode == addr.Managed {
-			for _, split := range splits(ch.address) {
-				inState[split.head]++
-			}
-		}
-		if old := was[ch]; old != nil {
-			for _, move := range movesBetween(old.address, ch.address) {
-				moving[move]++
-			}
+		if old := was[ch]; old != nil && old.action == forget {
+			c.reportForgotten(old, ch)
+			delete(was, ch)
 		}
 	}
-	findings := map[report.Move]int{}
+	c.reportHandovers(was, knockOn)
+	n := c.census(was)
+	var order []report.Move
+	arrivals := map[report.Move][]*change{}
 	for _, ch := range c.changes {
 		if candidates := doubts[ch]; candidates != nil {
 			c.reportDoubt(ch, candidates)
 		}
-		old := was[ch]
-		if old == nil {
-			continue
+		if old := was[ch]; old != nil {
+			move := c.widestBlock(n, old, ch)
+			if arrivals[move] == nil {
+				order = append(order, move)
+			}
+			arrivals[move] = append(arrivals[move], ch)
 		}
-		old.explained = true
-		move := report.Move{From: old.String(), To: ch.String()}
-		for _, wider := range movesBetween(old.address, ch.address) {
-			if moving[wider] == inState[wider.From] && inState[wider.To] == 0 && !c.declares(wider.From) {
-				move = wider
-				break
+	}
+	for _, move := range order {
+		c.reportMove(move, arrivals[move], was, knockOn)
+	}
+}
+
+// widestBlock returns a block that Terraform neither refuses nor skips.
+func (c *checker) widestBlock(n census, old, created *change) report.Move {
+	_, skipped := c.skippedMove(old)
+	for _, r := range routes(old.address, created.address) {
+		move := r.move()
+		// Without the code, a block that makes no instance would go unseen.
+		declared := n.isLasting(move) || c.Code == nil && !keyedEnd(move.From) || c.Code != nil && c.evaluator.StillDeclares(move.From, move.To)
+		if n.takesAll(move) && n.occupants(move) == 0 && !declared && (!skipped || !r.from.module) {
+			return move
+		}
+	}
+	return report.Move{From: old.String(), To: created.String()}
+}
+
+// knockOn returns, for each renamed object, those that are replaced only because
+// they refer to it. The rename's finding covers them.
+func (c *checker) knockOn(was map[*change]*change) map[*change][]*change {
+	replaced := map[*change][]*change{}
+	for _, chain := range c.cascades() {
+		root := chain[0].change
+		for _, l := range chain[1:] {
+			if was[root] != nil && was[root] != root && was[l.change] == l.change && l.action == replace {
+				l.explained, replaced[root] = true, append(replaced[root], l.change)
 			}
 		}
-		if at, reported := findings[move]; reported {
-			c.Findings[at].Related = append(c.Findings[at].Related, old.String())
-			continue
-		}
-		findings[move], c.Moves = len(c.Findings), append(c.Moves, move)
-		harm := "destroys and creates " + report.Count(max(moving[move], 1), "object")
-		if ch.importing() {
-			harm = "destroys the very object that it imports"
-		}
-		c.report(rules.RenameWithoutMoved, old, c.position(ch, ""), "%s is now %s. With no moved block, the apply %s.", move.From, move.To, harm).
-			Fix = "Add this to the root module:\n" + move.Block()
 	}
+	return replaced
+}
+
+// departures marks the old objects of some renames as explained. It returns them,
+// and words for the replacements that follow.
+func departures(arrivals []*change, was map[*change]*change, knockOn map[*change][]*change) (olds []*change, further string) {
+	var replaced []*change
+	for _, ch := range arrivals {
+		was[ch].explained, olds, replaced = true, append(olds, was[ch]), append(replaced, knockOn[ch]...)
+	}
+	if len(replaced) > 0 {
+		further = " That in turn replaces " + report.List(report.Texts(replaced), 3) + "."
+	}
+	return olds, further
+}
+
+func (c *checker) reportMove(move report.Move, arrivals []*change, was map[*change]*change, knockOn map[*change][]*change) {
+	olds, further := departures(arrivals, was, knockOn)
+	harm := "destroys and creates " + report.Count(len(olds), "object")
+	if arrivals[0].imported {
+		harm = "destroys the very object that it imports"
+	}
+	finding := c.report(rules.RenameWithoutMoved, olds[0], c.position(arrivals[0], ""),
+		"%s is now %s. With no moved block, the apply %s.%s", move.From, move.To, harm, further)
+	finding.Related = report.Texts(olds[1:])
+	if at, skipped := c.skippedMove(olds[0]); skipped {
+		finding.Message = fmt.Sprintf("%s is now %s. %s The apply %s.%s", move.From, move.To, skippedWords(at), harm, further)
+		finding.Fix = "Take that block out, and add this to the root module:\n" + move.Block()
+		return
+	}
+	if c.Code != nil {
+		if from, at, taken := c.Code.MoveTo(move.To); taken {
+			finding.Message = fmt.Sprintf("%s is now %s, but the moved block at %s leads there from %s. The apply %s.%s", move.From, move.To, at, from, harm, further)
+			finding.Fix = "Only one block may lead to an address, so replace that one with:\n" + move.Block()
+			return
+		}
+	}
+	finding.Fix, c.Moves = "Add this to the root module:\n"+move.Block(), append(c.Moves, move)
+}
+
+// skippedMove finds a moved block that names an object and yet leaves it where it is.
+func (c *checker) skippedMove(ch *change) (at config.Pos, skipped bool) {
+	if c.Code != nil {
+		if _, by := c.Code.Relocate(ch.address); by != nil {
+			return *by, true
+		}
+	}
+	return config.Pos{}, false
+}
+
+func skippedWords(at config.Pos) string {
+	return fmt.Sprintf("Terraform skips the moved block at %s, as state already has something where it leads.", at)
+}
+
+// reportForgotten only warns, as nothing is destroyed and the twin may be meant
+// for another account.
+func (c *checker) reportForgotten(old, created *change) {
+	finding := c.report(rules.RenameWithoutMoved, old, c.position(created, ""),
+		"A removed block lets go of it, and the apply creates %s with the same %s while the old object still exists.",
+		created, identifier(old.address.Type, old.before))
+	finding.Severity = report.Warning
+	finding.Fix = "If it is the same object, replace the removed block with:\n" + report.Move{From: old.String(), To: created.String()}.Block()
 }
 
 func (c *checker) reportDoubt(created *change, candidates []*change) {
 	const most = 10
-	if !candidates[len(candidates)-1].explained { // buckets are shared
+	if !candidates[len(candidates)-1].explained || !candidates[0].explained { // buckets are shared
 		for _, old := range candidates {
 			old.explained = true
 		}
@@ -71,66 +147,4 @@ func (c *checker) reportDoubt(created *change, candidates []*change) {
 		report.Count(len(candidates), "object"), report.List(names, most))
 	finding.Related = names
 	finding.Fix = "If it is one of them, add a moved block from that one, such as:\n" + report.Move{From: names[0], To: created.String()}.Block()
-}
-
-// split cuts an address after a module or resource, with or without its key.
-type split struct {
-	head, tail string
-	module     bool
-}
-
-// splits returns the cuts of an address from the widest down.
-func splits(instance addr.Instance) []split {
-	full := instance.String()
-	var cuts []split
-	cut := func(withKey string, key addr.Key, module bool) {
-		if key.Kind() != addr.NoKey {
-			n := len(withKey) - len(key.String())
-			cuts = append(cuts, split{full[:n], full[n:], module})
-		}
-		cuts = append(cuts, split{withKey, full[len(withKey):], module})
-	}
-	var module addr.ModuleInstance
-	for _, call := range instance.Module.Calls() {
-		module = module.Child(call)
-		cut(module.String(), call.Key, true)
-	}
-	cut(full, instance.Key, false)
-	return cuts
-}
-
-// movesBetween returns the moved blocks that would take one address to another,
-// from the widest down. A module cannot move into itself.
-func movesBetween(from, to addr.Instance) []report.Move {
-	var moves []report.Move
-	for _, a := range splits(from) {
-		for _, b := range splits(to) {
-			if a.tail == b.tail && a.module == b.module && (!a.module || !nested(a.head, b.head)) {
-				moves = append(moves, report.Move{From: a.head, To: b.head})
-			}
-		}
-	}
-	return moves
-}
-
-func nested(a, b string) bool {
-	outer, _ := addr.ParseModuleInstance(a)
-	inner, _ := addr.ParseModuleInstance(b)
-	return outer.Module() != inner.Module() && (outer.Module().Contains(inner.Module()) || inner.Module().Contains(outer.Module()))
-}
-
-// declares reports whether the code may still have the block that an address
-// without a final key names. Terraform refuses to move such a block whole.
-func (c *checker) declares(address string) bool {
-	switch module, err := addr.ParseModuleInstance(address); {
-	case address[len(address)-1] == ']':
-		return false
-	case c.Code == nil:
-		return true
-	case err == nil:
-		return c.Code.Module(module.Module()) != nil && c.Code.Module(module.Module()).Call.Repeat == addr.NoKey
-	default:
-		resource, _ := addr.ParseResource(address)
-		return c.block(resource) != nil
-	}
 }

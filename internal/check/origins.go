@@ -2,42 +2,46 @@ package check
 
 import "github.com/tfstrata/tfstrata/state/addr"
 
-// importedResources matters only to predictions: a plan shows an import as such.
-func (c *checker) importedResources() map[addr.Resource]bool {
-	imported := map[addr.Resource]bool{}
-	if !c.planned {
-		for _, block := range c.Code.Imports() {
-			imported[block.To] = true
-		}
-	}
-	return imported
-}
+// origins leads from a module instance to the one that its objects came from.
+type origins map[addr.ModuleInstance]addr.ModuleInstance
 
-// importedObjects finds what the plan imports by type and id. Terraform does not
-// notice if it also destroys that very object under its old address.
-func (c *checker) importedObjects() map[[2]string]*change {
-	imported := map[[2]string]*change{}
-	for _, ch := range c.changes {
-		if id, _ := ch.before["id"].(string); id != "" && ch.importing() {
-			imported[[2]string{ch.address.Type, id}] = ch
-		}
-	}
-	return imported
-}
-
-// moduleOrigins returns the module instance that each one's paired objects came
-// from, where they all came from one.
-func moduleOrigins(was map[*change]*change) map[addr.ModuleInstance]addr.ModuleInstance {
-	origins, mixed := map[addr.ModuleInstance]addr.ModuleInstance{}, map[addr.ModuleInstance]bool{}
+// moduleOrigins has an entry where all paired objects came from one module instance.
+func moduleOrigins(was map[*change]*change) origins {
+	all, mixed := origins{}, map[addr.ModuleInstance]bool{}
 	for created, old := range was {
 		module := created.address.Module
-		if origin, seen := origins[module]; seen && origin != old.address.Module {
+		if origin, seen := all[module]; seen && origin != old.address.Module {
 			mixed[module] = true
 		}
-		origins[module] = old.address.Module
+		all[module] = old.address.Module
 	}
 	for module := range mixed {
-		delete(origins, module)
+		delete(all, module)
 	}
-	return origins
+	return all
+}
+
+// formerAddress returns where an instance would have been, had it moved with the
+// nearest module around it that has an origin.
+func (o origins) formerAddress(instance addr.Instance) addr.Instance {
+	calls := instance.Module.Calls()
+	for depth := len(calls); depth >= min(1, len(calls)); depth-- {
+		if origin, moved := o[addr.ModuleInstance{}.Child(calls[:depth]...)]; moved {
+			instance.Module = origin.Child(calls[depth:]...)
+			break
+		}
+	}
+	return instance
+}
+
+func (o origins) former(ch *change) string { return o.formerAddress(ch.address).String() }
+
+// modulesAround returns a module instance and those that it lies in, but not the root.
+func modulesAround(module addr.ModuleInstance) (around []addr.ModuleInstance) {
+	var outer addr.ModuleInstance
+	for _, call := range module.Calls() {
+		outer = outer.Child(call)
+		around = append(around, outer)
+	}
+	return around
 }

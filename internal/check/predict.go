@@ -33,6 +33,7 @@ func (c *checker) predict(all map[objectKey]*change) {
 			}
 		}
 	}
+	imports := c.evaluator.Imports()
 	for _, ch := range all {
 		block := c.block(ch.address.Resource())
 		switch {
@@ -44,6 +45,9 @@ func (c *checker) predict(all map[objectKey]*change) {
 			}
 		default:
 			c.evaluate(ch, block, arguments[block.Address])
+		}
+		if id, listed := imports.IDs[ch.address]; ch.action == create && (listed || imports.Unexpanded[ch.address.Resource()]) {
+			ch.action, ch.imported, ch.importID = keep, true, id
 		}
 		if ch.action != keep {
 			ch.load()
@@ -66,6 +70,12 @@ func (ch *change) load() {
 	}
 }
 
+// ignores reports whether ignore_changes covers an argument or a part of it.
+func ignores(block *config.Resource, argument string) bool {
+	path := addr.Path{value.Member(argument)}
+	return covers(block.Ignores, path) || slices.ContainsFunc(block.Ignores, func(rule config.Ignore) bool { return path.Contains(rule.Path) })
+}
+
 // evaluate gives a change the values of the code's arguments.
 func (c *checker) evaluate(ch *change, block *config.Resource, arguments []string) {
 	if ch.stored != nil {
@@ -75,8 +85,7 @@ func (c *checker) evaluate(ch *change, block *config.Resource, arguments []strin
 	ch.after, ch.unknown, ch.sensitive = map[string]any{}, unknown, sensitive
 	for _, name := range arguments {
 		path := addr.Path{value.Member(name)}
-		ignored := slices.ContainsFunc(block.Ignores, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) || path.Contains(rule.Path) })
-		if ignored && ch.action == keep {
+		if ignores(block, name) && ch.action == keep {
 			continue
 		}
 		switch v := c.evaluator.ValueLike(ch.address, path, ch.before[name]); v.Status {

@@ -8,13 +8,13 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// matchByReferences pairs objects whose arguments are unknown because they refer
-// to another renamed one: the old object then holds that one's old value.
-func (c *checker) matchByReferences(byType map[string]*matcher, was map[*change]*change) {
+// byReferences pairs objects whose arguments cannot be evaluated but refer to
+// another renamed one: the old object then holds that one's old value.
+func (m *matcher) byReferences() {
 	holders := map[[3]string][]*change{}
 	pending := map[*change]bool{}
-	for _, m := range byType {
-		for _, old := range m.olds {
+	for _, old := range m.olds {
+		if old.action == destroy {
 			value.Leaves(old.before, func(path addr.Path, leaf any) {
 				text, _ := leaf.(string)
 				key := [3]string{old.address.Type, value.LastName(path[:1]), text}
@@ -23,9 +23,9 @@ func (c *checker) matchByReferences(byType map[string]*matcher, was map[*change]
 				}
 			})
 		}
-		for _, ch := range m.news {
-			pending[ch] = len(m.olds) > 0
-		}
+	}
+	for _, ch := range m.news {
+		pending[ch] = ch.action == create
 	}
 	taken := map[*change]bool{}
 	var resolve func(ch *change)
@@ -34,28 +34,24 @@ func (c *checker) matchByReferences(byType map[string]*matcher, was map[*change]
 			return
 		}
 		pending[ch] = false
-		for _, dependency := range c.dependencies(ch.address.Resource()) {
-			source := c.counterpart(ch, dependency.On)
+		for _, dependency := range m.dependencies(ch.address.Resource()) {
+			source := m.counterpart(ch, dependency.On)
 			if source == nil || dependency.Via != config.Reference || ch.known(dependency.Argument) {
 				continue
 			}
-			if resolve(source); was[source] != nil {
-				source = was[source]
+			if resolve(source); m.was[source] != nil {
+				source = m.was[source]
 			}
 			source.load()
 			text, _ := source.before[dependency.Attribute].(string)
 			if old := soleLikeness(ch, holders[[3]string{ch.address.Type, dependency.Argument, text}], taken); old != nil {
-				was[ch], taken[old] = old, true
+				m.was[ch], taken[old] = old, true
 				return
 			}
 		}
 	}
-	for _, ch := range c.changes {
+	for _, ch := range m.news {
 		resolve(ch)
-	}
-	for _, m := range byType {
-		m.olds = slices.DeleteFunc(m.olds, func(old *change) bool { return taken[old] })
-		m.news = slices.DeleteFunc(m.news, func(ch *change) bool { return was[ch] != nil })
 	}
 }
 

@@ -72,7 +72,9 @@ func (c *checker) indexShifts() {
 		if indexes := shifted[list.list]; indexes != nil {
 			first := slices.Min(indexes)
 			for _, e := range elements {
-				e.explained = e.explained || e.index >= first
+				if e.index >= first {
+					e.explained, e.shifted = true, true
+				}
 			}
 		}
 	}
@@ -122,19 +124,6 @@ func renumbered(elements []element, attributes []string) bool {
 // gives reports whether an instance loses the values that it has.
 func gives(ch *change, attributes []string) bool {
 	return ch.before != nil && (ch.action == destroy || signature(ch.before, attributes) != signature(ch.after, attributes))
-}
-
-// signature is equal for objects that agree on the named attributes.
-func signature(object map[string]any, names []string) string {
-	var b strings.Builder
-	for _, name := range names {
-		text, isScalar := value.Text(object[name])
-		if _, isDocument := value.Document(object[name]); !isScalar || isDocument {
-			text = value.Canonical(object[name], nil)
-		}
-		b.WriteString(text + "\x00")
-	}
-	return b.String()
 }
 
 func (c *checker) reportShift(list counted, elements []element, shifts []shift, attributes []string) {

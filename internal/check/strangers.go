@@ -12,8 +12,9 @@ import (
 
 // dropStrangers takes back the pairs that only look alike. Their destroys are
 // still reported, as destroys.
-func (c *checker) dropStrangers(was map[*change]*change, doubts map[*change][]*change) {
-	c.dropSwaps(was)
+func (m *matcher) dropStrangers() {
+	was, doubts := m.was, m.doubts
+	m.dropSwaps(was)
 	maps.DeleteFunc(doubts, func(created *change, olds []*change) bool {
 		_, swapped := swapOf(olds[0], created)
 		return swapped
@@ -22,20 +23,20 @@ func (c *checker) dropStrangers(was map[*change]*change, doubts map[*change][]*c
 	// What belongs to a new object is new too, and so on down a chain.
 	for left := -1; left != len(was)+len(doubts); {
 		left = len(was) + len(doubts)
-		maps.DeleteFunc(was, func(created, old *change) bool { return c.belongsElsewhere(old, created, isNew) })
-		maps.DeleteFunc(doubts, func(created *change, olds []*change) bool { return c.belongsElsewhere(olds[0], created, isNew) })
+		maps.DeleteFunc(was, func(created, old *change) bool { return old != created && m.belongsElsewhere(old, created, isNew) })
+		maps.DeleteFunc(doubts, func(created *change, olds []*change) bool { return m.belongsElsewhere(olds[0], created, isNew) })
 	}
 }
 
-// A plain name is unique only within what an object lies in. A place says what
+// A plain name is unique only within what an object lies in. A region says what
 // that is, and so does a parent where it refers to a managed resource.
 var (
-	place  = regexp.MustCompile(`^(?:region|location|namespace|project)$`)
+	region = regexp.MustCompile(`^(?:region|location|namespace|project)$`)
 	parent = regexp.MustCompile(`_(?:id|arn|name)$|^(?:zone|role|cluster)$`)
 )
 
 func (c *checker) isScope(ch *change, argument string) bool {
-	return place.MatchString(argument) || parent.MatchString(argument) &&
+	return region.MatchString(argument) || parent.MatchString(argument) &&
 		slices.ContainsFunc(c.dependencies(ch.address.Resource()), func(d config.Dependency) bool {
 			return d.Argument == argument && d.On.Mode == addr.Managed
 		})
@@ -43,28 +44,29 @@ func (c *checker) isScope(ch *change, argument string) bool {
 
 // belongsElsewhere reports whether a created object is tied to something other
 // than the old one was.
-func (c *checker) belongsElsewhere(old, created *change, isNew func(*change) bool) bool {
-	name := sharedIdentifier(old, created)
-	if created.action != create || name != "" && name != "name" {
+func (m *matcher) belongsElsewhere(old, created *change, isNew func(*change) bool) bool {
+	wanted := m.fullLook(created).values
+	name := sharedIdentifier(old, wanted)
+	if created.imported || name != "" && name != "name" {
 		return false
 	}
-	for argument, member := range created.after {
+	for argument, member := range wanted {
 		now, _ := member.(string)
-		if then, _ := old.before[argument].(string); now != "" && then != "" && now != then && c.isScope(created, argument) {
+		if then, _ := old.before[argument].(string); now != "" && then != "" && now != then && m.isScope(created, argument) {
 			return true
 		}
 	}
-	for argument, sources := range c.awaited(created) {
+	for argument, sources := range m.awaited(created) {
 		onlyNew := !slices.ContainsFunc(sources, func(source *change) bool { return !isNew(source) })
-		if onlyNew && !value.IsEmpty(old.before[argument]) && (name == "" || c.isScope(created, argument)) {
+		if onlyNew && !value.IsEmpty(old.before[argument]) && (name == "" || m.isScope(created, argument)) {
 			return true
 		}
 	}
 	return false
 }
 
-func sharedIdentifier(old, created *change) string {
-	if name := identifier(created.address.Type, created.after); name != "" && old.before[name] == created.after[name] {
+func sharedIdentifier(old *change, wanted map[string]any) string {
+	if name := identifier(old.address.Type, old.before); name != "" && old.before[name] == wanted[name] {
 		return name
 	}
 	return ""
@@ -121,11 +123,11 @@ func (c *checker) dropSwaps(was map[*change]*change) {
 	proven, unproven := map[swap]bool{}, map[*change]swap{}
 	for created, old := range was {
 		s, swapped := swapOf(old, created)
-		if !swapped || c.followsRename(created, was) {
+		if !swapped || isHandover(old, created) || c.followsRename(created, was) {
 			continue
 		}
 		unproven[created] = s
-		if !isCommon(created, staying[created.address.Resource()]) && (sharedIdentifier(old, created) != "" || !differ(s)) {
+		if !isCommon(created, staying[created.address.Resource()]) && (sharedIdentifier(old, created.after) != "" || !differ(s)) {
 			proven[s] = true
 		}
 	}

@@ -51,8 +51,8 @@ func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
 	return exposed
 }
 
-func covers(ignores []config.Ignore, path addr.Path) bool {
-	return slices.ContainsFunc(ignores, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) })
+func covers(entries []config.Ignore, path addr.Path) bool {
+	return slices.ContainsFunc(entries, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) })
 }
 
 // ignoreLine writes a block's ignore_changes with further paths.
@@ -68,7 +68,7 @@ func ignoreLine(block *config.Resource, paths ...addr.Path) string {
 
 func (c *checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
 	for _, d := range c.drifted() {
-		ch := c.byKeys[keyed{d.Address.Resource(), d.Address.Keys()}]
+		ch := c.at(d.Address)
 		if ch == nil || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
 			continue
 		}
@@ -98,7 +98,7 @@ func (c *checker) anyChange() {
 			c.report(rules.NotANoOp, ch, c.position(ch, ch.changed()[0]), "The apply updates its %s.", report.List(ch.changed(), 5))
 		case ch.action != keep && ch.action != read && ch.reason != report.AlreadyGone:
 			c.report(rules.NotANoOp, ch, c.position(ch, ""), "The apply %s it.", ch.action)
-		case ch.importing():
+		case ch.imported:
 			c.report(rules.NotANoOp, ch, c.position(ch, ""), "The apply imports it.")
 		}
 	}

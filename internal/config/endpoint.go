@@ -17,6 +17,14 @@ type endpoint struct {
 
 func (e endpoint) isModule() bool { return e.object.Type == "" }
 
+func (e endpoint) String() string {
+	address := e.selector(false).address
+	if e.isModule() {
+		return address.Module.String()
+	}
+	return address.String()
+}
+
 // key returns the key at the very end of the address.
 func (e endpoint) key() addr.Key {
 	if e.isModule() {
@@ -40,19 +48,27 @@ func (e endpoint) resource(from addr.Module) addr.Resource {
 // import blocks may have, are left out.
 func decodeEndpoint(b *block, argument string) (endpoint, error) {
 	if path, ok := staticPath(b.expr(argument)); ok {
-		if path[0].Attr == "resource" {
-			path = path[1:]
-		}
-		text := slices.DeleteFunc(path, func(step addr.Step) bool { return step == computedStep }).String()
-		if module, err := addr.ParseModuleInstance(text); err == nil && !module.IsRoot() {
-			return endpoint{calls: module.Calls()}, nil
-		}
-		if object, err := addr.ParseInstance(text); err == nil {
-			calls := object.Module.Calls()
-			object.Module = addr.ModuleInstance{}
-			return endpoint{calls, object}, nil
+		if e, ok := parseEndpoint(path); ok {
+			return e, nil
 		}
 	}
 	return endpoint{}, codeError(b.pos, fmt.Sprintf("the %s block has no valid %q address", b.kind, argument),
 		"write one such as type.name or module.name")
+}
+
+func parseEndpoint(path addr.Path) (endpoint, bool) {
+	if path[0].Attr == "resource" {
+		path = path[1:]
+	}
+	return parseAddress(slices.DeleteFunc(slices.Clone(path), func(step addr.Step) bool { return step == computedStep }).String())
+}
+
+func parseAddress(text string) (endpoint, bool) {
+	if module, err := addr.ParseModuleInstance(text); err == nil && !module.IsRoot() {
+		return endpoint{calls: module.Calls()}, true
+	}
+	object, err := addr.ParseInstance(text)
+	calls := object.Module.Calls()
+	object.Module = addr.ModuleInstance{}
+	return endpoint{calls, object}, err == nil
 }

@@ -40,14 +40,18 @@ type Evaluator struct {
 	tree      *Tree
 	workspace string
 	given     given
+	objects   Objects
 	root      *scope
 	usages    map[hcl.Expression]usage
 }
 
 // Evaluator returns an evaluator for the code with the given inputs.
 func (t *Tree) Evaluator(in Inputs) *Evaluator {
-	e := &Evaluator{tree: t, workspace: in.Workspace, given: t.given(in), usages: map[hcl.Expression]usage{}}
-	e.root = e.newScope(t.Root, nil, nil)
+	return (&Evaluator{tree: t, workspace: in.Workspace, given: t.given(in)}).start()
+}
+
+func (e *Evaluator) start() *Evaluator {
+	e.usages, e.root = map[hcl.Expression]usage{}, e.newScope(e.tree.Root)
 	return e
 }
 

@@ -61,6 +61,28 @@ output "dir" { value = path.module }`,
 	})
 }
 
+func TestInstancesFollowOtherResources(t *testing.T) {
+	code := files{"main.tf": objects("keyed:"+keys, "counted:"+two, "none: count = 0",
+		"each: for_each = T.keyed", "length: count = length(T.counted)", "tried: count = try(T.none[0].output, 1)",
+		"names: for_each = { for key, object in resource.T.keyed : upper(key) => object.id }")}
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		stack := newStack(t, bin, code)
+		var want, got []string
+		for _, c := range plan(stack) {
+			want = append(want, c.Address)
+		}
+		tree := loadStack(stack, bin)
+		for _, r := range tree.Resources() {
+			instances, known := tree.Evaluator(config.Inputs{}).Instances(r.Address)
+			equal(t, r.Address.String()+" is known", true, known)
+			for _, i := range instances {
+				got = append(got, i.String())
+			}
+		}
+		equal(t, "instances", want, got)
+	})
+}
+
 // describe writes a value as its JSON, "unset" or "? why", with a ! in front if it is sensitive.
 func describe(v config.Value) string {
 	text := map[config.Status]string{config.Known: string(must(json.Marshal(v.JSON))), config.Unset: "unset", config.Unknown: "? " + v.Why}[v.Status]

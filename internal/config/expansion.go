@@ -99,10 +99,15 @@ func iterable(collection cty.Value) bool {
 		(!collection.Type().IsSetType() || collection.IsWhollyKnown())
 }
 
+// has reports whether the block certainly makes an instance with the key.
+func (x *expansion) has(key addr.Key) bool {
+	_, found := x.each[key]
+	return found
+}
+
 // lacks reports whether the block certainly makes no instance with the key.
 func (x *expansion) lacks(key addr.Key) bool {
-	_, found := x.each[key]
-	return key.Kind() != x.kind || x.each != nil && !found
+	return key.Kind() != x.kind || x.each != nil && !x.has(key)
 }
 
 func (x *expansion) keys() []addr.Key { return slices.SortedFunc(maps.Keys(x.each), addr.Key.Compare) }

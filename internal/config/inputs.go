@@ -1,14 +1,12 @@
 package config
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // Inputs is what a run adds to the code. Of a variable's values the last
@@ -62,7 +60,11 @@ func (t *Tree) given(in Inputs) given {
 		}
 	}
 	for name, value := range in.Known {
-		g[name] = append(g[name], fromJSON(name, value))
+		r := known(fromJSON(value))
+		if !r.value.IsKnown() {
+			r = invalidValue(name)
+		}
+		g[name] = append(g[name], r)
 	}
 	return g
 }
@@ -110,12 +112,4 @@ func constant(expr hcl.Expression) result {
 		}
 		return known(value)
 	})
-}
-
-func fromJSON(variable string, value any) result {
-	var decoded ctyjson.SimpleJSONValue
-	if text, err := json.Marshal(value); err != nil || decoded.UnmarshalJSON(text) != nil {
-		return invalidValue(variable)
-	}
-	return known(decoded.Value)
 }

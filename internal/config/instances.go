@@ -13,24 +13,35 @@ func (e *Evaluator) Instances(resource addr.Resource) (instances []addr.Instance
 	if r == nil {
 		return nil, e.tree.Known(resource.Module)
 	}
-	known = true
-	var walk func(s *scope, module addr.ModuleInstance, calls []string)
-	walk = func(s *scope, module addr.ModuleInstance, calls []string) {
-		if len(calls) == 0 {
-			x := s.expand(r.block)
-			known = known && x.each != nil
-			for _, key := range x.keys() {
-				instances = append(instances, addr.Instance{Module: module, Mode: resource.Mode, Type: resource.Type, Name: resource.Name, Key: key})
-			}
-			return
-		}
-		call := s.module.Calls[calls[0]]
-		x := s.expand(call.block)
+	scopes, known := e.scopes(resource.Module)
+	for _, s := range scopes {
+		x := s.expand(r.block)
 		known = known && x.each != nil
 		for _, key := range x.keys() {
-			walk(s.child(call, key), module.Child(addr.Call{Name: calls[0], Key: key}), calls[1:])
+			instances = append(instances, s.instance(r, key))
 		}
 	}
-	walk(e.root, addr.ModuleInstance{}, resource.Module.Calls())
 	return instances, known
+}
+
+// scopes returns the instances of a loaded module in order, and whether that is all of them.
+func (e *Evaluator) scopes(module addr.Module) (scopes []*scope, known bool) {
+	scopes, known = []*scope{e.root}, true
+	for _, name := range module.Calls() {
+		var inner []*scope
+		for _, s := range scopes {
+			call := s.module.Calls[name]
+			x := s.expand(call.block)
+			known = known && x.each != nil
+			for _, key := range x.keys() {
+				inner = append(inner, s.child(call, key))
+			}
+		}
+		scopes = inner
+	}
+	return scopes, known
+}
+
+func (s *scope) instance(r *Resource, key addr.Key) addr.Instance {
+	return addr.Instance{Module: s.address, Mode: r.Address.Mode, Type: r.Address.Type, Name: r.Address.Name, Key: key}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // maxExponent keeps a number such as 1e999999999 from being written out in full.
@@ -47,6 +48,15 @@ func toJSON(value cty.Value) (any, bool) {
 		list = append(list, decoded)
 	}
 	return list, true
+}
+
+// fromJSON returns an unknown value for what is not JSON.
+func fromJSON(value any) cty.Value {
+	var decoded ctyjson.SimpleJSONValue
+	if text, err := json.Marshal(value); err != nil || decoded.UnmarshalJSON(text) != nil {
+		return cty.DynamicVal
+	}
+	return decoded.Value
 }
 
 func holdsObject(value any) bool {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,15 +16,19 @@ type Mention struct {
 	Pos   Pos
 }
 
+// Compare orders mentions by position.
+func (m Mention) Compare(other Mention) int {
+	return cmp.Or(m.Pos.Compare(other.Pos), strings.Compare(m.Block, other.Block), cmp.Compare(m.Via, other.Via))
+}
+
 // Mentions returns, in no order, the places in m that would fail a plan without
-// one of its resources or calls, given as in aws_subnet.a or module.net.
-func (m *Module) Mentions(name string) []Mention {
-	var mentions []Mention
+// a resource or call. The keys are spelled as in aws_subnet.a or module.net.
+func (m *Module) Mentions() map[string][]Mention {
+	mentions := map[string][]Mention{}
 	search := func(block string, via Via, refs []reference) {
 		for _, ref := range refs {
-			if ref.target() == name {
-				mentions = append(mentions, Mention{block, via, ref.pos})
-			}
+			target := ref.target()
+			mentions[target] = append(mentions[target], Mention{block, via, ref.pos})
 		}
 	}
 	for local, expr := range m.locals {

@@ -30,6 +30,7 @@ type Module struct {
 	variables map[string]*variable
 	locals    map[string]hcl.Expression
 	moves     moveIndex
+	imports   []importBlock
 }
 
 // Call is a module block.
@@ -98,7 +99,7 @@ func (m *Module) decodeBlock(b *block, t *Tree) error {
 	case "removed":
 		return t.addRemoval(m, b)
 	case "import":
-		return t.addImport(m, b)
+		return m.addImport(b)
 	case "resource", "data", "ephemeral":
 		return m.decodeResource(b, t)
 	}

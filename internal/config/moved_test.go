@@ -136,13 +136,20 @@ func TestRemovedAgreesWithPlan(t *testing.T) {
 }
 
 func TestImports(t *testing.T) {
-	tree := load(files{
-		"a.tf":      "import {\nfor_each = var.ids\nto = module.m[each.key].t.a[each.value.name]\nid = 1\n}",
+	got := load(files{
+		"a.tf": "import {\nfor_each = { x = { name = \"n\" } }\nto = module.m[each.key].t.a[each.value.name]\nid = \"id-${each.key}\"\n}\n" +
+			"import {\nfor_each = data.t.d.ids\nto = t.open[each.key]\nid = each.value\n}\n" +
+			"import {\nto = t.late\nid = data.t.d.id\n}",
 		"b.tf.json": `{"import": [{"to": "t.b[0]", "id": "x"}]}`,
-	})
-	var got []string
-	for _, i := range tree.Imports() {
-		got = append(got, fmt.Sprint(i.To, " ", i.Pos))
+	}).Evaluator(config.Inputs{}).Imports()
+	equal(t, "ids", `map[module.m["x"].t.a["n"]:id-x t.b[0]:x t.late:]`, fmt.Sprint(byText(got.IDs)))
+	equal(t, "unexpanded", map[string]bool{"t.open": true}, byText(got.Unexpanded))
+}
+
+func byText[K comparable, V any](m map[K]V) map[string]V {
+	spelled := map[string]V{}
+	for key, member := range m {
+		spelled[fmt.Sprint(key)] = member
 	}
-	equal(t, "imports", []string{"module.m.t.a a.tf:1", "t.b b.tf.json:1"}, got)
+	return spelled
 }

@@ -11,12 +11,6 @@ type Removed struct {
 	Pos     Pos
 }
 
-// Import is an import block.
-type Import struct {
-	To  addr.Resource
-	Pos Pos
-}
-
 // removalTarget is a resource, or a whole module where only Module is set.
 type removalTarget addr.Resource
 
@@ -50,18 +44,3 @@ func (t *Tree) Removed(resource addr.Resource) (Removed, bool) {
 	}
 	return best, found
 }
-
-func (t *Tree) addImport(m *Module, b *block) error {
-	to, err := decodeEndpoint(b, "to")
-	if err != nil {
-		return err
-	}
-	if to.isModule() {
-		return codeError(b.pos, "the import block names a module", "write the address of a resource")
-	}
-	t.imports = append(t.imports, Import{to.resource(m.Address), b.pos})
-	return nil
-}
-
-// Imports returns the import blocks in the order in which they are written.
-func (t *Tree) Imports() []Import { return t.imports }

@@ -19,6 +19,7 @@ import (
 type scope struct {
 	evaluator *Evaluator
 	module    *Module
+	address   addr.ModuleInstance
 	// parent is nil for the root. Otherwise repetition is the count or each of the call.
 	parent     *scope
 	repetition bindings
@@ -31,8 +32,8 @@ type scope struct {
 // bindings are the names that a block adds: count, each and iterators.
 type bindings map[string]result
 
-func (e *Evaluator) newScope(module *Module, parent *scope, repetition bindings) *scope {
-	return &scope{e, module, parent, repetition, map[string]result{}, map[*block]*expansion{}, map[addr.Call]*scope{}}
+func (e *Evaluator) newScope(module *Module) *scope {
+	return &scope{evaluator: e, module: module, values: map[string]result{}, expansions: map[*block]*expansion{}, children: map[addr.Call]*scope{}}
 }
 
 // once remembers a named value. One that refers to itself is unknown.
@@ -90,7 +91,10 @@ func (s *scope) namespace(root string, refs []reference, bound bindings) result 
 			object[field(ref.path, 1)] = r.use(s.lookup(ref, refs))
 		}
 	}
-	if _, whole := object[""]; whole || !slices.Contains(staticNamespaces, root) {
+	if !slices.Contains(staticNamespaces, root) {
+		return r.with(s.resources(root, refs))
+	}
+	if _, whole := object[""]; whole {
 		return r.with(cty.DynamicVal)
 	}
 	return r.with(cty.ObjectVal(object))
@@ -224,7 +228,9 @@ func (s *scope) outputs(call *Call, refs []reference) result {
 func (s *scope) child(call *Call, key addr.Key) *scope {
 	step := addr.Call{Name: call.block.labels[0], Key: key}
 	if s.children[step] == nil {
-		s.children[step] = s.evaluator.newScope(call.module, s, s.expand(call.block).bindings(key))
+		child := s.evaluator.newScope(call.module)
+		child.address, child.parent, child.repetition = s.address.Child(step), s, s.expand(call.block).bindings(key)
+		s.children[step] = child
 	}
 	return s.children[step]
 }

@@ -25,7 +25,6 @@ type Tree struct {
 	resources map[addr.Resource]*Resource
 	sorted    []*Resource
 	varFiles  []VarFile
-	imports   []Import
 	removals  map[removalTarget]Removed
 	graph     graph
 }
@@ -45,6 +44,7 @@ func (t *Tree) link() {
 	t.sorted = slices.SortedFunc(maps.Values(t.resources), func(a, b *Resource) int { return a.Address.Compare(b.Address) })
 	t.graph.init(t)
 	for _, m := range t.Modules() {
+		t.dropRefusedMoves(m)
 		for _, r := range m.resources {
 			t.graph.resolve(m, r.DependsOn)
 		}
@@ -53,6 +53,9 @@ func (t *Tree) link() {
 		}
 	}
 }
+
+// Tofu reports whether the code was read as OpenTofu reads it.
+func (t *Tree) Tofu() bool { return t.tofu }
 
 // Modules returns the loaded modules, sorted by address.
 func (t *Tree) Modules() []*Module {

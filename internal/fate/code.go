@@ -28,30 +28,32 @@ func FromCode(s *state.State, code *config.Tree) *Fates {
 	return f
 }
 
+// Moves returns the new address of each object in state that the code moves. Both may be nil.
+func Moves(s *state.State, code *config.Tree) map[addr.Instance]addr.Instance {
+	if s == nil || code == nil {
+		return nil
+	}
+	stored := make([]addr.Instance, len(s.Objects))
+	for i := range s.Objects {
+		stored[i] = s.Objects[i].Address
+	}
+	return code.RelocateAll(stored)
+}
+
 // managed returns the managed objects of a state, moved as the code says.
 func managed(s *state.State, code *config.Tree) []*state.Object {
 	if s == nil {
 		return nil
 	}
-	objects := make([]*state.Object, 0, len(s.Objects))
-	occupied := map[addr.Instance]bool{}
+	objects, moves := make([]*state.Object, 0, len(s.Objects)), Moves(s, code)
 	for i := range s.Objects {
-		if object := &s.Objects[i]; object.Address.Mode == addr.Managed {
-			objects = append(objects, object)
-			if code != nil {
-				occupied[object.Address] = true
-			}
+		object := &s.Objects[i]
+		if to, moved := moves[object.Address]; moved {
+			object = new(*object)
+			object.Address = to
 		}
-	}
-	if code == nil {
-		return objects
-	}
-	for i, object := range objects {
-		// Terraform leaves an object where it is if another has its new address.
-		if to, _ := code.Relocate(object.Address); to != object.Address && !occupied[to] {
-			moved := *object
-			moved.Address = to
-			objects[i] = &moved
+		if object.Address.Mode == addr.Managed {
+			objects = append(objects, object)
 		}
 	}
 	return objects

@@ -24,11 +24,26 @@ var (
 		Why:     "Terraform needs that configuration to destroy the object. Until it is back every plan fails, refresh-only too.",
 		Fix:     "Keep the provider block until its objects are destroyed, and delete it in a later change.",
 	})
+	RefusedBlock = define(Rule{
+		ID: "refused-block", Severity: report.Error,
+		Summary: "A moved, removed or import block contradicts the code or another such block.",
+		Why: "Terraform refuses to move or remove what is still declared, to import into what is not, " +
+			"and to follow two moves from or to one address. Every plan fails.",
+		Fix: "Correct the block, or delete it.",
+	})
+	DanglingReference = define(Rule{
+		ID: "dangling-reference", Severity: report.Error,
+		Summary: "The code refers to a resource or module that was renamed or deleted.",
+		Why:     "A moved block moves objects in state and leaves references as they are. Every plan fails.",
+		Fix:     "Refer to the new name, or take the reference out.",
+	})
 	RenameWithoutMoved = define(Rule{
 		ID: "rename-without-moved", Severity: report.Error,
-		Summary: "A destroy and a create are the same object under two addresses.",
-		Why:     "Terraform knows objects by address. It destroys the old one with its data and creates an empty twin.",
-		Fix:     "Add a moved block to the root module. `tfstrata check --emit-moved` prints them all.",
+		Summary: "An object has one address in state and another in the code.",
+		Why: "Terraform knows objects by address. It destroys the old one with its data and creates an empty twin. " +
+			"Where addresses are swapped or reused, it turns each object into the other.",
+		Fix: "Add a moved block to the root module. `tfstrata check --emit-moved` prints them all. " +
+			"No block can leave or enter an address that stays in use: that takes `terraform state mv`.",
 	})
 	IndexShift = define(Rule{
 		ID: "index-shift", Severity: report.Error,

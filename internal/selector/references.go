@@ -78,7 +78,7 @@ func (s Selector) mentions(code *config.Tree) []Reference {
 		return nil
 	}
 	var references []Reference
-	for _, mention := range module.Mentions(name) {
+	for _, mention := range module.Mentions()[name] {
 		references = append(references, Reference{Module: home, Mention: mention})
 	}
 	return references
