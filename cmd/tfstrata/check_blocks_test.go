@@ -21,31 +21,33 @@ func TestRefusedBlocks(t *testing.T) {
 	const call = "module \"m\" {\n  source = \"./m\"\n  count = 0\n}\n"
 	eachRefactor(t, block("a")+call, func(r refactor) {
 		for blocks, want := range map[string]struct{ address, refusal string }{
-			moved(a, b):                   {a, "Moved object still exists"},
-			moved("module.m", "module.n"): {"module.m", "Moved object still exists"},
-			moved(b, b):                   {b, "Redundant move statement"},
-			moved(b, c) + moved(b, d):     {b, "Ambiguous move statements"},
-			moved(b, d) + moved(c, d):     {c, "Ambiguous move statements"},
-			removed(a):                    {a, "still exists"},
-			removed("module.m"):           {"module.m", "still exists"},
-			imported(b, "obj-b"):          {b, "does not exist"},
+			movedBlock(a, b):                    {a, "Moved object still exists"},
+			movedBlock("module.m", "module.n"):  {"module.m", "Moved object still exists"},
+			movedBlock(b, b):                    {b, "Redundant move statement"},
+			movedBlock(b, c) + movedBlock(b, d): {b, "Ambiguous move statements"},
+			movedBlock(b, d) + movedBlock(c, d): {c, "Ambiguous move statements"},
+			removed(a):                          {a, "still exists"},
+			removed("module.m"):                 {"module.m", "still exists"},
+			imported(b, "obj-b"):                {b, "does not exist"},
 		} {
 			r.edit(block("a")+call+blocks).terraform("plan", want.refusal)
 			r.finds(2, "--offline", "refused-block "+want.address)
 		}
-		r.edit(block("a") + call + moved(b, c) + moved(b, c) + moved(c, a) + moved("module.m[0]", "module.n") + moved(a+"[3]", d)).findsEitherWay(0)
+		r.edit(block("a") + call + movedBlock(b, c) + movedBlock(b, c) + movedBlock(c, a) + movedBlock("module.m[0]", "module.n") + movedBlock(a+"[3]", d)).findsEitherWay(0)
 	}, "m/main.tf", "")
 }
 
 func TestDanglingReferences(t *testing.T) {
-	uses := "output \"id\" { value = fixture_object.a.id }\nlocals { all = module.m }\n"
-	eachRefactor(t, block("a")+"module \"m\" { source = \"./m\" }\n"+uses, func(r refactor) {
-		renamed := named("b", "a") + "module \"n\" { source = \"./m\" }\n" + moved("fixture_object.a", "fixture_object.b") + moved("module.m", "module.n")
+	uses := "output \"id\" { value = fixture_object.a.id }\nlocals { all = [module.m, data.fixture_object.a.id] }\n"
+	lookup := "data \"fixture_object\" \"a\" { name = fixture_object.a.name }\n"
+	eachRefactor(t, block("a")+lookup+"module \"m\" { source = \"./m\" }\n"+uses, func(r refactor) {
+		renamed := named("b", "a") + strings.NewReplacer(`"a"`, `"b"`, ".a.", ".b.").Replace(lookup) +
+			"module \"n\" { source = \"./m\" }\n" + movedBlock("fixture_object.a", "fixture_object.b") + movedBlock("module.m", "module.n")
 		r.edit(renamed + uses).Run("get")
 		r.terraform("plan", "Reference to undeclared")
-		r.finds(2, "--offline", "dangling-reference output.id", "dangling-reference local.all")
+		r.finds(2, "--offline", "dangling-reference local.all", "dangling-reference output.id", "dangling-reference local.all")
 		r.edit(renamed + strings.NewReplacer(".a.", ".b.", "module.m", "module.n").Replace(uses)).findsEitherWay(0)
-	}, "m/main.tf", tftest.Providers+block("inner"))
+	}, "m/main.tf", tftest.Providers+block("inner"), "literal.tf.json", `{"variable": {"v": {"default": "${fixture_object.a.id}"}}}`)
 }
 
 func TestMovedBlocksThatAreSkipped(t *testing.T) {
@@ -56,20 +58,20 @@ func TestMovedBlocksThatAreSkipped(t *testing.T) {
 		return code
 	}
 	eachRefactor(t, block("a")+block("b")+calls("m", "n"), func(r refactor) {
-		r.edit(named("c", "b")+calls("m", "n")+moved("fixture_object.a", "fixture_object.b")+moved("fixture_object.b", "fixture_object.c")).
+		r.edit(named("c", "b")+calls("m", "n")+movedBlock("fixture_object.a", "fixture_object.b")+movedBlock("fixture_object.b", "fixture_object.c")).
 			terraform("plan", "1 to destroy")
 		r.holds(r.findsEitherWay(0, "destroy fixture_object.a")[0].Message, "skips the moved block")
 
 		merged := block("a") + block("b") + calls("n")
 		r.Write("n/more.tf", block("x"))
-		found := r.edit(merged+moved("module.m", "module.n")).findsEitherWay(2, "rename-without-moved module.m.fixture_object.x")
+		found := r.edit(merged+movedBlock("module.m", "module.n")).findsEitherWay(2, "rename-without-moved module.m.fixture_object.x")
 		r.edit(merged+pasteable(found[0])).terraform("plan", "0 to add, 0 to change, 0 to destroy")
 	}, "m/main.tf", tftest.Providers+block("x"), "n/main.tf", tftest.Providers+block("y"))
 }
 
 func TestMovedBlockFromTheWrongAddress(t *testing.T) {
 	eachRefactor(t, block("a"), func(r refactor) {
-		found := r.edit(named("b", "a")+moved("fixture_object.typo", "fixture_object.b")).findsEitherWay(2, "rename-without-moved fixture_object.a")
+		found := r.edit(named("b", "a")+movedBlock("fixture_object.typo", "fixture_object.b")).findsEitherWay(2, "rename-without-moved fixture_object.a")
 		r.holds(found[0].Message, "leads there from fixture_object.typo")
 		r.edit(named("b", "a")+pasteable(found[0])).terraform("plan", "0 to add, 0 to change, 0 to destroy")
 	})

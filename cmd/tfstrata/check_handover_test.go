@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func TestSwapOfAddresses(t *testing.T) {
 		return named("a", a) + named("b", b) + member("in_a", "fixture_object.a.id") + member("in_b", "fixture_object.b.id")
 	}
 	eachRefactor(t, code("x", "y"), func(r refactor) {
-		r.edit(code("y", "x")+moved("fixture_object.a", "fixture_object.b")+moved("fixture_object.b", "fixture_object.a")).
+		r.edit(code("y", "x")+movedBlock("fixture_object.a", "fixture_object.b")+movedBlock("fixture_object.b", "fixture_object.a")).
 			terraform("plan", "Moved object still exists")
 
 		r.edit(code("y", "x")).terraform("plan", "4 to destroy")
@@ -52,7 +53,11 @@ resource "fixture_object" "this" {
 }`
 	eachRefactor(t, code(`a = "x", b = "y"`), func(r refactor) {
 		found := r.edit(code(`b = "x", c = "y"`)).findsEitherWay(2, `rename-without-moved module.db["a"].fixture_object.this`)
-		r.holds(found[0].Message, `module.db["a"] is now module.db["b"], module.db["b"] is now module.db["c"]`)
+		const shift = `module.db["a"] is now module.db["b"], module.db["b"] is now module.db["c"]`
+		r.holds(found[0].Message, shift)
+		r.Run("plan", "-out=../plan")
+		r.Write("../plan.json", r.Run("show", "-json", "../plan"))
+		offline(r.t, "check", filepath.Join(r.Dir, "../plan.json")).exits(2).shows(shift)
 		r.runFixes(found)
 		r.terraform("plan", "No changes")
 
@@ -72,7 +77,7 @@ func TestAddressIsReused(t *testing.T) {
 func TestMovedBlocksThatCross(t *testing.T) {
 	keyed := "resource \"fixture_object\" \"a\" {\n  for_each = toset([\"x\", \"y\"])\n  name = each.key\n}\n"
 	eachRefactor(t, "resource \"fixture_object\" \"a\" {\n  count = 2\n  name = [\"x\", \"y\"][count.index]\n}\n", func(r refactor) {
-		r.edit(keyed + moved("fixture_object.a[0]", `fixture_object.a["y"]`) + moved("fixture_object.a[1]", `fixture_object.a["x"]`))
+		r.edit(keyed + movedBlock("fixture_object.a[0]", `fixture_object.a["y"]`) + movedBlock("fixture_object.a[1]", `fixture_object.a["x"]`))
 		found := r.findsEitherWay(2, `rename-without-moved fixture_object.a["y"]`)
 		r.edit(keyed+pasteable(found[0])).terraform("plan", "0 to add, 0 to change, 0 to destroy")
 	})

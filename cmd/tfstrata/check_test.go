@@ -20,20 +20,22 @@ type refactor struct {
 	bin tftest.Binary
 }
 
-// eachRefactor applies and commits the code, with both binaries. Further files
-// come as pairs of name and text.
+// newRefactor applies and commits the code. Further files come as pairs of name and text.
+func newRefactor(t *testing.T, bin tftest.Binary, code string, files ...string) refactor {
+	all := map[string]string{"versions.tf": tftest.Providers, "main.tf": code, ".gitignore": ".terraform/\n*.tfstate*\n"}
+	for pair := range slices.Chunk(files, 2) {
+		all[pair[0]] = pair[1]
+	}
+	r := refactor{tftest.NewStack(t, bin, all), t, bin}
+	r.Apply()
+	commitAll(t, r.Dir, r.Env)
+	return r
+}
+
+// eachRefactor runs a test on a new refactor with each binary.
 func eachRefactor(t *testing.T, code string, test func(r refactor), files ...string) {
 	t.Parallel()
-	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
-		all := map[string]string{"versions.tf": tftest.Providers, "main.tf": code, ".gitignore": ".terraform/\n*.tfstate*\n"}
-		for pair := range slices.Chunk(files, 2) {
-			all[pair[0]] = pair[1]
-		}
-		r := refactor{tftest.NewStack(t, bin, all), t, bin}
-		r.Apply()
-		commitAll(t, r.Dir, r.Env)
-		test(r)
-	})
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) { test(newRefactor(t, bin, code, files...)) })
 }
 
 func (r refactor) edit(code string) refactor {
@@ -104,8 +106,6 @@ func member(label, objectID string) string {
 	return `resource "fixture_member" "` + label + "\" {\n  object_id = " + objectID + "\n  member = \"m\"\n}\n"
 }
 
-func moved(from, to string) string { return report.Move{From: from, To: to}.Block() + "\n" }
-
 func TestProtectedDestroy(t *testing.T) {
 	const guard = "lifecycle { prevent_destroy = true }"
 	eachRefactor(t, block("db", guard), func(r refactor) {
@@ -121,6 +121,18 @@ func TestProtectedDestroy(t *testing.T) {
 		fix := pasteable(found[0])
 		r.edit(fix).terraform("plan", "0 to destroy")
 		r.findsEitherWay(0)
+	})
+}
+
+func TestGuardInAModuleThatIsNoLongerDownloaded(t *testing.T) {
+	t.Parallel()
+	remote := tftest.NewStack(t, tftest.Terraform(t), map[string]string{"main.tf": tftest.Providers + block("db", "lifecycle { prevent_destroy = true }")})
+	commitAll(t, remote.Dir, remote.Env)
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		r := newRefactor(t, bin, `module "db" { source = "git::file://`+filepath.ToSlash(remote.Dir)+`" }`)
+		r.edit("").findsEitherWay(2, "protected-destroy module.db.fixture_object.db")
+		r.Remove(".terraform/modules")
+		r.holds(strings.Join(live(t, bin, r.Stack, "check", "--base", "HEAD").exits(0).stack().NotChecked, "\n"), "whether module.db had prevent_destroy")
 	})
 }
 
@@ -163,10 +175,12 @@ func TestOrderLostByStateMv(t *testing.T) {
 
 func TestOrderLostByMoved(t *testing.T) {
 	eachRefactor(t, strings.Replace(networkAndMachine, "parent_id = fixture_object.network.id", "depends_on = [fixture_object.network]", 1), func(r refactor) {
-		r.edit(moved("fixture_object.network", "fixture_object.net"))
+		r.edit(movedBlock("fixture_object.network", "fixture_object.net"))
 		found := r.findsEitherWay(2, "lost-destroy-order fixture_object.machine", "destroy fixture_object.machine", "destroy fixture_object.net")
 		r.holds(found[0].Message, "old address fixture_object.network")
 		r.holds(found[0].Fix, r.bin.Name+" destroy -target 'fixture_object.machine'")
+		r.holds(r.finds(2, "--offline", "lost-destroy-order fixture_object.machine", "destroy fixture_object.machine", "destroy fixture_object.net")[2].Message,
+			found[2].Message, "moved to no block")
 		wantEqual(r.t, "the network goes before the machine", r.losesNetworkFirst(), true)
 	})
 }
@@ -273,6 +287,17 @@ func TestIndexShift(t *testing.T) {
 		r.edit("resource \"fixture_object\" \"user\" {\n  for_each = toset([\"bob\", \"cy\"])\n  name = each.key\n}\n" + pasteable(found[0]))
 		r.terraform("plan", "0 to add, 0 to change, 1 to destroy")
 	})
+}
+
+func TestShiftOfModules(t *testing.T) {
+	call := func(names string) string {
+		return "locals { names = [" + names + "] }\nmodule \"m\" {\n  source = \"./m\"\n  count = length(local.names)\n  name = local.names[count.index]\n}\n"
+	}
+	eachRefactor(t, call(`"ann", "bob"`), func(r refactor) {
+		r.holds(r.edit(call(`"ann"`)).finds(0, "--offline", "destroy module.m[1].fixture_object.this")[0].Message, "count shrunk")
+		found := r.edit(call(`"bob"`)).findsEitherWay(2, "index-shift module.m[0].fixture_object.this")
+		wantEqual(r.t, "position", found[0].Position, report.Position{File: "main.tf", Line: 2})
+	}, "m/main.tf", tftest.Providers+"variable \"name\" {}\nresource \"fixture_object\" \"this\" { name = var.name }\n")
 }
 
 func TestReplacementCascadeIsOneFinding(t *testing.T) {

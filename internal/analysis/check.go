@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/check"
+	"github.com/tfstrata/tfstrata/internal/fate"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -35,6 +36,20 @@ func (a analysis) check() {
 		a.gap("prevent_destroy, depends_on and what sets off a replacement: %s", cmp.Or(a.Missing.Code, "the code could not be read"))
 	} else if a.Base == nil && slices.ContainsFunc(result.Fates.Gone(), func(o *state.Object) bool { return a.Code.Resource(o.Address.Resource()) == nil }) {
 		a.gap("whether a deleted block had prevent_destroy: only the earlier code shows that, so add --base REF")
+	}
+	a.unreadBaseModules(result.Fates)
+}
+
+// unreadBaseModules owns up to guards that may have gone with a downloaded module.
+func (a analysis) unreadBaseModules(fates *fate.Fates) {
+	if a.Base == nil {
+		return
+	}
+	lost := slices.Concat(fates.Gone(), fates.Replaced)
+	for _, call := range a.Base.Unloaded {
+		if slices.ContainsFunc(lost, func(o *state.Object) bool { return call.Address.Contains(o.Address.Module.Module()) }) {
+			a.gap("whether %s had prevent_destroy at %s: that version of its code is not on disk", call.Address, a.BaseName)
+		}
 	}
 }
 

@@ -47,6 +47,8 @@ type change struct {
 	planned *tfjson.ResourceChange
 	// explained is set once a rule has accounted for its destroy or replacement.
 	explained bool
+	// renamed is set where the object for this address was found at another.
+	renamed bool
 	// shifted is set in the part of a counted list whose elements have moved.
 	shifted bool
 	// imported is set for the target of an import block, and importID is the id of its object if known.

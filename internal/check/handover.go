@@ -150,5 +150,10 @@ func (m *matcher) fitsBetter(old, created *change) bool {
 				slices.ContainsFunc(m.dependencies(ch.address.Resource()), func(d config.Dependency) bool { return d.Argument == name })
 		}))
 	}
-	return !slices.ContainsFunc([]*change{old, created}, func(ch *change) bool { return ch.inUse() && distance(ch, ch) <= distance(created, old) })
+	across := distance(created, old)
+	// Without the code a reference looks like any argument, so a tie goes to the rename.
+	if m.block(created.address.Resource()) == nil {
+		across--
+	}
+	return !slices.ContainsFunc([]*change{old, created}, func(ch *change) bool { return ch.inUse() && distance(ch, ch) <= across })
 }

@@ -88,6 +88,10 @@ func (m *matcher) fullLook(ch *change) *look {
 	m.looks[ch] = l
 	block := m.block(ch.address.Resource())
 	if l.partial = block == nil; l.partial {
+		// Only what changes is sure to be an argument, and not carried over like an id.
+		if ch.action == keep || ch.action == update {
+			l.exact = ch.changed()
+		}
 		return l
 	}
 	arguments := block.Arguments()

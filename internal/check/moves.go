@@ -78,7 +78,8 @@ func (c *checker) knockOn(was map[*change]*change) map[*change][]*change {
 func departures(arrivals []*change, was map[*change]*change, knockOn map[*change][]*change) (olds []*change, further string) {
 	var replaced []*change
 	for _, ch := range arrivals {
-		was[ch].explained, olds, replaced = true, append(olds, was[ch]), append(replaced, knockOn[ch]...)
+		was[ch].explained, ch.renamed = true, true
+		olds, replaced = append(olds, was[ch]), append(replaced, knockOn[ch]...)
 	}
 	if len(replaced) > 0 {
 		further = " That in turn replaces " + report.List(report.Texts(replaced), 3) + "."

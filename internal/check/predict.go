@@ -14,8 +14,6 @@ import (
 // predict stands in for a plan as far as the HCL can be evaluated. It cannot
 // tell an update from a replacement, which only the provider knows.
 func (c *checker) predict(all map[objectKey]*change) {
-	wanted := map[addr.Instance]bool{}
-	expanded := map[addr.Resource]bool{}
 	arguments := map[addr.Resource][]string{}
 	for _, block := range c.Code.Resources() {
 		if block.Address.Mode != addr.Managed {
@@ -23,11 +21,10 @@ func (c *checker) predict(all map[objectKey]*change) {
 		}
 		arguments[block.Address] = block.Arguments()
 		instances, known := c.evaluator.Instances(block.Address)
-		if expanded[block.Address] = known; !known {
+		if !known {
 			c.Unexpanded = append(c.Unexpanded, block.Address)
 		}
 		for _, instance := range instances {
-			wanted[instance] = true
 			if key := (objectKey{address: instance}); all[key] == nil {
 				all[key] = &change{address: instance, previous: instance, action: create}
 			}
@@ -36,11 +33,11 @@ func (c *checker) predict(all map[objectKey]*change) {
 	imports := c.evaluator.Imports()
 	for _, ch := range all {
 		block := c.block(ch.address.Resource())
-		switch {
+		switch kind, lacks := c.evaluator.Lacks(ch.address); {
 		case block == nil || ch.action != keep && ch.action != create:
-		case ch.action == keep && expanded[block.Address] && !wanted[ch.address]:
+		case lacks:
 			ch.action, ch.reason = destroy, report.KeyGone
-			if ch.address.Key.Kind() == addr.CountKey {
+			if kind == addr.CountKey {
 				ch.reason = report.CountShrunk
 			}
 		default:

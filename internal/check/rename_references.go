@@ -14,15 +14,16 @@ func (m *matcher) byReferences() {
 	holders := map[[3]string][]*change{}
 	pending := map[*change]bool{}
 	for _, old := range m.olds {
-		if old.action == destroy {
-			value.Leaves(old.before, func(path addr.Path, leaf any) {
-				text, _ := leaf.(string)
-				key := [3]string{old.address.Type, value.LastName(path[:1]), text}
-				if list := holders[key]; text != "" && (len(list) == 0 || list[len(list)-1] != old) {
-					holders[key] = append(list, old)
-				}
-			})
+		if old.action != destroy {
+			continue
 		}
+		value.Leaves(old.before, func(path addr.Path, leaf any) {
+			text, _ := leaf.(string)
+			key := [3]string{old.address.Type, value.LastName(path[:1]), text}
+			if list := holders[key]; text != "" && (len(list) == 0 || list[len(list)-1] != old) {
+				holders[key] = append(list, old)
+			}
+		})
 	}
 	for _, ch := range m.news {
 		pending[ch] = ch.action == create

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -34,10 +35,9 @@ func countedLists(instance addr.Instance) (lists []counted, indexes []int) {
 			indexes = append(indexes, key.Index())
 		}
 	}
-	var module addr.ModuleInstance
-	for _, call := range instance.Module.Calls() {
-		module = module.Child(call)
-		add(module.String(), call.Key)
+	calls := instance.Module.Calls()
+	for i, module := range modulesAround(instance.Module) {
+		add(module.String(), calls[i].Key)
 	}
 	add(full, instance.Key)
 	return lists, indexes
@@ -140,7 +140,7 @@ func (c *checker) reportShift(list counted, elements []element, shifts []shift, 
 	if last := elements[len(elements)-1]; last.action == destroy {
 		message, related = message+", and destroys "+last.String(), append(related, last.String())
 	}
-	finding := c.report(rules.IndexShift, first.to, c.position(first.to.change, "count"), "%s.", message)
+	finding := c.report(rules.IndexShift, first.to, c.countPos(list, first.to.change), "%s.", message)
 	finding.Related = related[1:]
 	keyName, keyOf := c.keysFor(elements, attributes)
 	var blocks []string
@@ -150,6 +150,14 @@ func (c *checker) reportShift(list counted, elements []element, shifts []shift, 
 		}
 	}
 	finding.Fix = fmt.Sprintf("Switch %s from count to for_each, keyed by %s, and add:\n%s", list.list, keyName, strings.Join(blocks, "\n\n"))
+}
+
+// countPos returns where a list is counted: in the resource, or in a module call around it.
+func (c *checker) countPos(list counted, ch *change) config.Pos {
+	if module, err := addr.ParseModuleInstance(list.list); err == nil && c.Code != nil && c.Code.Module(module.Module()) != nil {
+		return c.Code.Module(module.Module()).Call.Pos
+	}
+	return c.position(ch, "count")
 }
 
 // keysFor picks the attribute that would serve best as the for_each key: a short

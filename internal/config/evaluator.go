@@ -79,10 +79,14 @@ func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) 
 	var ambiguous bool
 	r := guard(func() result {
 		resource := e.tree.Resource(instance.Resource())
-		s, bound, ok := e.enter(resource, instance)
-		if !ok {
+		var s *scope
+		if resource != nil {
+			s, _ = e.scopeOf(resource, instance)
+		}
+		if s == nil {
 			return unknown("the instance is not in the code")
 		}
+		bound := s.expand(resource.block).bindings(instance.Key)
 		ambiguous = e.holdsJSONObjects(resource.body, field(path, 0))
 		if len(path) == 0 {
 			return s.object(resource.body, bound)
@@ -101,24 +105,6 @@ func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) 
 		return Value{Sensitive: len(marks) > 0, Why: "an object in JSON syntax may be a map or a block"}
 	}
 	return Value{Status: Known, JSON: reshape(decoded, like), Sensitive: len(marks) > 0}
-}
-
-// enter returns the scope and the count or each of an instance of r. It
-// reports false if the code makes no such instance.
-func (e *Evaluator) enter(r *Resource, instance addr.Instance) (*scope, bindings, bool) {
-	if r == nil {
-		return nil, nil, false
-	}
-	s := e.root
-	for _, step := range instance.Module.Calls() {
-		call := s.module.Calls[step.Name]
-		if s.expand(call.block).lacks(step.Key) {
-			return nil, nil, false
-		}
-		s = s.child(call, step.Key)
-	}
-	x := s.expand(r.block)
-	return s, x.bindings(instance.Key), !x.lacks(instance.Key)
 }
 
 // holdsJSONObjects looks into b's member of the given name, or into all for "".

@@ -24,6 +24,35 @@ func (e *Evaluator) Instances(resource addr.Resource) (instances []addr.Instance
 	return instances, known
 }
 
+// Lacks reports whether the block of a resource, or a call around it, is sure
+// not to make an instance. kind is that of the outermost key that is not made.
+func (e *Evaluator) Lacks(instance addr.Instance) (kind addr.KeyKind, lacks bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r := e.tree.Resource(instance.Resource())
+	if r == nil {
+		return addr.NoKey, false
+	}
+	s, missing := e.scopeOf(r, instance)
+	return missing.Kind(), s == nil
+}
+
+// scopeOf returns the scope of an instance of r, or else the key that the code does not make.
+func (e *Evaluator) scopeOf(r *Resource, instance addr.Instance) (*scope, addr.Key) {
+	s := e.root
+	for _, step := range instance.Module.Calls() {
+		call := s.module.Calls[step.Name]
+		if s.expand(call.block).lacks(step.Key) {
+			return nil, step.Key
+		}
+		s = s.child(call, step.Key)
+	}
+	if s.expand(r.block).lacks(instance.Key) {
+		return nil, instance.Key
+	}
+	return s, addr.Key{}
+}
+
 // scopes returns the instances of a loaded module in order, and whether that is all of them.
 func (e *Evaluator) scopes(module addr.Module) (scopes []*scope, known bool) {
 	scopes, known = []*scope{e.root}, true

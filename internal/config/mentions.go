@@ -39,6 +39,10 @@ func (m *Module) Mentions() map[string][]Mention {
 		if b.kind == "moved" || b.kind == "removed" {
 			continue
 		}
+		// The rest of a variable is constant, though in JSON it may look like a template.
+		if b.kind == "variable" {
+			b = b.without("default", "description", "type")
+		}
 		block := strings.TrimPrefix(strings.Join(slices.Concat([]string{b.kind}, b.labels), "."), "resource.")
 		lifecycle := b.child("lifecycle")
 		search(block, DependsOnArg, staticReferences(b.expr("depends_on")))

@@ -10,9 +10,16 @@ import (
 // FromCode finds the objects that the code has no block for. It cannot tell
 // that a count shrank or a key went, only that count or for_each came or went.
 func FromCode(s *state.State, code *config.Tree) *Fates {
-	f := newFates()
-	for _, object := range managed(s, code) {
+	f, moves := newFates(), Moves(s, code)
+	renamed := map[addr.Instance]bool{}
+	for from, to := range moves {
+		renamed[to] = from.Type != to.Type || from.Name != to.Name
+	}
+	for _, object := range managed(s, moves) {
 		reason := missingFromCode(code, object.Address)
+		if reason == report.BlockDeleted && renamed[object.Address] {
+			reason = report.MovedNowhere
+		}
 		removed, hasRemoved := code.Removed(object.Address.Resource())
 		switch {
 		case reason != "" && hasRemoved && !removed.Destroy:
@@ -40,12 +47,12 @@ func Moves(s *state.State, code *config.Tree) map[addr.Instance]addr.Instance {
 	return code.RelocateAll(stored)
 }
 
-// managed returns the managed objects of a state, moved as the code says.
-func managed(s *state.State, code *config.Tree) []*state.Object {
+// managed returns the managed objects of a state, at their new addresses.
+func managed(s *state.State, moves map[addr.Instance]addr.Instance) []*state.Object {
 	if s == nil {
 		return nil
 	}
-	objects, moves := make([]*state.Object, 0, len(s.Objects)), Moves(s, code)
+	objects := make([]*state.Object, 0, len(s.Objects))
 	for i := range s.Objects {
 		object := &s.Objects[i]
 		if to, moved := moves[object.Address]; moved {

@@ -16,7 +16,7 @@ type objectKey struct{ address, deposed string }
 
 // FromPlan reads the fates off a normal plan. State and code may be nil.
 func FromPlan(plan *tfjson.Plan, s *state.State, code *config.Tree) *Fates {
-	recorded, refreshed := byKey(managed(s, code)), byKey(managed(planjson.PriorState(plan), nil))
+	recorded, refreshed := byKey(managed(s, Moves(s, code))), byKey(managed(planjson.PriorState(plan), nil))
 	lasting := lastingModules(plan)
 	f := newFates()
 	planned := map[objectKey]bool{}
