@@ -22,8 +22,8 @@ type moveIndex struct {
 	from map[selector]*move
 	// to is keyed by the address as it is printed.
 	to map[string]*move
-	// mentioned holds the resources and module calls that either end names,
-	// and the calls in which those resources lie.
+	// mentioned holds the resources, module calls and module instances that
+	// either end names, and the module instances in which those resources lie.
 	mentioned map[selector]bool
 	// mentionsOwn is set where an end names a resource of this very module.
 	mentionsOwn bool
@@ -67,17 +67,17 @@ func (x *moveIndex) add(b *block) error {
 	m := &move{from, to, b.pos}
 	x.all, x.from[from.selector(m.whole())] = append(x.all, m), m
 	x.to[to.String()] = m
-	x.mention(from)
-	x.mention(to)
+	x.mention(from, m.whole())
+	x.mention(to, m.whole())
 	return nil
 }
 
-func (x *moveIndex) mention(e endpoint) {
-	x.mentioned[e.selector(true)] = true
+func (x *moveIndex) mention(e endpoint, whole bool) {
+	x.mentioned[e.selector(whole || !e.isModule())] = true
 	if len(e.calls) == 0 {
 		x.mentionsOwn = true
-	} else {
-		x.mentioned[endpoint{calls: e.calls}.selector(true)] = true
+	} else if !e.isModule() {
+		x.mentioned[e.container().selector(false)] = true
 	}
 }
 

@@ -29,7 +29,7 @@ const (
 
 var beforeMoves = files{
 	"main.tf": objects("chain", "whole:"+two, "keyed:"+two, "counted", "uncounted:"+two, "renamed", "each", "enter", "named", "stay") +
-		calls("./leaf", "call:"+keys, "inst:"+two, "single", "leave", "gains", "loses:"+two, "wrap", "picked") +
+		calls("./leaf", "call:"+keys, "inst:"+two, "single", "leave", "gains", "loses:"+two, "wrap", "picked", "beside") +
 		calls("./inner", "inner:"+keys, "old", "inner_gains", "inner_keyed") + calls("./outer", "outer:"+two) +
 		calls("./grow", "grow", "regrow", "both", "rekeyed") + calls("./nest", "nest", "nest_gains") + calls("./leaf", "raided") + calls("./own", "own"),
 	"own/main.tf":   objects("x") + calls("../leaf", "leaf"),
@@ -42,7 +42,7 @@ var beforeMoves = files{
 
 var afterMoves = files{
 	"main.tf": objects("chain3", "whole2:"+two, "keyed:"+keys, "counted:"+two, "uncounted", "renamed2:"+one, "each:"+keys, "left", "named:"+two, "stay") +
-		calls("./leaf", "call2:"+keys, "inst:"+keys, "single:"+keys, "entered", "gains:"+one, "loses", "picked:"+two) +
+		calls("./leaf", "call2:"+keys, "inst:"+keys, "single:"+keys, "entered", "gains:"+one, "loses", "picked:"+two, "beside:"+two) +
 		calls("./inner", "inner:"+keys, "new", "inner_gains:"+one, "inner_keyed:"+keys) + calls("./outer", "outer2:"+two) +
 		calls("./grow", "grow", "regrown", "both:"+one, "rekeyed:"+keys) + calls("./nest", "nest", "nest_gains:"+one) +
 		calls("./leaf", "raided:"+one) + calls("./own", "own:"+one) +
@@ -53,7 +53,7 @@ var afterMoves = files{
 			"T.enter > module.entered.T.x", "module.leave.T.x > T.left", "module.leave > module.gone",
 			"module.call > module.call2", `module.inst[1] > module.inst["b"]`, `module.single > module.single["a"]`,
 			"module.old > module.new", "module.outer > module.outer2", "module.regrow > module.regrown",
-			"module.wrap > module.wrapper.module.leaf", "module.picked > module.picked[1]",
+			"module.wrap > module.wrapper.module.leaf", "module.picked > module.picked[1]", "module.never > module.beside[1]",
 			"module.raided.T.other > T.other", `module.inner_keyed > module.inner_keyed["a"]`, `module.rekeyed > module.rekeyed["a"]`,
 		),
 	"grow/main.tf":    objects("x:" + one),

@@ -110,7 +110,8 @@ func (t *Tree) impliedKey(at endpoint, repeat addr.KeyKind) addr.Key {
 		return key
 	}
 	for depth, m := range t.enclosing(at) {
-		if m.moves.mentioned[endpoint{at.calls[depth:], at.object}.selector(true)] {
+		inner := endpoint{at.calls[depth:], at.object}
+		if m.moves.mentioned[inner.selector(true)] || m.moves.mentioned[inner.selector(false)] {
 			return at.key()
 		}
 	}
