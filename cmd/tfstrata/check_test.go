@@ -361,6 +361,16 @@ func TestOutsideChangesUndone(t *testing.T) {
 	})
 }
 
+func TestEditedDefaultWasNotMasked(t *testing.T) {
+	code := func(size string, lines ...string) string {
+		return `variable "size" { default = ` + size + " }\n" + block("pool", append(lines, "size = var.size")...)
+	}
+	eachRefactor(t, code("2", "lifecycle { ignore_changes = [size] }"), func(r refactor) {
+		r.edit(code("3")).terraform("plan", "1 to change")
+		r.findsEitherWay(0)
+	})
+}
+
 func TestLeftovers(t *testing.T) {
 	data := func(input, provisioner string) string {
 		return "resource \"terraform_data\" \"a\" {\n  triggers_replace = " + input + "\n  lifecycle { create_before_destroy = true }\n  " + provisioner + "\n}\n"

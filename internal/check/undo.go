@@ -16,7 +16,7 @@ import (
 // hiding something, and returns the paths that they hid.
 func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
 	exposed := map[addr.Instance][]addr.Path{}
-	atBase := c.BaseEvaluator()
+	atBase := c.baseEvaluators()
 	for _, ch := range c.changes {
 		base, instance := c.baseBlock(ch)
 		block := c.block(ch.address.Resource())
@@ -25,9 +25,12 @@ func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
 		}
 		// A value that the base's code agrees with was not being masked: it is edited now.
 		deltas := slices.DeleteFunc(value.Differ{Opaque: func(p addr.Path) bool { return value.Flagged(ch.sensitive, p) }}.Diff(nil, ch.before, ch.after, nil), func(d value.Delta) bool {
-			was := atBase.ValueLike(instance, d.Path, d.Before)
+			agrees := func(e *config.Evaluator) bool {
+				was := e.ValueLike(instance, d.Path, d.Before)
+				return was.Status != config.Unknown && value.Equal(value.Overlay(was.JSON, d.Before, nil), d.Before, nil)
+			}
 			return len(d.Path) == 0 || d.Meaning != value.Changed || value.FlaggedWithin(ch.unknown, d.Path) || covers(block.Ignores, d.Path) ||
-				was.Status != config.Unknown && value.Equal(value.Overlay(was.JSON, d.Before, nil), d.Before, nil)
+				slices.ContainsFunc(atBase, agrees)
 		})
 		for _, rule := range base.Ignores {
 			var paths []addr.Path
@@ -48,6 +51,17 @@ func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
 		}
 	}
 	return exposed
+}
+
+// baseEvaluators reads the base's variables both as the plan has them and as the base
+// does: a default or a tfvars file may have been edited too, or may not be in git.
+func (c *checker) baseEvaluators() []*config.Evaluator {
+	if c.Base == nil {
+		return nil
+	}
+	inputs := c.Inputs
+	inputs.Workspace = c.Workspace
+	return []*config.Evaluator{c.BaseEvaluator(), c.Base.Evaluator(inputs)}
 }
 
 func covers(entries []config.Ignore, path addr.Path) bool {
