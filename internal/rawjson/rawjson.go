@@ -58,7 +58,11 @@ func Strings(value []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(quoted, named []byte) bool) {
 		for quoted, rest := nextString(value); quoted != nil; quoted, rest = nextString(rest) {
 			var named []byte
-			if after := bytes.TrimLeft(rest, " \t\r\n"); len(after) > 0 && after[0] == ':' {
+			after := rest
+			for len(after) > 0 && after[0] <= ' ' {
+				after = after[1:]
+			}
+			if len(after) > 0 && after[0] == ':' {
 				named = skipFiller(after)
 			}
 			if !yield(quoted, named) {
