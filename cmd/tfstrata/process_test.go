@@ -33,7 +33,7 @@ func shimmed(t *testing.T, bin tftest.Binary, first string) tftest.Binary {
 func TestEachCommandStartsOnlyWhatItNeeds(t *testing.T) {
 	t.Parallel()
 	bin, log := tftest.Terraform(t), filepath.Join(t.TempDir(), "log")
-	logging := shimmed(t, bin, fmt.Sprintf(`case $* in *-refresh-only*) echo refresh ;; *) echo "$1" ;; esac >>%q`, log))
+	logging := shimmed(t, bin, fmt.Sprintf(`case $TF_CLI_ARGS_plan in *-refresh-only*) echo refresh ;; *) echo "$1" ;; esac >>%q`, log))
 	check := func(s *tftest.Stack, want map[string]string) {
 		t.Helper()
 		for commandLine, processes := range want {
