@@ -14,24 +14,24 @@ import (
 // Classify gives a verdict on every attribute that changed outside Terraform,
 // and on every ignored one where reality differs from the code.
 func Classify(in Input) Result {
-	objects := index(in)
 	c := classifier{
-		objects:   objects,
+		objects:   index(in),
 		inventory: newInventory(in.Code),
 		// A failed or targeted plan leaves out objects that it never reached.
 		planIsWhole: in.Normal != nil && !in.Normal.Errored && (in.Normal.JSON.Complete == nil || *in.Normal.JSON.Complete),
 	}
 	c.assignTraces(in.Earlier, in.Code)
-	flows := newFlows(objects)
-	for _, o := range objects {
+	flows := newFlows(c.objects)
+	for _, o := range c.objects {
 		family := sync.OnceValue(func() *family { return c.familyOf(o) })
 		changes := c.refreshed(o, family)
 		changes = append(changes, c.absorbed(o, changes, family)...)
 		c.inventory.observe(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
-			changes[i].Effects, changes[i].Trace = flows.from(o, changes[i]), o.trace(changes[i])
+			changes[i].Effects = flows.from(o, changes[i])
 		}
+		c.result.Traces = append(c.result.Traces, o.retrace(changes)...)
 		slices.SortStableFunc(changes, func(a, b Change) int {
 			return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
 		})
@@ -59,7 +59,7 @@ func (c *classifier) refreshed(o *object, family func() *family) []Change {
 	case o.deleted():
 		return []Change{c.deletion(o)}
 	case o.stillDeleted():
-		return []Change{{Address: o.address, Class: Deleted, Next: Creates, Remembered: true}}
+		return []Change{o.recallDeletion()}
 	case o.drifted:
 		deltas = value.Differ{Opaque: o.sensitive, Indexed: o.ignoresWithin}.Diff(nil, o.recorded, o.actual, o.shape)
 	}

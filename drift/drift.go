@@ -26,7 +26,7 @@ type Input struct {
 	Unmasked *Plan
 	Schemas  *tfjson.ProviderSchemas
 	Code     *Code
-	// Earlier holds the traces of the changes that an earlier run found.
+	// Earlier is [Result.Traces] of the last run.
 	Earlier []Trace
 }
 
@@ -37,6 +37,8 @@ type Result struct {
 	Noise []Noise
 	// Rules is the inventory of every ignore_changes entry in the code.
 	Rules []RuleUse
+	// Traces are for the next run, to recognise the changes that an apply absorbs meanwhile.
+	Traces []Trace
 	// NeedsSchemas is set where provider schemas were not given and would
 	// make a difference.
 	NeedsSchemas bool
@@ -111,8 +113,8 @@ type Change struct {
 	Remembered bool
 	// Undone is set on an [Adopted] change that takes such a change back.
 	Undone bool
-	// Trace is what a later run needs to recognise the change. It may be nil.
-	Trace *Trace
+	// Formerly is the address that the object has in the trace of this path, if there is one.
+	Formerly addr.Instance
 	// Discarded is set where a replacement will lose a masked value.
 	Discarded bool
 	// MayReset is set on an [Unconfigured] value that the plan keeps, but that

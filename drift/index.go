@@ -32,8 +32,8 @@ type object struct {
 	block            *Block
 	// orphan is set where the object is known to have left the code.
 	orphan bool
-	// traces are those of earlier changes, one for each path.
-	traces []Trace
+	// traces are those of earlier changes, by path.
+	traces map[string]*Trace
 }
 
 func (o *object) deleted() bool { return o.drifted && o.actual == nil }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/value"
@@ -9,16 +10,27 @@ import (
 // stillDeleted reports whether an apply has dropped a deleted object from state
 // and not made it again, as one with -refresh-only does.
 func (o *object) stillDeleted() bool {
-	return o.traceAt(nil) != nil && !o.drifted && o.actual == nil && o.planned != nil && o.planned.Actions.Create()
+	return o.traceAt(nil) != nil && !o.drifted && o.actual == nil && (o.planned == nil || o.planned.Actions.Create())
+}
+
+func (o *object) recallDeletion() Change {
+	change := Change{Address: o.address, Class: Deleted, Next: Creates, Remembered: true}
+	if o.planned == nil {
+		change.Next = UnknownOutcome
+	}
+	return change
 }
 
 // withTraced adds a delta for each traced path at which the refresh found none.
 func (o *object) withTraced(deltas []value.Delta) []value.Delta {
-	for i, trace := range o.traces {
-		shown := slices.ContainsFunc(deltas, func(d value.Delta) bool { return o.traceAt(d.Path) == &o.traces[i] })
-		if !shown && len(trace.Path) > 0 {
-			actual := value.Get(o.actual, trace.Path)
-			deltas = append(deltas, value.Delta{Path: trace.Path, Before: actual, After: actual, Meaning: value.Respelled})
+	quiet := maps.Clone(o.traces)
+	for i := 0; i < len(deltas) && len(quiet) > 0; i++ {
+		delete(quiet, deltas[i].Path.String())
+	}
+	for _, name := range slices.Sorted(maps.Keys(quiet)) {
+		if path := quiet[name].Path; len(path) > 0 {
+			actual := value.Get(o.actual, path)
+			deltas = append(deltas, value.Delta{Path: path, Before: actual, After: actual, Meaning: value.Respelled})
 		}
 	}
 	return deltas
@@ -31,24 +43,26 @@ func (o *object) recall(delta value.Delta, family func() *family) (changes []Cha
 	if trace == nil {
 		return nil, false
 	}
-	leftOut := o.block != nil && !o.block.sets(delta.Path)
-	recorded, _ := delta.Before.([]any)
-	own := slices.DeleteFunc(slices.Clone(recorded), trace.holds)
+	leftOut, fresh := o.leavesOut(delta.Path), delta.Meaning == value.Changed
 	switch {
-	case len(own) < len(recorded) && leftOut:
-		return o.recallElements(delta, own, family()), true
-	case delta.Meaning == value.Changed && matches(trace.Was, delta.After) && leftOut:
-		return []Change{o.undoing(delta)}, true
-	case delta.Meaning != value.Changed && matches(trace.Value, delta.After),
-		delta.Meaning != value.Changed && len(own) < len(recorded):
+	case leftOut && len(trace.Added) > 0:
+		return o.recallElements(delta, trace, family)
+	case leftOut && among(delta.After, trace.Was):
+		// A secret's digest may be so short that a new value passes for the old one.
+		if fresh && !trace.Secret {
+			return []Change{o.undoing(delta)}, true
+		}
+		return nil, false
+	case fresh:
+		return nil, false
+	case among(delta.After, trace.Seen...), leftOut && trace.Was != "" && !value.IsEmpty(delta.After):
 		return o.recallValue(delta, family()), true
 	default:
 		return nil, false
 	}
 }
 
-// recallValue judges a value that has stayed as an earlier run found it. What it
-// was before that is not known.
+// recallValue judges a value that has not been put back. What it was is not known.
 func (o *object) recallValue(delta value.Delta, family *family) []Change {
 	rewound := value.Delta{Path: delta.Path, After: delta.After}
 	var changes []Change
@@ -68,32 +82,38 @@ func (o *object) recallValue(delta value.Delta, family *family) []Change {
 	return changes
 }
 
-// recallElements judges a collection as if state held only its own elements, and
-// not the foreign ones.
-func (o *object) recallElements(delta value.Delta, own []any, family *family) []Change {
+// recallElements judges a collection as if state held its own elements: not the
+// foreign ones, and those that went missing and are back.
+func (o *object) recallElements(delta value.Delta, trace *Trace, family func() *family) (changes []Change, recalled bool) {
 	recorded, _ := delta.Before.([]any)
 	actual, _ := delta.After.([]any)
 	elem := o.shape.At(delta.Path).Child("")
-	foreign, _ := value.Elements(recorded, own, elem)
-	var changes []Change
-	if undone, _ := value.Elements(foreign, actual, elem); len(undone) > 0 {
-		kept, _ := value.Elements(recorded, undone, elem)
-		changes = append(changes, o.undoing(value.Delta{Path: delta.Path, Before: recorded, After: kept}))
+	foreign := slices.DeleteFunc(slices.Clone(recorded), func(element any) bool { return !among(element, trace.Added...) })
+	_, restored := value.Elements(recorded, actual, elem)
+	restored = slices.DeleteFunc(restored, func(element any) bool { return !among(element, trace.Removed...) })
+	if len(foreign)+len(restored) == 0 {
+		return nil, false
 	}
+	if undone, _ := value.Elements(foreign, actual, elem); len(undone)+len(restored) > 0 {
+		kept, _ := value.Elements(recorded, undone, elem)
+		changes = append(changes, o.undoing(value.Delta{Path: delta.Path, Before: recorded, After: append(kept, restored...)}))
+	}
+	own, _ := value.Elements(recorded, foreign, elem)
+	own = append(own, restored...)
 	if removed, added := value.Elements(own, actual, elem); len(removed)+len(added) == 0 {
-		return changes
+		return changes, true
 	}
 	isFresh := func(d Detail) bool {
 		return !slices.ContainsFunc(foreign, func(element any) bool { return value.Equal(element, d.After, elem) })
 	}
 	rewound := value.Delta{Path: delta.Path, Before: own, After: delta.After}
-	for _, change := range o.judge(rewound, o.outcome(rewound), family) {
+	for _, change := range o.judge(rewound, o.outcome(rewound), family()) {
 		change.Recorded, change.Remembered = delta.Before, !slices.ContainsFunc(change.Details, isFresh)
 		if !change.Remembered || o.stands(change) {
 			changes = append(changes, change)
 		}
 	}
-	return changes
+	return changes, true
 }
 
 // stands reports whether a remembered change is still drift, and has not been

@@ -1,9 +1,9 @@
 package drift
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +11,7 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Trace lets a later run recognise a change without holding its value. An apply
+// Trace lets a later run recognise a change without holding its values. An apply
 // writes drift into state, after which no refresh shows it, though nobody has
 // undone it.
 //
@@ -23,79 +23,56 @@ type Trace struct {
 	// Object is a digest of the object's id. It follows an object that is moved,
 	// and does not follow one that is replaced.
 	Object string
-	// Value and Was are digests of the value after the change and before it.
-	Value, Was string
-	// Elements takes their place where some elements of a collection are foreign.
-	Elements []string
+	// Seen holds digests of the latest values that the path has drifted to.
+	Seen []string
+	// Was is a digest of the value before the first change, where the code has none.
+	Was string
+	// Added and Removed hold digests of the elements that such a value, if it is a
+	// list, has gained, and of those that it lost to them. Without them it is compared whole.
+	Added, Removed []string
+	// Secret makes all changes at the path sensitive. Only the value before the
+	// first one may have shown that they are.
+	Secret bool
 }
+
+const mostSeen = 8
 
 func digest(v any) string {
 	sum := sha256.Sum256([]byte(value.Canonical(v, nil)))
 	return hex.EncodeToString(sum[:])
 }
 
-func matches(stored string, v any) bool { return stored != "" && strings.HasPrefix(digest(v), stored) }
+// among reports whether a value has one of some digests.
+func among(v any, digests ...string) bool {
+	sum := digest(v)
+	return slices.ContainsFunc(digests, func(stored string) bool { return stored != "" && strings.HasPrefix(sum, stored) })
+}
 
-func (t *Trace) holds(element any) bool {
-	sum := digest(element)
-	return slices.ContainsFunc(t.Elements, func(stored string) bool { return strings.HasPrefix(sum, stored) })
+func holdsAny(list []any, digests ...string) bool {
+	return slices.ContainsFunc(list, func(element any) bool { return among(element, digests...) })
 }
 
 // identity is what Trace.Object is a digest of.
 func (o *object) identity() any { return []any{o.address.Type, o.actual["id"]} }
 
-// trace returns what to remember of a change, or nil. Masked drift needs no
-// trace, as the code shows it. Nor is one kept of what went missing from an
-// attribute that the code leaves out: a sibling that was removed looks the same.
-func (o *object) trace(change Change) *Trace {
-	if change.Class == Deleted {
-		return &Trace{Address: o.address}
-	}
-	if change.Class != Unmasked && change.Class != Unconfigured && change.Class != UnknownClass && !change.Undone {
-		return nil
-	}
-	trace := &Trace{Address: o.address, Path: change.Path, Object: digest(o.identity())}
-	earlier := cmp.Or(o.traceAt(change.Path), &Trace{})
-	actual := value.Get(o.actual, change.Path)
-	_, isList := actual.([]any)
-	switch {
-	case change.Undone:
-		trace.Value, trace.Was, trace.Elements = earlier.Value, earlier.Was, earlier.Elements
-	case change.Class == Unmasked:
-		trace.Value = digest(actual)
-	case value.IsEmpty(actual):
-		return nil
-	case !isList:
-		trace.Value, trace.Was = digest(actual), cmp.Or(earlier.Was, digest(change.Recorded))
-	default:
-		for _, detail := range change.Details {
-			if detail.After != nil {
-				trace.Elements = append(trace.Elements, digest(detail.After))
-			}
-		}
-		if trace.Elements == nil {
-			return nil
-		}
-	}
-	return trace
-}
-
 // traceAt returns the trace of an earlier change at a path, or nil.
 func (o *object) traceAt(path addr.Path) *Trace {
-	at := slices.IndexFunc(o.traces, func(t Trace) bool { return len(t.Path) == len(path) && t.Path.Contains(path) })
-	if at < 0 {
+	if len(o.traces) == 0 {
 		return nil
 	}
-	return &o.traces[at]
+	return o.traces[path.String()]
 }
 
-func (o *object) addTrace(trace Trace) {
-	if known := o.traceAt(trace.Path); known != nil {
-		known.Elements = slices.Concat(known.Elements, trace.Elements)
-	} else {
-		o.traces = append(o.traces, trace)
+func (o *object) addTrace(trace Trace) *Trace {
+	if o.traces == nil {
+		o.traces = map[string]*Trace{}
 	}
+	trace.Seen, trace.Added, trace.Removed = slices.Clone(trace.Seen), slices.Clone(trace.Added), slices.Clone(trace.Removed)
+	o.traces[trace.Path.String()] = &trace
+	return &trace
 }
+
+func (o *object) leavesOut(path addr.Path) bool { return o.block != nil && !o.block.sets(path) }
 
 // assignTraces gives each trace to the object that it is of now.
 func (c *classifier) assignTraces(traces []Trace, code *Code) {
@@ -109,12 +86,15 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 		}
 	}
 	for _, trace := range traces {
-		isOf := func(o *object) bool { return o != nil && o.actual != nil && matches(trace.Object, o.identity()) }
+		isOf := func(o *object) bool { return o != nil && o.actual != nil && among(o.identity(), trace.Object) }
 		switch o := byAddress[trace.Address]; {
 		case len(trace.Path) == 0 && o == nil:
 			// Only a normal plan lists an object that is in the code and not in state.
-			block, _ := code.lookup(trace.Address.Resource())
-			c.result.NeedsNormal = c.result.NeedsNormal || block != nil && !c.planIsWhole
+			if block, _ := code.lookup(trace.Address.Resource()); block != nil && !c.planIsWhole {
+				o = &object{address: trace.Address}
+				o.addTrace(trace)
+				c.objects = append(c.objects, o)
+			}
 		case len(trace.Path) == 0 || isOf(o):
 			o.addTrace(trace)
 		default:
@@ -123,5 +103,101 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 				peers[at].addTrace(trace)
 			}
 		}
+	}
+	slices.SortStableFunc(c.objects, func(a, b *object) int { return a.address.Compare(b.address) })
+}
+
+// retrace brings an object's traces up to date with its changes, and returns
+// those that a later run needs.
+func (o *object) retrace(changes []Change) (traces []Trace) {
+	open := map[*Trace]bool{}
+	for i, change := range changes {
+		trace := o.traceAt(change.Path)
+		if trace != nil {
+			changes[i].Formerly, changes[i].Sensitive = trace.Address, change.Sensitive || trace.Secret
+		}
+		if !o.isTraceable(change) {
+			continue
+		}
+		if trace == nil {
+			trace = o.addTrace(Trace{Path: change.Path, Was: digest(change.Recorded)})
+		}
+		o.record(trace, change)
+		open[trace] = true
+	}
+	for _, path := range slices.Sorted(maps.Keys(o.traces)) {
+		if trace := o.traces[path]; o.lingers(trace) || open[trace] {
+			trace.Address = o.address
+			traces = append(traces, *trace)
+		}
+	}
+	return traces
+}
+
+// isTraceable leaves out masked drift, which the code shows. It also leaves out
+// what only went missing from an attribute that the code does not set. A sibling
+// that was removed looks the same, and to bring back what it made is drift.
+func (o *object) isTraceable(change Change) bool {
+	switch {
+	case o.deposed != "":
+		return false
+	case change.Class == Unconfigured || change.Class == UnknownClass:
+		before, _ := change.Recorded.([]any)
+		after, isList := change.Actual.([]any)
+		_, added := value.Elements(before, after, o.shape.At(change.Path).Child(""))
+		return change.Remembered || len(added) > 0 || !isList && !value.IsEmpty(change.Actual)
+	default:
+		return change.Class == Unmasked || change.Class == Deleted
+	}
+}
+
+func (o *object) record(trace *Trace, change Change) {
+	if change.Class == Deleted {
+		*trace = Trace{}
+		return
+	}
+	trace.Object, trace.Secret = digest(o.identity()), trace.Secret || change.Sensitive
+	if actual := value.Get(o.actual, change.Path); !among(actual, trace.Seen...) {
+		trace.Seen = append(trace.Seen[max(0, len(trace.Seen)-mostSeen+1):], digest(actual))
+	}
+	if change.Class == Unmasked {
+		trace.Was, trace.Added, trace.Removed = "", nil, nil
+		return
+	}
+	before, _ := change.Recorded.([]any)
+	after, _ := change.Actual.([]any)
+	removed, added := value.Elements(before, after, o.shape.At(change.Path).Child(""))
+	known := slices.Concat(trace.Added, trace.Removed)
+	if added := newDigests(added, known); len(added) > 0 {
+		trace.Added, trace.Removed = append(trace.Added, added...), append(trace.Removed, newDigests(removed, known)...)
+	}
+}
+
+func newDigests(elements []any, known []string) (digests []string) {
+	for _, element := range elements {
+		if !among(element, known...) {
+			digests = append(digests, digest(element))
+		}
+	}
+	return digests
+}
+
+// lingers drops from a trace what both state and reality are rid of, and reports
+// whether the rest may matter again, though it is no drift now.
+func (o *object) lingers(trace *Trace) bool {
+	recorded, actual := value.Get(o.recorded, trace.Path), value.Get(o.actual, trace.Path)
+	switch {
+	case len(trace.Path) == 0 || o.actual == nil:
+		return false
+	case o.leavesOut(trace.Path) && len(trace.Added) > 0:
+		before, _ := recorded.([]any)
+		after, _ := actual.([]any)
+		trace.Added = slices.DeleteFunc(trace.Added, func(sum string) bool { return !holdsAny(before, sum) && !holdsAny(after, sum) })
+		trace.Removed = slices.DeleteFunc(trace.Removed, func(sum string) bool { return holdsAny(before, sum) && holdsAny(after, sum) })
+		return len(trace.Added) > 0
+	case o.leavesOut(trace.Path) && trace.Was != "":
+		return !among(recorded, trace.Was) || !among(actual, trace.Was)
+	default:
+		return among(actual, trace.Seen...) && (o.orphan || o.maskOf(trace.Path) != nil)
 	}
 }

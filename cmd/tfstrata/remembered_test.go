@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -86,7 +87,7 @@ moved {
 }`
 	c.code(moved)
 	c.Apply()
-	wantRemembered(t, c.tick(2, "1 new finding, 1 resolved"), "fixture_object.site tier unconfigured keeps")
+	wantRemembered(t, c.tick(0), "fixture_object.site tier unconfigured keeps")
 	execute(t, c.Env, "", "drift", c.Dir, "--binary", c.bin.Path, "--history", c.history).exits(2).
 		shows(`tier: still "gold"`, "no apply will ever correct this")
 	c.Edit("web", func(o map[string]any) { o["tier"] = "standard" })
@@ -103,6 +104,9 @@ func TestARefreshOnlyApplyResolvesNothing(t *testing.T) {
 	c.Delete("db")
 	c.tick(2, "2 new findings")
 	c.Run("apply", "-refresh-only", "-auto-approve")
+	c.flags = []string{"--plans", "refresh-only"}
+	c.tick(0)
+	c.flags = nil
 	for range 2 {
 		wantEqual(t, "drift", verdicts(c.tick(0)), []string{"fixture_object.db  deleted creates", "fixture_object.web password unmasked overwrites"})
 	}
@@ -125,4 +129,68 @@ func TestAWSDriftOutlivesARefreshOnlyApply(t *testing.T) {
 	}
 	before := urgent("normal", 2)
 	wantEqual(t, "drift to act on", urgent("normal-after-refresh-only-apply", 0), before)
+}
+
+func TestOnlyTheOldValueResolvesAChange(t *testing.T) {
+	c := newCronOf(t, block("admins", `members = ["office"]`)+block("web", `size = 1`))
+	c.code(block("admins"), block("web", `size = 1`))
+	set := func(tier string, size int) {
+		c.Edit("web", func(o map[string]any) { o["tier"], o["size"] = tier, size })
+	}
+	c.setMembers("world")
+	set("gold", 5)
+	c.tick(2, "3 new findings")
+	c.Run("apply", "-refresh-only", "-auto-approve")
+	set("gold", 7)
+	c.tick(2, "1 new finding")
+	set("platinum", 5)
+	c.Run("apply", "-refresh-only", "-auto-approve")
+	c.tick(2, "2 new findings")
+	c.setMembers("office")
+	set("standard", 1)
+	c.tick(0, "3 resolved")
+	c.Apply()
+	wantEqual(t, "drift", verdicts(c.tick(0)), nil)
+	if _, content := c.historyFile(); strings.Contains(content, "traces") {
+		t.Errorf("traces are left:\n%s", content)
+	}
+}
+
+func TestWhatARemovedSiblingMadeIsDriftIfItReturns(t *testing.T) {
+	c := newCronOf(t, block("admins")+memberBlock("ann"))
+	c.Apply()
+	c.code(block("admins"))
+	c.Apply()
+	c.tick(2, "1 new finding")
+	c.Apply()
+	c.tick(0, "1 resolved")
+	c.setMembers("ann")
+	c.tick(2, "1 new finding")
+}
+
+func TestRememberedDriftOutlastsAMaskAndAMissingMove(t *testing.T) {
+	c := newCronOf(t, block("web"))
+	c.Edit("web", func(o map[string]any) { o["tier"] = "gold" })
+	c.tick(2, "1 new finding")
+	c.Apply()
+	for _, code := range []string{block("web", "lifecycle { ignore_changes = [tier] }"), block("other")} {
+		c.code(code)
+		c.tick(0, "1 resolved")
+		c.code(block("web"))
+		wantRemembered(t, c.tick(2, "1 new finding"), "fixture_object.web tier unconfigured keeps")
+	}
+}
+
+// The harness fails any run that prints a canary.
+func TestARememberedSecretStaysOne(t *testing.T) {
+	c := newCronOf(t, block("web")+block("db", `password = "CANARY-first"`))
+	c.Edit("web", func(o map[string]any) { o["tier"] = "CANARY-first" })
+	c.Apply()
+	c.Edit("web", func(o map[string]any) { o["tier"] = "CANARY-second" })
+	c.tick(2, "1 new finding")
+	c.Apply()
+	wantEqual(t, "sensitive", wantRemembered(t, c.tick(0), "fixture_object.web tier unconfigured keeps").Sensitive, true)
+	if _, content := c.historyFile(); regexp.MustCompile(`"(?:check|was)": "\w{3}|"seen": \[\s*"\w{3}`).MatchString(content) {
+		t.Errorf("more than 8 bits of a secret's digest are kept:\n%s", content)
+	}
 }

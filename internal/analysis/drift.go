@@ -13,6 +13,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 func (a analysis) drift() {
@@ -30,6 +31,12 @@ func (a analysis) drift() {
 	a.out.Drift = make([]report.Drift, 0, len(result.Changes))
 	for _, change := range result.Changes {
 		a.addChange(change)
+	}
+	for _, t := range result.Traces {
+		a.out.Traces = append(a.out.Traces, report.Trace{
+			Place:  report.Place{Address: t.Address.String(), Path: t.Path.String()},
+			Object: t.Object, Seen: t.Seen, Was: t.Was, Added: t.Added, Removed: t.Removed, Secret: t.Secret,
+		})
 	}
 	a.out.Noise = &report.Noise{Count: len(result.Noise)}
 	if a.question.ListNoise {
@@ -102,8 +109,8 @@ func (a analysis) addChange(change drift.Change) {
 	finding := rule.Finding(entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict)
 	digest := sha256.Sum256([]byte(value.Canonical(change.Actual, nil)))
 	finding.Path, finding.Value = entry.Path, hex.EncodeToString(digest[:])
-	if trace := change.Trace; trace != nil {
-		finding.Trace = &report.Trace{Object: trace.Object, Value: trace.Value, Was: trace.Was, Elements: trace.Elements}
+	if change.Formerly != (addr.Instance{}) {
+		finding.Formerly = change.Formerly.String()
 	}
 	a.find(finding)
 }

@@ -79,6 +79,7 @@ func (e *Entry) Record(now time.Time, threshold report.Severity) (events []webho
 		}
 	}
 	complete := len(e.stack.Errors) == 0
+	e.keepTraces(complete && !e.stack.Unrefreshed)
 	for i, r := range earlier {
 		switch {
 		case seen[i] || slices.Contains(happenings, r.Rule):
@@ -116,19 +117,28 @@ func (e *Entry) mark(now time.Time) (seen map[int]bool) {
 	for i, entry := range e.stack.Drift {
 		entries[place{entry.Rule, entry.Address, entry.Path}] = &e.stack.Drift[i]
 	}
+	byElements := map[report.Place]bool{}
+	for _, trace := range e.stack.Traces {
+		byElements[trace.Place] = len(trace.Added) > 0
+	}
 	seen, e.Findings = map[int]bool{}, []record{}
 	for i := range e.stack.Findings {
 		finding := &e.stack.Findings[i]
 		at := place{finding.Rule, finding.Address, finding.Path}
 		entry := cmp.Or(entries[at], &report.Drift{})
 		r := record{Rule: at.rule, Address: at.address, Path: at.path, Severity: finding.Severity, Accepted: finding.Accepted != nil, Since: now}
-		r.Check, r.Trace = e.fingerprints(finding, entry.Sensitive)
+		r.Check = cut(finding.Value, entry.Sensitive)
+		if len(open[at]) == 0 && finding.Formerly != "" {
+			at.address = finding.Formerly
+		}
 		finding.History = &report.Age{Status: report.New, Since: now}
 		if indexes := open[at]; len(indexes) > 0 {
 			old := earlier[indexes[0]]
 			seen[indexes[0]], open[at] = true, indexes[1:]
 			// One that drifted again, grew worse or lost its acceptance is news.
-			if (old.Check == r.Check || entry.Remembered) && r.Severity.Compare(old.Severity) <= 0 && (r.Accepted || !old.Accepted) {
+			// Siblings come and go around a remembered element, and change the check.
+			same := old.Check == r.Check || entry.Remembered && byElements[report.Place{Address: r.Address, Path: r.Path}]
+			if same && r.Severity.Compare(old.Severity) <= 0 && (r.Accepted || !old.Accepted) {
 				r.Since, finding.History = old.Since, &report.Age{Status: report.Ongoing, Since: old.Since}
 			}
 		}

@@ -34,6 +34,8 @@ type file struct {
 	// State is the last one that could be read.
 	State    *report.Baseline `json:"state,omitempty"`
 	Findings []record         `json:"findings"`
+	// Traces outlive findings: they are kept for as long as state holds a change.
+	Traces []report.Trace `json:"traces,omitempty"`
 	// Undelivered is written with the findings that it tells of, so that no
 	// crash can separate the two.
 	Undelivered []webhook.Event `json:"undelivered,omitempty"`
@@ -48,8 +50,7 @@ type record struct {
 	Accepted bool            `json:"accepted,omitempty"`
 	Since    time.Time       `json:"since"`
 	// Check changes with the drifted value, and is too short to give it away.
-	Check string        `json:"check,omitempty"`
-	Trace *report.Trace `json:"trace,omitempty"`
+	Check string `json:"check,omitempty"`
 }
 
 // Store is the history of one command. The zero Store remembers nothing, so

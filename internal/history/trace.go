@@ -1,53 +1,58 @@
 package history
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// The hexadecimal digits that are kept of a digest. Of a secret's they are so
-// few that one guess in 256 fits, which confirms none.
-const (
-	plainDigits  = 8
-	secretDigits = 2
-)
-
-// fingerprints returns what is kept of a finding's value: a check that changes
-// with it, and a trace by which to find it in state.
-func (e *Entry) fingerprints(finding *report.Finding, secret bool) (check string, trace *report.Trace) {
-	digits, check := secretDigits, finding.Value // the same digits as the trace's, so that the two add up to no more
-	if !secret && finding.Value != "" {
-		sum := sha256.Sum256([]byte(e.Stack + "\x00" + finding.Address + "\x00" + finding.Path + "\x00" + finding.Value))
-		digits, check = plainDigits, hex.EncodeToString(sum[:])
+// cut returns as much of a digest as is kept. Of a secret's that is so little
+// that one guess in 256 fits, which confirms none.
+func cut(digest string, secret bool) string {
+	digits := 8
+	if secret {
+		digits = 2
 	}
-	if whole := finding.Trace; whole != nil {
-		trace = &report.Trace{Object: cut(whole.Object, plainDigits), Value: cut(whole.Value, digits)}
-		if !secret { // so few digits would now and then take a new secret for the old one
-			trace.Was = cut(whole.Was, digits)
-		}
-		for _, element := range whole.Elements {
-			trace.Elements = append(trace.Elements, cut(element, digits))
-		}
-	}
-	return cut(check, digits), trace
+	return digest[:min(len(digest), digits)]
 }
 
-func cut(digest string, digits int) string { return digest[:min(len(digest), digits)] }
-
-// Traces returns those of a stack's open findings.
-func (s *Store) Traces(name, path, workspace string) (traces []drift.Trace) {
-	for _, r := range s.peek(&report.Stack{Name: name, Path: path, Workspace: workspace}).Findings {
-		address, err := addr.ParseInstance(r.Address)
-		var path addr.Path
-		if err == nil && r.Path != "" {
-			path, err = addr.ParsePath(r.Path)
+// keepTraces takes in the traces of this run. Where it did not see every
+// object, it keeps the earlier ones on which it has no news.
+func (e *Entry) keepTraces(sawAll bool) {
+	secret, traced := map[report.Place]bool{}, map[report.Place]bool{}
+	for _, entry := range e.stack.Drift {
+		at := report.Place{Address: entry.Address, Path: entry.Path}
+		secret[at] = secret[at] || entry.Sensitive
+	}
+	var traces []report.Trace
+	for _, trace := range e.stack.Traces {
+		traced[trace.Place], trace.Secret = true, trace.Secret || secret[trace.Place]
+		if trace.Secret { // with so few digits, elements would pass for each other
+			trace.Added, trace.Removed = nil, nil
 		}
-		if err == nil && r.Trace != nil { // a name that was withheld in part may not parse
-			traces = append(traces, drift.Trace{Address: address, Path: path, Object: r.Trace.Object, Value: r.Trace.Value, Was: r.Trace.Was, Elements: r.Trace.Elements})
+		trace.Object, trace.Was = cut(trace.Object, false), cut(trace.Was, trace.Secret)
+		for _, digests := range [][]string{trace.Seen, trace.Added, trace.Removed} {
+			for i, digest := range digests {
+				digests[i] = cut(digest, trace.Secret)
+			}
+		}
+		traces = append(traces, trace)
+	}
+	e.Traces = slices.Concat(traces, slices.DeleteFunc(e.Traces, func(old report.Trace) bool { return sawAll || traced[old.Place] }))
+}
+
+// Traces returns those that the last run left of a stack.
+func (s *Store) Traces(name, path, workspace string) (traces []drift.Trace) {
+	for _, t := range s.peek(&report.Stack{Name: name, Path: path, Workspace: workspace}).Traces {
+		address, err := addr.ParseInstance(t.Address)
+		var path addr.Path
+		if err == nil && t.Path != "" {
+			path, err = addr.ParsePath(t.Path)
+		}
+		if err == nil { // a name that was withheld in part may not parse
+			traces = append(traces, drift.Trace{Address: address, Path: path, Object: t.Object, Seen: t.Seen, Was: t.Was, Added: t.Added, Removed: t.Removed, Secret: t.Secret})
 		}
 	}
 	return traces

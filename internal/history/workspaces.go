@@ -54,7 +54,7 @@ func (s *Store) departures(stacks []*report.Stack) (gone []departure) {
 // once, since a workspace may just as well have been destroyed between two runs.
 func (d departure) close() (heldObjects bool) {
 	then := d.State
-	d.State, d.Findings, d.FailingSince = nil, nil, time.Time{}
+	d.State, d.Findings, d.Traces, d.FailingSince = nil, nil, nil, time.Time{}
 	if then == nil || then.Managed == 0 {
 		return false
 	}

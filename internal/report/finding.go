@@ -44,17 +44,8 @@ type Finding struct {
 	// Value is a digest of the drifted value. It is for the history, which
 	// stores a part of it, and is never printed.
 	Value string `json:"-"`
-	// Trace is for the history too.
-	Trace *Trace `json:"-"`
-}
-
-// Trace holds the digests by which a later run recognises drift that an apply
-// has written into state.
-type Trace struct {
-	Object   string   `json:"object,omitempty"`
-	Value    string   `json:"value,omitempty"`
-	Was      string   `json:"was,omitempty"`
-	Elements []string `json:"elements,omitempty"`
+	// Formerly is the address at which the history knows the object, or "".
+	Formerly string `json:"-"`
 }
 
 // Counts reports whether a finding fails a run with the given threshold.

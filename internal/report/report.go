@@ -63,6 +63,8 @@ type Stack struct {
 	Identities []Identity `json:"identities,omitempty"`
 	// Baseline is for the history, and is never printed.
 	Baseline Baseline `json:"-"`
+	// Traces are for the history too.
+	Traces []Trace `json:"-"`
 	// Unrefreshed tells the history that no plan covered every object.
 	Unrefreshed bool `json:"-"`
 }
