@@ -128,3 +128,30 @@ func TestChildOfAnotherRenamedParentIsNoRename(t *testing.T) {
 			"rename-without-moved fixture_object.p", "rename-without-moved fixture_object.q", "destroy fixture_member.old")
 	})
 }
+
+func TestChanceMatchesAreNoLostOrder(t *testing.T) {
+	literal := func(zone string) string { return block("role", zone) + block("note", `description = "obj-role"`, zone) }
+	tagged := block("queue", `tags = { Name = "obj-role" }`)
+	const stamped = `resource "terraform_data" "created" {}
+resource "terraform_data" "expiry" { input = "2030-01-02T03:04:05Z" }
+`
+	eachRefactor(t, literal("")+tagged+stamped+networkAndMachine, func(r refactor) {
+		users := func(code int, flags ...string) (addresses []string) {
+			for _, finding := range findingsOf(live(r.t, r.bin, r.Stack, "check", flags...).exits(code).stack(), "lost-destroy-order") {
+				addresses = append(addresses, finding.Address)
+			}
+			return addresses
+		}
+		// An import is the one way to give terraform_data a timestamp for its id.
+		r.Run("state", "rm", "terraform_data.created")
+		r.Run("import", "terraform_data.created", "2030-01-02T03:04:05Z")
+
+		r.edit(literal(`zone = "b"`) + networkAndMachine)
+		wantEqual(r.t, "with the code", users(0), nil)
+
+		r.Run("state", "mv", "fixture_object.network", "fixture_object.net")
+		r.edit("")
+		wantEqual(r.t, "with the base", users(2, "--offline", "--base", "HEAD"), []string{"fixture_object.machine"})
+		wantEqual(r.t, "with no code", users(2, "--offline"), []string{"fixture_object.machine", "fixture_object.note"})
+	})
+}

@@ -3,9 +3,11 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -40,14 +42,14 @@ func (c *checker) lostOrder() {
 			d.moved.add(ch.previous, ch)
 		}
 		for _, name := range []string{"id", "arn"} {
-			if id, _ := ch.before[name].(string); id != "" && (name == "id" || id != ch.before["id"]) {
+			if id, _ := ch.before[name].(string); id != "" && !timestamp.MatchString(id) && (name == "id" || id != ch.before["id"]) {
 				d.byID[id] = append(d.byID[id], ch)
 			}
 		}
 	}
 	reported := map[[2]addr.Resource]bool{}
 	for _, user := range all {
-		for _, u := range slices.Concat(d.movedAway(user), d.heldIDs(user), c.baseUses(user, d)) {
+		for _, u := range slices.Concat(d.movedAway(user), c.heldIDs(user, d), c.baseUses(user, d)) {
 			pair := [2]addr.Resource{user.address.Resource(), u.of.address.Resource()}
 			if pair[0] == pair[1] || reported[pair] || d.orders(user, u.of) || d.orders(u.of, user) {
 				continue
@@ -102,8 +104,22 @@ func (d doomed) movedAway(user *change) (uses []use) {
 	return uses
 }
 
+// Objects that are made together share their timestamps, and a tag describes an
+// object without tying it to anything.
+var (
+	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d)`)
+	tagging   = regexp.MustCompile(`(?:^|_)(?:tags?|labels?|annotations)(?:_all)?$`)
+)
+
+func isTag(path addr.Path) bool {
+	return slices.ContainsFunc(path, func(step addr.Step) bool {
+		name, _ := step.Field()
+		return tagging.MatchString(name)
+	})
+}
+
 // heldIDs finds the ids of destroyed objects among an object's attributes.
-func (d doomed) heldIDs(user *change) (uses []use) {
+func (c *checker) heldIDs(user *change, d doomed) (uses []use) {
 	value.Leaves(user.before, func(path addr.Path, leaf any) {
 		text, _ := leaf.(string)
 		attribute := value.LastName(path[:1])
@@ -112,16 +128,36 @@ func (d doomed) heldIDs(user *change) (uses []use) {
 		}
 		// Several objects share an id where they are facets of one; the first is the thing itself.
 		owners := d.byID[text]
-		if len(owners) == 0 || len(owners) > 32 || slices.ContainsFunc(owners, func(owner *change) bool { return owner != user && records(user, owner) }) {
+		if len(owners) == 0 || len(owners) > 32 || isTag(path) || slices.ContainsFunc(owners, func(owner *change) bool { return owner != user && records(user, owner) }) {
 			return
 		}
 		owner := slices.MinFunc(owners, func(a, b *change) int { return len(a.address.Type) - len(b.address.Type) })
 		sameKind := owner.address.Type == user.address.Type && text == user.before["id"]
-		if !sameKind && namesObject(value.LastName(path), text, owner.address.Type) {
+		if !sameKind && namesObject(value.LastName(path), text, owner.address.Type) && c.mayRefer(user, attribute, owner) {
 			uses = append(uses, use{owner, attribute + " holds its id"})
 		}
 	})
 	return uses
+}
+
+// mayRefer is false where a block of the user is at hand, and none has a reference
+// that could have brought it the owner's id. The owner's address proves nothing,
+// as state mv has changed it.
+func (c *checker) mayRefer(user *change, attribute string, owner *change) bool {
+	atBase, _ := c.baseBlock(user)
+	atHand := false
+	for block, code := range map[*config.Resource]*config.Tree{atBase: c.Base, c.block(user.address.Resource()): c.Code} {
+		if block == nil {
+			continue
+		}
+		// A reference cannot be followed through a module that is not loaded.
+		if atHand = true; len(code.Unloaded) > 0 || slices.ContainsFunc(code.Dependencies(block.Address), func(d config.Dependency) bool {
+			return d.Argument == attribute || d.On.Type == owner.address.Type
+		}) {
+			return true
+		}
+	}
+	return !atHand
 }
 
 // namesObject reports whether a text that equals an object's id is meant as that.
