@@ -9,7 +9,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/rules"
-	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -59,12 +58,28 @@ func (c *checker) indexShifts() {
 		}
 	}
 	shifted := map[string][]int{}
+	var blocks []countedBlock
+	found := map[countedBlock][]shiftedList{}
 	for _, list := range order {
-		if shifts, attributes := findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil && !renumbered(groups[list], attributes) {
-			c.reportShift(list, groups[list], shifts, attributes)
+		if shifts, attributes := findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil && !c.editedInPlace(groups[list], attributes) {
+			block := c.blockOf(list)
+			if found[block] == nil {
+				blocks = append(blocks, block)
+			}
+			found[block] = append(found[block], shiftedList{list, groups[list], shifts, attributes})
 			for _, s := range shifts {
 				shifted[list.list] = append(shifted[list.list], s.to.index)
 			}
+		}
+	}
+	if len(blocks) > 0 {
+		sharing := map[countedBlock][]counted{}
+		for _, list := range order {
+			block := c.blockOf(list)
+			sharing[block] = append(sharing[block], list)
+		}
+		for _, block := range blocks {
+			c.reportShift(found[block]).Fix = c.forEachFix(found[block][0], sharing[block], groups)
 		}
 	}
 	// The rest of a shifted module instance shifts with it.
@@ -110,14 +125,21 @@ func findShifts(elements []element) (shifts []shift, attributes []string) {
 	return shifts, attributes
 }
 
-// renumbered reports whether a list keeps all its objects and only numbers change
-// in place, as when a priority is worked out from count.index.
-func renumbered(elements []element, attributes []string) bool {
+// editedInPlace reports whether a list keeps all its objects, each under its name.
+// Only a plan shows that a nameless object is not replaced. Without one that is
+// assumed for numbers, as when a priority is worked out from count.index.
+func (c *checker) editedInPlace(elements []element, attributes []string) bool {
 	return !slices.ContainsFunc(elements, func(e element) bool {
-		return e.action != keep && (e.action != update || slices.ContainsFunc(attributes, func(name string) bool {
+		switch {
+		case e.action != update:
+			return e.action != keep
+		case c.planned || identifier(e.address.Type, e.before) != "":
+			return changesIdentifier(e.change, e.after)
+		}
+		return slices.ContainsFunc(attributes, func(name string) bool {
 			_, isNumber := e.before[name].(json.Number)
 			return !isNumber
-		}))
+		})
 	})
 }
 
@@ -126,30 +148,42 @@ func gives(ch *change, attributes []string) bool {
 	return ch.before != nil && (ch.action == destroy || signature(ch.before, attributes) != signature(ch.after, attributes))
 }
 
-func (c *checker) reportShift(list counted, elements []element, shifts []shift, attributes []string) {
-	first := shifts[0]
+// shiftedList is a counted list with what [findShifts] found in it.
+type shiftedList struct {
+	counted
+	elements   []element
+	shifts     []shift
+	attributes []string
+}
+
+// reportShift gives one finding for the lists of one block, as they have one fix.
+func (c *checker) reportShift(lists []shiftedList) *report.Finding {
+	list, first := lists[0], lists[0].shifts[0]
 	verb := "changes"
-	var related []string
-	for _, s := range shifts {
-		if related = append(related, s.to.String()); s.to.action == replace {
-			verb = "replaces"
-		}
+	if slices.ContainsFunc(list.shifts, func(s shift) bool { return s.to.action == replace }) {
+		verb = "replaces"
 	}
 	message := fmt.Sprintf("The elements of %s have moved: %s takes on the %s of %s. That %s %s, though their values only changed places",
-		list.list, first.to, report.List(attributes, 3), first.from, verb, report.Count(len(shifts), "instance"))
-	if last := elements[len(elements)-1]; last.action == destroy {
-		message, related = message+", and destroys "+last.String(), append(related, last.String())
+		list.list, first.to, report.List(list.attributes, 3), first.from, verb, report.Count(len(list.shifts), "instance"))
+	if last := list.elements[len(list.elements)-1]; last.action == destroy {
+		message += ", and destroys " + last.String()
 	}
-	finding := c.report(rules.IndexShift, first.to, c.countPos(list, first.to.change), "%s.", message)
-	finding.Related = related[1:]
-	keyName, keyOf := c.keysFor(elements, attributes)
-	var blocks []string
-	for _, e := range elements {
-		if e.before != nil {
-			blocks = append(blocks, report.Move{From: list.list + addr.IntKey(e.index).String(), To: list.list + addr.StringKey(keyOf(e)).String()}.Block())
+	var names, related []string
+	for _, l := range lists {
+		names = append(names, l.list)
+		for _, s := range l.shifts {
+			related = append(related, s.to.String())
+		}
+		if last := l.elements[len(l.elements)-1]; last.action == destroy {
+			related = append(related, last.String())
 		}
 	}
-	finding.Fix = fmt.Sprintf("Switch %s from count to for_each, keyed by %s, and add:\n%s", list.list, keyName, strings.Join(blocks, "\n\n"))
+	if len(names) > 1 {
+		message += ". So have those of " + report.List(names[1:], 3)
+	}
+	finding := c.report(rules.IndexShift, first.to, c.countPos(list.counted, first.to.change), "%s.", message)
+	finding.Related = related[1:]
+	return finding
 }
 
 // countPos returns where a list is counted: in the resource, or in a module call around it.
@@ -158,29 +192,4 @@ func (c *checker) countPos(list counted, ch *change) config.Pos {
 		return c.Code.Module(module.Module()).Call.Pos
 	}
 	return c.position(ch, "count")
-}
-
-// keysFor picks the attribute that would serve best as the for_each key: a short
-// text that differs on each element and is no secret.
-func (c *checker) keysFor(elements []element, attributes []string) (name string, keyOf func(element) string) {
-	if at := slices.Index(attributes, "name"); at > 0 {
-		attributes = append([]string{"name"}, attributes...)
-	}
-	if c.options.NoValues {
-		attributes = nil
-	}
-	for _, name := range attributes {
-		seen := map[string]bool{}
-		unfit := func(e element) bool {
-			text, _ := e.before[name].(string)
-			repeated := seen[text]
-			seen[text] = true
-			return e.before != nil && (text == "" || len(text) > 64 || repeated ||
-				value.FlaggedWithin(e.sensitive, addr.Path{value.Member(name)}) || c.redactor().Withholds(e.String(), e.before, name))
-		}
-		if !slices.ContainsFunc(elements, unfit) {
-			return name, func(e element) string { text, _ := e.before[name].(string); return text }
-		}
-	}
-	return "something that does not move", func(e element) string { return fmt.Sprint("KEY", e.index) }
 }
