@@ -103,3 +103,18 @@ func TestImportsAndRemovals(t *testing.T) {
 		r.terraform("apply -auto-approve", "already exists")
 	})
 }
+
+func TestMoveFromABlockThatIsSwitchedOff(t *testing.T) {
+	t.Parallel()
+	r := newRefactor(t, tftest.Tofu(t), block("b"))
+	code := block("b", "lifecycle { enabled = false }") + named("c", "b")
+	found := r.edit(code).findsEitherWay(2, "rename-without-moved fixture_object.b")
+	r.holds(found[0].Fix, "Delete fixture_object.b from the code")
+	wantEqual(t, "blocks", execute(t, r.Env, "", "check", r.Dir, "--binary", r.bin.Path, "--emit-moved").exits(2).stdout, "")
+
+	r.edit(code+pasteable(found[0])).terraform("plan", "Moved object still exists")
+	r.finds(2, "--offline", "refused-block fixture_object.b")
+	r.finds(1, "", "refused-block fixture_object.b")
+
+	r.edit(named("c", "b")+pasteable(found[0])).terraform("plan", "0 to add, 0 to change, 0 to destroy")
+}

@@ -53,12 +53,14 @@ type checker struct {
 	byResource map[addr.Resource][]*change
 	byKeys     map[keyed]*change
 	steps      map[*state.Object]order.Step
+	// refused holds the addresses in the blocks that Terraform refuses, as they are written.
+	refused map[string]bool
 }
 
 // Run applies every rule. It needs a normal plan, or else state and code.
 func Run(e *evidence.Stack, options Options) Result {
 	c := &checker{Stack: e, options: options, evaluator: e.Evaluator(), redactor: sync.OnceValue(e.Redactor), planned: e.Normal != nil && !e.Normal.Errored}
-	c.usedNames = sync.OnceValue(c.heads)
+	c.usedNames, c.refused = sync.OnceValue(c.heads), map[string]bool{}
 	c.collectChanges()
 	c.steps = map[*state.Object]order.Step{}
 	for _, step := range order.Destroy(append(c.Fates.Gone(), c.Fates.Replaced...)) {

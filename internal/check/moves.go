@@ -89,6 +89,10 @@ func departures(arrivals []*change, was map[*change]*change, knockOn map[*change
 
 func (c *checker) reportMove(move report.Move, arrivals []*change, was map[*change]*change, knockOn map[*change][]*change) {
 	olds, further := departures(arrivals, was, knockOn)
+	declared := c.Code != nil && c.evaluator.StillDeclares(move.From, move.To)
+	if declared && c.isRefused(move.From) {
+		return
+	}
 	harm := "destroys and creates " + report.Count(len(olds), "object")
 	if arrivals[0].imported {
 		harm = "destroys the very object that it imports"
@@ -99,6 +103,10 @@ func (c *checker) reportMove(move report.Move, arrivals []*change, was map[*chan
 	if at, skipped := c.skippedMove(olds[0]); skipped {
 		finding.Message = fmt.Sprintf("%s is now %s. %s The apply %s.%s", move.From, move.To, skippedWords(at), harm, further)
 		finding.Fix = "Take that block out, and add this to the root module:\n" + move.Block()
+		return
+	}
+	if declared {
+		finding.Fix = "No block may lead away from what the code declares. Delete " + move.From + " from the code, and add this to the root module:\n" + move.Block()
 		return
 	}
 	if c.Code != nil {

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/tfstrata/tfstrata/internal/rules"
 )
 
@@ -11,7 +13,19 @@ func (c *checker) refusedBlocks() {
 	}
 	for _, refusal := range c.evaluator.Refusals() {
 		c.report(rules.RefusedBlock, text(refusal.Address), refusal.Pos, "%s Every plan fails.", refusal.Why).Fix = refusal.Fix
+		c.refused[refusal.Address] = true
 	}
+}
+
+// isRefused reports whether a block that names an address has been reported. The
+// block may stand in any module around it.
+func (c *checker) isRefused(address string) bool {
+	for more := true; more; _, address, more = strings.Cut(address, ".") {
+		if c.refused[address] {
+			return true
+		}
+	}
+	return false
 }
 
 // text is an address that is already spelled out.
