@@ -61,4 +61,10 @@ func (a analysis) predictionGaps(result check.Result) {
 	if len(result.Unexpanded) > 0 {
 		a.gap("the instances of %s: count or for_each cannot be evaluated from the HCL", report.List(report.Texts(result.Unexpanded), 5))
 	}
+	if len(result.Uncompared) > 0 {
+		a.gap("whether a destroyed object is renamed to %s: some arguments cannot be evaluated from the HCL", report.List(report.Texts(result.Uncompared), 5))
+	}
+	if len(result.Unnamed) > 0 {
+		a.gap("whether the instances of %s shift: their names cannot be evaluated from the HCL", report.List(report.Texts(result.Unnamed), 5))
+	}
 }

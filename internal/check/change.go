@@ -49,6 +49,10 @@ type change struct {
 	explained bool
 	// renamed is set where the object for this address was found at another.
 	renamed bool
+	// inferred is set where neither a name nor an id proves that.
+	inferred bool
+	// lookAlike says why a created object that looks like this one is not taken for it.
+	lookAlike string
 	// shifted is set in the part of a counted list whose elements have moved.
 	shifted bool
 	// imported is set for the target of an import block, and importID is the id of its object if known.

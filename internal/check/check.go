@@ -27,6 +27,11 @@ type Result struct {
 	// Unexpanded lists the resources whose count or for_each had to be evaluated
 	// from the HCL and could not be.
 	Unexpanded []addr.Resource
+	// Uncompared lists the created objects that may be destroyed ones renamed, and
+	// Unnamed the counted resources that may have shifted, as an argument that would
+	// tell could not be evaluated.
+	Uncompared []addr.Instance
+	Unnamed    []addr.Resource
 }
 
 // Options say how to judge and what to print.

@@ -29,6 +29,9 @@ func (c *checker) destroys() {
 			if at, skipped := c.skippedMove(ch); skipped {
 				finding.Message += " " + skippedWords(at)
 			}
+			if ch.lookAlike != "" {
+				finding.Message += " " + ch.lookAlike
+			}
 			// One removed block covers all instances.
 			undeclared := ch.reason == report.BlockDeleted || ch.reason == report.ModuleDeleted || ch.reason == report.MovedNowhere
 			if undeclared && c.byResource[ch.address.Resource()][0] == ch {

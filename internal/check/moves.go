@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -117,6 +118,17 @@ func (c *checker) reportMove(move report.Move, arrivals []*change, was map[*chan
 		}
 	}
 	finding.Fix, c.Moves = "Add this to the root module:\n"+move.Block(), append(c.Moves, move)
+	if !slices.ContainsFunc(arrivals, func(ch *change) bool { return !ch.inferred }) {
+		finding.Message += " The rename is inferred, as no name ties the two. " + acceptance(olds[0])
+	}
+}
+
+// acceptance says how to have a destroy pass that only looks like a rename.
+func acceptance(old *change) string {
+	if old.reason == report.BlockDeleted || old.reason == report.ModuleDeleted {
+		return "If they are unrelated, give the old one a removed block with destroy = true."
+	}
+	return "If they are unrelated, apply the deletion as a change of its own."
 }
 
 // skippedMove finds a moved block that names an object and yet leaves it where it is.
@@ -152,8 +164,8 @@ func (c *checker) reportDoubt(created *change, candidates []*change) {
 	}
 	names := report.Texts(candidates[:min(len(candidates), most)])
 	finding := c.report(rules.RenameWithoutMoved, created, c.position(created, ""),
-		"It is created, and looks the same as %s being destroyed: %s. Nothing in the arguments says which is which.",
-		report.Count(len(candidates), "object"), report.List(names, most))
+		"It is created, and looks the same as %s being destroyed: %s. Nothing in the arguments says which is which. %s",
+		report.Count(len(candidates), "object"), report.List(names, most), acceptance(candidates[0]))
 	finding.Related = names
 	finding.Fix = "If it is one of them, add a moved block from that one, such as:\n" + report.Move{From: names[0], To: created.String()}.Block()
 }

@@ -31,6 +31,7 @@ func (c *checker) predict(all map[objectKey]*change) {
 		}
 	}
 	imports := c.evaluator.Imports()
+	unnamed := map[addr.Resource]bool{}
 	for _, ch := range all {
 		block := c.block(ch.address.Resource())
 		switch kind, lacks := c.evaluator.Lacks(ch.address); {
@@ -41,7 +42,10 @@ func (c *checker) predict(all map[objectKey]*change) {
 				ch.reason = report.CountShrunk
 			}
 		default:
-			c.evaluate(ch, block, arguments[block.Address])
+			if c.evaluate(ch, block, arguments[block.Address]); c.mayShiftUnseen(ch) {
+				unnamed[block.Address] = true
+			}
+			ch.settle()
 		}
 		if id, listed := imports.IDs[ch.address]; ch.action == create && (listed || imports.Unexpanded[ch.address.Resource()]) {
 			ch.action, ch.imported, ch.importID = keep, true, id
@@ -50,6 +54,22 @@ func (c *checker) predict(all map[objectKey]*change) {
 			ch.load()
 		}
 	}
+	c.Unnamed = slices.SortedFunc(maps.Keys(unnamed), addr.Resource.Compare)
+}
+
+// mayShiftUnseen reports whether an element of a counted list gets its name from
+// outside both the code and other resources, as from a file.
+func (c *checker) mayShiftUnseen(ch *change) bool {
+	if unknown, _ := ch.unknown.(map[string]any); len(unknown) == 0 {
+		return false
+	}
+	name := identifier(ch.address.Type, ch.before)
+	if lists, _ := countedLists(ch.address); name == "" || ch.known(name) || len(lists) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(c.dependencies(ch.address.Resource()), func(d config.Dependency) bool {
+		return d.Argument == name && d.On.Mode == addr.Managed
+	})
 }
 
 // load decodes all attributes of a predicted change. That is put off for the
@@ -93,6 +113,10 @@ func (c *checker) evaluate(ch *change, block *config.Resource, arguments []strin
 		case config.Unset:
 		}
 	}
+}
+
+// settle draws the action from the evaluated arguments.
+func (ch *change) settle() {
 	switch {
 	case ch.action == create:
 	case ch.object.Tainted:

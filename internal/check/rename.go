@@ -56,7 +56,30 @@ func (c *checker) renames() {
 	m.listDoubts(m.fullLook)
 	m.listDoubts(plainLook)
 	m.dropStrangers()
+	for created, old := range m.was {
+		created.inferred = m.isInferred(old, created)
+	}
+	m.listUncompared()
 	c.reportRenames(m.was, m.doubts)
+}
+
+// listUncompared owns up to the created objects that only a plan can tell from a
+// destroyed one.
+func (m *matcher) listUncompared() {
+	if m.planned {
+		return
+	}
+	taken, ending := takenOf(m.was), map[string]bool{}
+	for _, ch := range m.changes {
+		if ch.action == destroy && ch.deposed == "" && !taken[ch] {
+			ending[ch.address.Type] = true
+		}
+	}
+	for _, ch := range m.changes {
+		if ch.action == create && ending[ch.address.Type] && m.was[ch] == nil && m.doubts[ch] == nil && m.isVague(ch) {
+			m.Uncompared = append(m.Uncompared, ch.address)
+		}
+	}
 }
 
 func (m *matcher) collect() {

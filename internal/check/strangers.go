@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -20,11 +21,35 @@ func (m *matcher) dropStrangers() {
 		return swapped
 	})
 	isNew := func(ch *change) bool { return ch.action == create && was[ch] == nil && doubts[ch] == nil }
-	// What belongs to a new object is new too, and so on down a chain.
-	for left := -1; left != len(was)+len(doubts); {
-		left = len(was) + len(doubts)
-		maps.DeleteFunc(was, func(created, old *change) bool { return old != created && m.belongsElsewhere(old, created, isNew) })
-		maps.DeleteFunc(doubts, func(created *change, olds []*change) bool { return m.belongsElsewhere(olds[0], created, isNew) })
+	elsewhere := func(old, created *change) bool { return old != created && m.belongsElsewhere(old, created, isNew) }
+	m.dropWhile(elsewhere, 1)
+	if len(was)+len(doubts) == 0 {
+		return
+	}
+	around := m.surroundings()
+	m.dropWhile(func(old, created *change) bool {
+		why := around.against(old, created)
+		if why != "" {
+			old.lookAlike = fmt.Sprintf("%s looks like it, but is taken to be new: %s.", created, why)
+		}
+		return why != "" || elsewhere(old, created)
+	}, 32)
+}
+
+// dropWhile drops strangers until none is left: what belongs to a new object is
+// new too, and so on down a chain. Of many candidates, the first few stand for all.
+func (m *matcher) dropWhile(strangers func(old, created *change) bool, few int) {
+	for left := -1; left != len(m.was)+len(m.doubts); {
+		left = len(m.was) + len(m.doubts)
+		for _, created := range m.changes {
+			if old := m.was[created]; old != nil && strangers(old, created) {
+				delete(m.was, created)
+			}
+			olds := m.doubts[created]
+			if !slices.ContainsFunc(olds[:min(len(olds), few)], func(old *change) bool { return !strangers(old, created) }) {
+				delete(m.doubts, created)
+			}
+		}
 	}
 }
 

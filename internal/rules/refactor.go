@@ -43,13 +43,14 @@ var (
 		Why: "Terraform knows objects by address. It destroys the old one with its data and creates an empty twin. " +
 			"Where addresses are swapped or reused, it turns each object into the other.",
 		Fix: "Add a moved block to the root module. `tfstrata check --emit-moved` prints them all. " +
-			"No block can leave or enter an address that stays in use: that takes `terraform state mv`.",
+			"No block can leave or enter an address that stays in use: that takes `terraform state mv`. " +
+			"Where no name ties the two the rename is inferred: a removed block with destroy = true says that they are unrelated.",
 	})
 	IndexShift = define(Rule{
 		ID: "index-shift", Severity: report.Error,
 		Summary: "Taking an element out of a counted list, or putting one in, changes or replaces its neighbours.",
 		Why:     "count knows instances by position, so each later one takes on its neighbour's arguments, and the last one is destroyed.",
-		Fix:     "Switch from count to for_each, with a moved block for each instance.",
+		Fix:     "Switch from count to for_each, with a moved block for each instance, in every module instance that shares the code.",
 	})
 	CreateBeforeDestroyConflict = define(Rule{
 		ID: "create-before-destroy-conflict", Severity: report.Warning,

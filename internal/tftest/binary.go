@@ -35,6 +35,12 @@ func Terraform(t testing.TB) Binary {
 	return binary(t, "terraform")
 }
 
+// Tofu returns OpenTofu, for tests of what Terraform lacks.
+func Tofu(t testing.TB) Binary {
+	t.Helper()
+	return binary(t, "tofu")
+}
+
 func binary(t testing.TB, name string) Binary {
 	t.Helper()
 	path, err := lookPath(name)
