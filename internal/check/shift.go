@@ -58,30 +58,19 @@ func (c *checker) indexShifts() {
 		}
 	}
 	shifted := map[string][]int{}
-	var blocks []countedBlock
-	found := map[countedBlock][]shiftedList{}
+	var found []shiftedList
 	for _, list := range order {
 		if shifts, attributes := findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil && !c.editedInPlace(groups[list], attributes) {
-			block := c.blockOf(list)
-			if found[block] == nil {
-				blocks = append(blocks, block)
-			}
-			found[block] = append(found[block], shiftedList{list, groups[list], shifts, attributes})
+			found = append(found, shiftedList{list, groups[list], shifts, attributes})
 			for _, s := range shifts {
 				shifted[list.list] = append(shifted[list.list], s.to.index)
 			}
 		}
 	}
-	if len(blocks) > 0 {
-		sharing := map[countedBlock][]counted{}
-		for _, list := range order {
-			block := c.blockOf(list)
-			sharing[block] = append(sharing[block], list)
-		}
-		for _, block := range blocks {
-			c.reportShift(found[block]).Fix = c.forEachFix(found[block][0], sharing[block], groups)
-		}
+	if len(found) == 0 {
+		return
 	}
+	c.reportShifts(found, order, groups)
 	// The rest of a shifted module instance shifts with it.
 	for list, elements := range groups {
 		if indexes := shifted[list.list]; indexes != nil {
@@ -156,7 +145,24 @@ type shiftedList struct {
 	attributes []string
 }
 
-// reportShift gives one finding for the lists of one block, as they have one fix.
+// reportShifts gives one finding for the lists of one block, as they have one fix.
+func (c *checker) reportShifts(found []shiftedList, all []counted, groups map[counted][]element) {
+	sharing, shifted := map[countedBlock][]counted{}, map[countedBlock][]shiftedList{}
+	for _, list := range all {
+		block := c.blockOf(list)
+		sharing[block] = append(sharing[block], list)
+	}
+	for _, list := range found {
+		block := c.blockOf(list.counted)
+		shifted[block] = append(shifted[block], list)
+	}
+	for _, list := range found {
+		if block := c.blockOf(list.counted); shifted[block][0].counted == list.counted {
+			c.reportShift(shifted[block]).Fix = c.forEachFix(list, sharing[block], groups)
+		}
+	}
+}
+
 func (c *checker) reportShift(lists []shiftedList) *report.Finding {
 	list, first := lists[0], lists[0].shifts[0]
 	verb := "changes"
