@@ -13,8 +13,10 @@ func secret(label string, lines ...string) string {
 	return fmt.Sprintf("resource \"terraform_data\" %q {\n  input = 32\n  %s\n}\n", label, strings.Join(lines, "\n  "))
 }
 
+func destroyed(from string) string { return strings.Replace(removed(from), "false", "true", 1) }
+
 // movesNothing wants just destroy warnings, the reason in one of them, and no moved block.
-func (r refactor) movesNothing(why string, destroyed ...string) {
+func (r refactor) movesNothing(why string, want ...string) {
 	r.t.Helper()
 	for _, flag := range []string{"--offline=true", "--offline=false"} {
 		s := live(r.t, r.bin, r.Stack, "check", "--base", "HEAD", flag).exits(0).stack()
@@ -23,7 +25,7 @@ func (r refactor) movesNothing(why string, destroyed ...string) {
 		for _, finding := range findingsOf(s, "destroy") {
 			addresses, messages = append(addresses, finding.Address), messages+finding.Message
 		}
-		wantEqual(r.t, "destroyed", addresses, destroyed)
+		wantEqual(r.t, "destroyed", addresses, want)
 		wantEqual(r.t, "moved blocks", len(s.Moves), 0)
 		r.holds(messages, why)
 	}
@@ -59,6 +61,9 @@ func TestNamelessObjectsGoByTheirUsers(t *testing.T) {
 	eachRefactor(t, code("suffix", "bucket"), func(r refactor) {
 		r.edit(code("q", "queue")).movesNothing("what used this one does not use that one", "fixture_object.bucket", "terraform_data.suffix")
 
+		r.edit(secret("q")+named("other", "bucket-${terraform_data.q.id}")+destroyed("terraform_data.suffix")).
+			movesNothing("a removed block", "fixture_object.bucket", "terraform_data.suffix")
+
 		found := r.edit(code("q", "bucket")+named("queue", "queue-${terraform_data.q.id}")).findsEitherWay(2, "rename-without-moved terraform_data.suffix")
 		r.Write("moved.tf", pasteable(found[0]))
 		r.terraform("plan", "1 to add, 0 to change, 0 to destroy")
@@ -71,7 +76,7 @@ func TestInferredRenameCanBeDenied(t *testing.T) {
 		r.holds(found[0].Message, "is inferred", "a removed block with destroy = true")
 		r.edit(secret("b")+pasteable(found[0])).terraform("plan", "0 to add, 0 to change, 0 to destroy")
 
-		r.edit(secret("b")+strings.Replace(removed("terraform_data.a"), "false", "true", 1)).movesNothing("a removed block", "terraform_data.a")
+		r.edit(secret("b")+destroyed("terraform_data.a")).movesNothing("a removed block", "terraform_data.a")
 	})
 }
 

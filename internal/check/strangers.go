@@ -72,7 +72,17 @@ func (c *checker) isScope(ch *change, argument string) bool {
 func (m *matcher) belongsElsewhere(old, created *change, isNew func(*change) bool) bool {
 	wanted := m.fullLook(created).values
 	name := sharedIdentifier(old, wanted)
-	if created.imported || name != "" && name != "name" {
+	awaited := m.awaited(created)
+	onlyNew := func(argument string) bool {
+		return len(awaited[argument]) > 0 && !slices.ContainsFunc(awaited[argument], func(source *change) bool { return !isNew(source) })
+	}
+	switch {
+	case created.imported:
+		return false
+	case name != "" && onlyNew(name):
+		// The names agreed only while its source was taken for a renamed object.
+		return true
+	case name != "" && name != "name":
 		return false
 	}
 	for argument, member := range wanted {
@@ -81,9 +91,8 @@ func (m *matcher) belongsElsewhere(old, created *change, isNew func(*change) boo
 			return true
 		}
 	}
-	for argument, sources := range m.awaited(created) {
-		onlyNew := !slices.ContainsFunc(sources, func(source *change) bool { return !isNew(source) })
-		if onlyNew && !value.IsEmpty(old.before[argument]) && (name == "" || m.isScope(created, argument)) {
+	for argument := range awaited {
+		if onlyNew(argument) && !value.IsEmpty(old.before[argument]) && (name == "" || m.isScope(created, argument)) {
 			return true
 		}
 	}
