@@ -289,6 +289,23 @@ func TestIndexShift(t *testing.T) {
 	})
 }
 
+func TestShiftOfValuesBesideOnesThatHoldTheIndex(t *testing.T) {
+	list := func(ranges, label string) string {
+		return "locals { ranges = [" + ranges + `] }
+resource "terraform_data" "subnet" {
+  count            = length(local.ranges)
+  triggers_replace = local.ranges[count.index]
+  input            = "` + label + `-${local.ranges[count.index]}-${count.index}"
+}
+`
+	}
+	eachRefactor(t, list(`"a", "b", "c"`, "old"), func(r refactor) {
+		r.edit(list(`"a", "b"`, "new")).findsEitherWay(0, "destroy terraform_data.subnet[2]")
+		r.edit(list(`"b", "c"`, "old")).terraform("plan", "2 to add, 0 to change, 3 to destroy")
+		r.holds(r.findsEitherWay(2, "index-shift terraform_data.subnet[0]")[0].Message, "takes on the triggers_replace of terraform_data.subnet[1]")
+	})
+}
+
 func TestShiftOfModules(t *testing.T) {
 	call := func(names string) string {
 		return "locals { names = [" + names + "] }\nmodule \"m\" {\n  source = \"./m\"\n  count = length(local.names)\n  name = local.names[count.index]\n}\n"

@@ -60,7 +60,7 @@ func (c *checker) indexShifts() {
 	shifted := map[string][]int{}
 	var found []shiftedList
 	for _, list := range order {
-		if shifts, attributes := findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil && !c.editedInPlace(groups[list], attributes) {
+		if shifts, attributes := c.findShifts(groups[list]); len(shifts) > 0 && shifted[list.list] == nil && !c.editedInPlace(groups[list], attributes) {
 			found = append(found, shiftedList{list, groups[list], shifts, attributes})
 			for _, s := range shifts {
 				shifted[list.list] = append(shifted[list.list], s.to.index)
@@ -87,31 +87,56 @@ func (c *checker) indexShifts() {
 // shift is an instance that is to get the values which another has now.
 type shift struct{ to, from element }
 
-// findShifts also returns the attributes that change in the first shift.
-func findShifts(elements []element) (shifts []shift, attributes []string) {
-	// holders finds elements by their values now, for each set of attributes that changes.
+// findShifts also returns the attributes that pass on in the first shift.
+func (c *checker) findShifts(elements []element) (shifts []shift, attributes []string) {
+	// holders finds elements by their values now, for each set of attributes that is tried.
 	holders := map[string]map[string][]element{}
+	resized := slices.ContainsFunc(elements, func(e element) bool { return e.action == create || e.action == destroy })
 	for _, e := range elements {
-		if e.action != update && e.action != replace {
-			continue
-		}
-		changed := e.changed()
-		set := strings.Join(changed, " ")
-		if holders[set] == nil {
-			holders[set] = map[string][]element{}
-			for _, other := range elements {
-				other.load()
-				holders[set][signature(other.before, changed)] = append(holders[set][signature(other.before, changed)], other)
+		for _, names := range c.mayPassOn(e.change, resized) {
+			set := strings.Join(names, " ")
+			if holders[set] == nil {
+				holders[set] = map[string][]element{}
+				for _, other := range elements {
+					other.load()
+					holders[set][signature(other.before, names)] = append(holders[set][signature(other.before, names)], other)
+				}
 			}
-		}
-		// A value that several have, or that its holder keeps, has not moved.
-		if from := holders[set][signature(e.after, changed)]; len(changed) > 0 && len(from) == 1 && gives(from[0].change, changed) {
-			if shifts = append(shifts, shift{e, from[0]}); attributes == nil {
-				attributes = changed
+			// A value that several have, or that its holder keeps, has not moved.
+			if from := holders[set][signature(e.after, names)]; len(from) == 1 && gives(from[0].change, names) {
+				if shifts = append(shifts, shift{e, from[0]}); attributes == nil {
+					attributes = names
+				}
+				break
 			}
 		}
 	}
 	return shifts, attributes
+}
+
+// mayPassOn returns the sets of attributes that an instance may be taking from
+// another: all that change. Some may be edited too, or hold count.index, so where
+// the list grows or shrinks and the object may not survive, one text is enough.
+func (c *checker) mayPassOn(ch *change, resized bool) (sets [][]string) {
+	if ch.action != update && ch.action != replace {
+		return nil
+	}
+	changed := ch.changed()
+	if len(changed) > 0 {
+		sets = append(sets, changed)
+	}
+	if len(changed) < 2 || !resized || c.planned && ch.action == update && !changesIdentifier(ch, ch.after) {
+		return sets
+	}
+	if name := identifier(ch.address.Type, ch.before); name != "" {
+		changed = slices.DeleteFunc(slices.Clone(changed), func(other string) bool { return other != name })
+	}
+	for _, name := range changed {
+		if text, _ := ch.after[name].(string); text != "" {
+			sets = append(sets, []string{name})
+		}
+	}
+	return sets
 }
 
 // editedInPlace reports whether a list keeps all its objects, each under its name.
