@@ -142,9 +142,8 @@ func (o *object) isTraceable(change Change) bool {
 	case o.deposed != "":
 		return false
 	case change.Class == Unconfigured || change.Class == UnknownClass:
-		before, _ := change.Recorded.([]any)
-		after, isList := change.Actual.([]any)
-		_, added := value.Elements(before, after, o.shape.At(change.Path).Child(""))
+		_, isList := change.Actual.([]any)
+		_, added := o.elements(change)
 		return change.Remembered || len(added) > 0 || !isList && !value.IsEmpty(change.Actual)
 	default:
 		return change.Class == Unmasked || change.Class == Deleted
@@ -164,13 +163,18 @@ func (o *object) record(trace *Trace, change Change) {
 		trace.Was, trace.Added, trace.Removed = "", nil, nil
 		return
 	}
-	before, _ := change.Recorded.([]any)
-	after, _ := change.Actual.([]any)
-	removed, added := value.Elements(before, after, o.shape.At(change.Path).Child(""))
+	removed, added := o.elements(change)
 	known := slices.Concat(trace.Added, trace.Removed)
 	if added := newDigests(added, known); len(added) > 0 {
 		trace.Added, trace.Removed = append(trace.Added, added...), append(trace.Removed, newDigests(removed, known)...)
 	}
+}
+
+// elements returns what a change took from a list and put into it.
+func (o *object) elements(change Change) (removed, added []any) {
+	before, _ := change.Recorded.([]any)
+	after, _ := change.Actual.([]any)
+	return value.Elements(before, after, o.shape.At(change.Path).Child(""))
 }
 
 func newDigests(elements []any, known []string) (digests []string) {

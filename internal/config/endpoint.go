@@ -68,7 +68,11 @@ func parseAddress(text string) (endpoint, bool) {
 		return endpoint{calls: module.Calls()}, true
 	}
 	object, err := addr.ParseInstance(text)
-	calls := object.Module.Calls()
-	object.Module = addr.ModuleInstance{}
-	return endpoint{calls, object}, err == nil
+	return endpointOf(object), err == nil
+}
+
+func endpointOf(instance addr.Instance) endpoint {
+	at := endpoint{instance.Module.Calls(), instance}
+	at.object.Module = addr.ModuleInstance{}
+	return at
 }

@@ -46,12 +46,6 @@ func (t *Tree) RelocateAll(stored []addr.Instance) map[addr.Instance]addr.Instan
 	return moved
 }
 
-func endpointOf(instance addr.Instance) endpoint {
-	at := endpoint{instance.Module.Calls(), instance}
-	at.object.Module = addr.ModuleInstance{}
-	return at
-}
-
 func (t *Tree) relocate(instance addr.Instance, occupied map[selector]bool) (to addr.Instance, by *Pos) {
 	at := endpointOf(instance)
 	if implied := t.implied(at); !occupied[implied.selector(false)] {
