@@ -54,8 +54,11 @@ func (m *matcher) alike(by likeness) []*bucket {
 		}
 	}
 	for _, old := range m.olds {
+		if !takesPart(old) {
+			continue
+		}
 		for _, names := range sets[old.address.Type] {
-			if b := index[keyOf(old, old.before, names, by.oldKey)]; b != nil && takesPart(old) {
+			if b := index[keyOf(old, old.before, names, by.oldKey)]; b != nil {
 				b.olds = append(b.olds, old)
 			}
 		}

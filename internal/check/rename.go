@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -201,7 +200,12 @@ func (m *matcher) plausible(old, created *change, l *look) bool {
 }
 
 func isBare(ch *change) bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(ch.before)), func(name string) bool { return name != "id" && !value.IsZero(ch.before[name]) })
+	for name, member := range ch.before {
+		if name != "id" && !value.IsZero(member) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *matcher) listDoubts(lookOf func(*change) *look) {
