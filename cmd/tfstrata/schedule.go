@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfstrata/tfstrata/internal/childenv"
 	"github.com/tfstrata/tfstrata/internal/history"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/webhook"
 )
-
-const webhookVariable = "TFSTRATA_WEBHOOK"
 
 // schedule holds the flags of a run that is one of many.
 type schedule struct {
@@ -29,18 +26,17 @@ func (s *schedule) addFlags(cmd *cobra.Command, o *output) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.history, "history", "", "remember findings between runs in this `folder`")
 	flags.BoolVar(&o.newOnly, "new-only", false, "with --history, fail on new findings alone")
-	flags.StringVar(&s.webhook, "webhook", "", "send news to this `URL` (default: "+webhookVariable+")")
+	flags.StringVar(&s.webhook, "webhook", "", "send news to this `URL` (default: "+childenv.Webhook+")")
 	addChoice(cmd, &s.webhookFormat, "webhook-format", "shape of the message", webhook.Slack, webhook.JSON)
 }
 
-// prepare checks the flags, and keeps the webhook's URL from Terraform.
+// prepare checks the flags.
 func (s *schedule) prepare(cmd *cobra.Command, c *console, o *output, source *source) (err error) {
-	source.Driver.Env = slices.DeleteFunc(slices.Clone(c.env), func(entry string) bool { return strings.HasPrefix(entry, webhookVariable+"=") })
 	if cmd.Flags().Lookup("webhook") == nil {
 		return nil
 	}
 	source.Needs.Digest = s.history != ""
-	address := cmp.Or(s.webhook, c.getenv(webhookVariable))
+	address := cmp.Or(s.webhook, c.getenv(childenv.Webhook))
 	switch {
 	case o.newOnly && s.history == "":
 		return errors.New("--new-only needs earlier runs to compare with: add --history FOLDER")

@@ -87,15 +87,23 @@ func TestProvidersAreDownloadedOnce(t *testing.T) {
 	})
 }
 
-func TestUsersOwnPluginCacheIsUsed(t *testing.T) {
+func TestUsersOwnPluginCacheIsReadAndNotWritten(t *testing.T) {
 	each(t, func(t *testing.T, bin tftest.Binary) {
+		config, archive := packedMirror(t, bin)
 		own := t.TempDir()
-		opts := options(tftest.NewStack(t, bin, files{"main.tf": object}), bin, "TF_PLUGIN_CACHE_DIR="+own)
+		stack := tftest.NewStack(t, bin, files{"main.tf": object})
+		stack.Env = append(stack.Env, config, "TF_PLUGIN_CACHE_DIR="+own)
+		opts := options(stack, bin)
 		opts.CacheDir = filepath.Join(write(t, filepath.Join(t.TempDir(), "file"), ""), "unwritable")
 		withSession(t, opts, func(s *driver.Session) { must(t, s.Init(t.Context())) })
-		if _, err := os.Stat(filepath.Join(own, tftest.ProviderAddress)); err != nil {
-			t.Error(err)
+		if written, _ := os.ReadDir(own); len(written) > 0 {
+			t.Errorf("the user's cache now holds %v", written)
 		}
+
+		stack.Run("init")
+		stack.Remove(".terraform")
+		write(t, archive, "a second download would fail")
+		withSession(t, opts, func(s *driver.Session) { must(t, s.Init(t.Context())) })
 	})
 }
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/childenv"
 )
 
 // environment is the user's environment, by name.
@@ -30,79 +30,32 @@ func newEnvironment(pairs []string) environment {
 	return env
 }
 
-// logsSecrets reports whether a variable makes Terraform or a provider write a
-// log. Logs hold requests and state in plain text.
-func logsSecrets(name string) bool {
-	return strings.HasPrefix(name, "TF_LOG") || name == "TF_TEMP_LOG_PATH" || name == "TF_ACC_LOG_PATH"
+// entries returns the environment in the form of os.Environ.
+func (e environment) entries() (environ []string) {
+	for name, value := range e {
+		environ = append(environ, name+"="+value)
+	}
+	return environ
 }
 
-// inherited returns the part of the environment that is safe to pass on.
-func (e environment) inherited() environment {
-	env := maps.Clone(e)
-	maps.DeleteFunc(env, func(name, _ string) bool {
-		return logsSecrets(name) || strings.HasPrefix(name, cliArgs)
-	})
-	return env
-}
-
-// logSettings returns the names of the logging variables that are set.
+// logSettings returns the names of Terraform's logging variables that are set.
 func (e environment) logSettings() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e)), func(name string) bool {
-		return e[name] == "" || !logsSecrets(name)
+		return e[name] == "" || !childenv.IsTerraformLog(name)
 	})
 }
-
-// cliConfig returns the text of every file that may configure either binary.
-func (e environment) cliConfig(stack string) string {
-	files := e.defaultConfigFiles()
-	if file := cmp.Or(e["TF_CLI_CONFIG_FILE"], e["TERRAFORM_CONFIG"]); file != "" {
-		files = []string{under(stack, file)}
-	}
-	var text strings.Builder
-	for _, file := range files {
-		content, _ := os.ReadFile(file) // most of them do not exist
-		text.Write(content)
-		text.WriteByte('\n')
-	}
-	return text.String()
-}
-
-func (e environment) defaultConfigFiles() []string {
-	var files []string
-	for variable, patterns := range map[string][]string{
-		"HOME":            {".terraformrc", ".tofurc", ".terraform.d/*.tfrc", ".terraform.d/*.tfrc.json"},
-		"APPDATA":         {"terraform.rc", "tofu.rc", "terraform.d/*.tfrc", "terraform.d/*.tfrc.json"},
-		"XDG_CONFIG_HOME": {"opentofu/tofurc", "opentofu/*.tfrc"},
-	} {
-		for _, pattern := range patterns {
-			for _, name := range glob(e[variable], pattern) {
-				files = append(files, filepath.Join(e[variable], name))
-			}
-		}
-	}
-	slices.Sort(files)
-	return files
-}
-
-// The CLI configuration is in a dialect that hcl/v2 does not parse.
-var (
-	pluginCacheSetting = regexp.MustCompile(`(?m)^[^#/\n]*\bplugin_cache_dir"?\s*[=:]\s*"([^"]+)"`)
-	devOverridesBlock  = regexp.MustCompile(`(?m)^[^#/\n]*\bdev_overrides\b`)
-)
 
 // pluginCache returns the user's own plugin cache, or "".
 func (e environment) pluginCache(stack string) string {
-	if dir := e["TF_PLUGIN_CACHE_DIR"]; dir != "" {
-		return under(stack, dir)
+	dir := cmp.Or(e["TF_PLUGIN_CACHE_DIR"], os.Expand(e.cliConfig(stack).text("plugin_cache_dir"), func(name string) string { return e[name] }))
+	if dir == "" {
+		return ""
 	}
-	if match := pluginCacheSetting.FindStringSubmatch(e.cliConfig(stack)); match != nil {
-		return under(stack, os.Expand(match[1], func(name string) string { return e[name] }))
-	}
-	return ""
+	return under(stack, dir)
 }
 
 // overridesProviders reports whether a provider that runs may differ from the
 // one in the lock file.
 func (e environment) overridesProviders(stack string) bool {
-	return e["TF_REATTACH_PROVIDERS"] != "" || devOverridesBlock.MatchString(e.cliConfig(stack))
+	return e["TF_REATTACH_PROVIDERS"] != "" || len(e.cliConfig(stack).within("provider_installation", "dev_overrides")) > 0
 }

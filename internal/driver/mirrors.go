@@ -3,13 +3,6 @@ package driver
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
-	"strconv"
-)
-
-var (
-	configComment = regexp.MustCompile(`("(?:[^"\\\n]|\\.)*")|(?:#|//).*|(?s:/\*.*?\*/)`)
-	mirrorBlock   = regexp.MustCompile(`\bfilesystem_mirror\b[^}]*?\bpath"?\s*[=:]\s*("(?:[^"\\\n]|\\.)*")`)
 )
 
 // InstalledProviders returns the folder in which init puts a stack's providers.
@@ -21,10 +14,8 @@ func InstalledProviders(stack string, environ []string) string {
 // binary names, or else those that they look in without being told.
 func Mirrors(stack string, environ []string) (mirrors []string) {
 	e := newEnvironment(environ)
-	for _, match := range mirrorBlock.FindAllStringSubmatch(configComment.ReplaceAllString(e.cliConfig(stack), "$1"), -1) {
-		if dir, err := strconv.Unquote(match[1]); err == nil {
-			mirrors = append(mirrors, under(stack, dir))
-		}
+	for _, dir := range e.cliConfig(stack).within("provider_installation", "filesystem_mirror").texts("path") {
+		mirrors = append(mirrors, under(stack, dir))
 	}
 	if mirrors != nil {
 		return mirrors

@@ -21,11 +21,12 @@ const (
 //
 // Terraform unpacks into a plugin cache in place, so a concurrent or killed init
 // corrupts it. Each init therefore gets a private cache of links, and what it
-// downloads enters the shared one by a rename and is never written again.
+// downloads enters the shared one by a rename and is never written again. The
+// user's own cache is only read.
 type pluginSupply struct {
 	env      environment // what makes init use the supply
 	cacheDir string      // "" if nothing is kept
-	staging  string      // the private cache; "" if the user has their own
+	staging  string      // the private cache
 	platform string
 	lock     providerLock // as the stack has it
 	turn     *flock.Flock // held while downloading
@@ -33,13 +34,6 @@ type pluginSupply struct {
 
 func (s *Session) supplyPlugins(ctx context.Context, at *site, upgrade bool) (*pluginSupply, error) {
 	p := &pluginSupply{platform: s.tool.platform, lock: readLock(s.dir), cacheDir: s.cacheDir()}
-	if own := s.env.pluginCache(s.dir); own != "" {
-		uncached := func(l lockedProvider) bool { return !l.accepts(p.packageDir(l, own)) }
-		if upgrade || len(p.lock) == 0 || slices.ContainsFunc(p.lock, uncached) {
-			return p, p.awaitTurn(ctx)
-		}
-		return p, nil
-	}
 	var err error
 	if p.staging, err = s.newFolder("plugins-"); err != nil {
 		return nil, err
@@ -50,7 +44,10 @@ func (s *Session) supplyPlugins(ctx context.Context, at *site, upgrade bool) (*p
 		// entry that exists is still enforced, and the lock file is a copy.
 		"TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE": "1",
 	}
-	installed := filepath.Join(s.stackData, providersDir)
+	installed := []string{filepath.Join(s.stackData, providersDir)}
+	if own := s.env.pluginCache(s.dir); own != "" {
+		installed = append(installed, own)
+	}
 	if complete := p.linkLocked(at.work, installed); upgrade || !complete {
 		if err := p.awaitTurn(ctx); err != nil {
 			return nil, err
@@ -87,7 +84,7 @@ func (p *pluginSupply) provenHashes(l lockedProvider) string {
 
 // linkLocked stages each locked provider that has a verified copy, and reports
 // whether init has nothing left to download.
-func (p *pluginSupply) linkLocked(work, installed string) (complete bool) {
+func (p *pluginSupply) linkLocked(work string, installed []string) (complete bool) {
 	complete = len(p.lock) > 0
 	for _, l := range p.lock {
 		to := p.packageDir(l, p.staging)
@@ -102,9 +99,11 @@ func (p *pluginSupply) linkLocked(work, installed string) (complete bool) {
 	return complete
 }
 
-func (p *pluginSupply) findVerified(l lockedProvider, work, installed string) (string, bool) {
-	if dir := p.packageDir(l, installed); l.accepts(dir) {
-		return dir, true
+func (p *pluginSupply) findVerified(l lockedProvider, work string, installed []string) (string, bool) {
+	for _, plugins := range installed {
+		if dir := p.packageDir(l, plugins); l.accepts(dir) {
+			return dir, true
+		}
 	}
 	if p.cacheDir == "" {
 		return "", false
@@ -137,7 +136,7 @@ func (p *pluginSupply) linkUnlocked() {
 
 // keep moves what a successful init downloaded into the shared cache.
 func (p *pluginSupply) keep(result providerLock) {
-	if p.cacheDir == "" || p.staging == "" {
+	if p.cacheDir == "" {
 		return
 	}
 	for _, l := range result {

@@ -103,7 +103,7 @@ func (s *Session) handle(at *site, cmd command) (*tfexec.Terraform, error) {
 }
 
 func (s *Session) childEnv(at *site, cmd command) environment {
-	env := s.env.inherited()
+	env := maps.Clone(s.inherited)
 	maps.Copy(env, cmd.env)
 	env["TF_DATA_DIR"] = at.data
 	env["CHECKPOINT_DISABLE"] = "1"

@@ -16,6 +16,8 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfstrata/tfstrata/internal/childenv"
 )
 
 // Session reads one workspace of one stack. It is safe for concurrent use, and
@@ -28,12 +30,13 @@ type Session struct {
 	args      arguments
 	marker    string // in the environment of every process that descends from ours
 
-	busy     sync.Mutex // held throughout each command; guards the fields below
-	scratch  string
-	closed   bool
-	handles  map[string]*tfexec.Terraform // by working directory
-	scrubber *scrubber
-	lastPlan string // the file of the last plan that succeeded
+	busy      sync.Mutex // held throughout each command; guards the fields below
+	scratch   string
+	inherited environment // what children get of env; it is set with scratch
+	closed    bool
+	handles   map[string]*tfexec.Terraform // by working directory
+	scrubber  *scrubber
+	lastPlan  string // the file of the last plan that succeeded
 
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read
 	workspace string
@@ -140,14 +143,24 @@ func (s *Session) newFolder(prefix string) (string, error) {
 		return "", errClosed
 	}
 	if s.scratch == "" {
-		parent, err := resolve(cmp.Or(s.env["TMPDIR"], os.TempDir()))
-		if err == nil {
-			s.scratch, err = os.MkdirTemp(parent, "tfstrata-")
-		}
-		if err != nil {
+		if err := s.openScratch(); err != nil {
 			return "", scratchError(err)
 		}
 	}
 	dir, err := os.MkdirTemp(s.scratch, prefix)
 	return dir, scratchError(err)
+}
+
+func (s *Session) openScratch() error {
+	parent, err := resolve(cmp.Or(s.env["TMPDIR"], os.TempDir()))
+	if err != nil {
+		return err
+	}
+	if s.scratch, err = os.MkdirTemp(parent, "tfstrata-"); err != nil {
+		return err
+	}
+	environ := s.env.entries()
+	standIns, err := childenv.StandIns(environ, s.scratch)
+	s.inherited = newEnvironment(append(childenv.Inherited(environ), standIns...))
+	return err
 }

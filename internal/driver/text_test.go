@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,5 +63,34 @@ func TestPulledStateIsBlankOnlyWithoutAnyContent(t *testing.T) {
 		if head, err := readSnapshot(strings.NewReader(text)); err != nil || head.blank() != want {
 			t.Errorf("%q gives %+v, %v", text, head, err)
 		}
+	}
+}
+
+func TestCLIConfiguration(t *testing.T) {
+	home := t.TempDir()
+	for name, text := range map[string]string{
+		".terraformrc": `plugin_cache_dir = "$HOME/cache"
+credentials "a.example.com" { token = "first" }
+provider_installation {
+  # filesystem_mirror { path = "/old" }
+  dev_overrides { "x/y" = "/dev" }
+  filesystem_mirror {
+    include = ["x/*"]
+    path    = "/one"
+  }
+  filesystem_mirror { path = "/two" }
+  direct {}
+}`,
+		".terraform.d/credentials.tfrc.json": `{"credentials": {"b.example.com": {"token": "second"}}}`,
+	} {
+		if err := writeFile(filepath.Join(home, name), []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	env := environment{"HOME": home}
+	config := env.cliConfig(".")
+	got := fmt.Sprint(env.pluginCache("."), " ", env.overridesProviders("."), " ", Mirrors(".", env.entries()), " ", config.within("credentials", "a.example.com").text("token"), " ", config.within("credentials", "b.example.com").text("token"))
+	if want := home + "/cache true [/one /two] first second"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

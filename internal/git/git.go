@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/childenv"
 )
 
 var errNoGit = errors.New("git is not on PATH: install it to read earlier revisions")
@@ -32,12 +34,8 @@ var readOnly = []string{
 	"GIT_TERMINAL_PROMPT=0", "LC_ALL=C",
 }
 
-// misleading holds what a hook inherits from its commit, which is true only in
-// the folder where the hook starts, and what changes the meaning of a path.
-var misleading = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
-	"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-}
+// misleading holds what changes the meaning of a path.
+var misleading = []string{"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
 
 // open finds the repository around dir, and dir's slash path from its root.
 func open(ctx context.Context, dir string, env []string) (r *repository, prefix string, err error) {
@@ -45,7 +43,7 @@ func open(ctx context.Context, dir string, env []string) (r *repository, prefix 
 	if err != nil {
 		return nil, "", err
 	}
-	r = &repository{program: program, dir: dir, env: append(slices.DeleteFunc(slices.Clone(env), isMisleading), readOnly...)}
+	r = &repository{program: program, dir: dir, env: slices.Concat(slices.DeleteFunc(childenv.Inherited(env), isMisleading), moreObjects(env), readOnly)}
 	prefix, err = r.locate(ctx)
 	if apart := separateWorkTree(env); err != nil && apart != nil {
 		r.env = append(r.env, apart...)
@@ -72,6 +70,19 @@ func (r *repository) locate(ctx context.Context) (prefix string, err error) {
 func isMisleading(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	return slices.Contains(misleading, name)
+}
+
+// moreObjects lets git read, as alternates, the objects that the user's variables
+// point at, such as those of a push that a hook has yet to accept.
+func moreObjects(env []string) []string {
+	dirs := filepath.SplitList(getenv(env, "GIT_ALTERNATE_OBJECT_DIRECTORIES"))
+	if dir := getenv(env, "GIT_OBJECT_DIRECTORY"); dir != "" {
+		dirs = append(dirs, absolute(dir))
+	}
+	if len(dirs) == 0 {
+		return nil
+	}
+	return []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strings.Join(dirs, string(filepath.ListSeparator))}
 }
 
 // separateWorkTree returns the settings of a work tree that has no .git of its own.
