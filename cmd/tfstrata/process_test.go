@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -150,6 +151,31 @@ func TestSignalsLeaveNothingBehind(t *testing.T) {
 				stopHangingAudit(t, bin, signal, "--lock").failsOnce("interrupted")
 			})
 		}
+	})
+}
+
+func TestSIGKILLLeavesNoProviderAndNoScratchFile(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		s, hanging := hangingStack(t, bin, "")
+		temp, err := os.MkdirTemp("", "t")
+		succeed(t, err)
+		defer os.RemoveAll(temp)
+		cmd := exec.Command("tfstrata", "audit", "--binary", bin.Path)
+		cmd.Dir, cmd.Env, cmd.SysProcAttr = s.Dir, append(s.Env, "TMPDIR="+temp), &syscall.SysProcAttr{Setpgid: true}
+		succeed(t, cmd.Start())
+		<-hanging
+		succeed(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)) // the whole group, as `timeout` does
+		_ = cmd.Wait()                                              // it was killed
+
+		leftOver := func() []string {
+			files, _ := filepath.Glob(filepath.Join(temp, "*"))
+			return append(processesWith(s.Cloud), files...)
+		}
+		for deadline := time.Now().Add(time.Minute); leftOver() != nil && time.Now().Before(deadline); {
+			time.Sleep(50 * time.Millisecond)
+		}
+		wantEqual(t, "left over", leftOver(), nil)
 	})
 }
 

@@ -60,7 +60,7 @@ func (s *Session) run(ctx context.Context, at *site, cmd command) error {
 		if err == nil {
 			return nil
 		}
-		s.signal(os.Kill) // the providers of a Terraform that crashed
+		signalSession(s.marker, os.Kill) // the providers of a Terraform that crashed
 		// terraform-exec's own error can panic when printed after a cancellation.
 		if ctx.Err() == nil {
 			return s.failure(cmd.name, parseText(err.Error()))
@@ -124,10 +124,10 @@ func (s *Session) childEnv(at *site, cmd command) environment {
 func (s *Session) stop(result <-chan error) (willing bool) {
 	for n := 1; !willing && n <= interrupts; n++ {
 		if willing = arrives(result); !willing && n < interrupts {
-			s.signal(os.Interrupt)
+			signalSession(s.marker, os.Interrupt)
 		}
 	}
-	s.signal(os.Kill)
+	signalSession(s.marker, os.Kill)
 	if !willing {
 		// A process that escaped may hold the output open for ever.
 		arrives(result)
@@ -144,11 +144,11 @@ func arrives(result <-chan error) bool {
 	}
 }
 
-// signal signals every process that this session started, however indirectly.
+// signalSession signals every process that a session started, however indirectly.
 // After a kill it waits for them to go, and catches any forked meanwhile.
-func (s *Session) signal(sig os.Signal) {
+func signalSession(marker string, sig os.Signal) {
 	deadline := time.Now().Add(patience)
-	for signalMarked(markerVariable+"="+s.marker, sig) && sig == os.Kill && time.Now().Before(deadline) {
+	for signalMarked(markerVariable+"="+marker, sig) && sig == os.Kill && time.Now().Before(deadline) {
 		time.Sleep(patience / 100)
 	}
 }

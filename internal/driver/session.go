@@ -30,13 +30,14 @@ type Session struct {
 	args      arguments
 	marker    string // in the environment of every process that descends from ours
 
-	busy      sync.Mutex // held throughout each command; guards the fields below
-	scratch   string
-	inherited environment // what children get of env; it is set with scratch
-	closed    bool
-	handles   map[string]*tfexec.Terraform // by working directory
-	scrubber  *scrubber
-	lastPlan  string // the file of the last plan that succeeded
+	busy            sync.Mutex // held throughout each command; guards the fields below
+	scratch         string
+	inherited       environment // what children get of env; it is set with scratch
+	dismissWatchdog func()
+	closed          bool
+	handles         map[string]*tfexec.Terraform // by working directory
+	scrubber        *scrubber
+	lastPlan        string // the file of the last plan that succeeded
 
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read
 	workspace string
@@ -84,6 +85,7 @@ func (s *Session) Close() error {
 	if s.scratch == "" {
 		return nil
 	}
+	defer s.dismissWatchdog()
 	if err := os.RemoveAll(s.scratch); err != nil {
 		return &Error{
 			Cause: fmt.Sprintf("cannot remove the scratch folder: %v", err),
@@ -159,6 +161,7 @@ func (s *Session) openScratch() error {
 	if s.scratch, err = os.MkdirTemp(parent, "tfstrata-"); err != nil {
 		return err
 	}
+	s.dismissWatchdog = startWatchdog(s.marker, s.scratch)
 	environ := s.env.entries()
 	standIns, err := childenv.StandIns(environ, s.scratch)
 	s.inherited = newEnvironment(append(childenv.Inherited(environ), standIns...))
