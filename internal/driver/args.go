@@ -23,6 +23,7 @@ type arguments struct {
 	vars          []VarArg
 	initVars      []VarArg // for init alone, which lets vars override them
 	backendConfig []string
+	pluginDirs    []string // for init, which then installs from nowhere else
 	dropped       []string // one note for each variable that lost flags
 }
 
@@ -56,7 +57,7 @@ func parseArguments(opts Options, env environment, stack string) (arguments, err
 // flagName matches only what is certainly a flag's name, and so safe to print.
 var flagName = regexp.MustCompile(`^--?([a-z]+(?:-[a-z]+)*)(?:=|$)`)
 
-// inherit keeps the flags of one TF_CLI_ARGS variable that supply values. Any
+// inherit keeps the flags of one TF_CLI_ARGS variable that supply inputs. Any
 // other could write (-force-copy) or hide part of the stack (-target).
 func (a *arguments) inherit(variable, line, stack string) error {
 	words, ok := splitWords(line)
@@ -71,7 +72,7 @@ func (a *arguments) inherit(variable, line, stack string) error {
 		}
 		name := match[1]
 		_, value, joined := strings.Cut(words[i], "=")
-		if !joined && i+1 < len(words) && slices.Contains([]string{"var", "var-file", "backend-config"}, name) {
+		if !joined && i+1 < len(words) && slices.Contains([]string{"var", "var-file", "backend-config", "plugin-dir"}, name) {
 			i++
 			value = words[i]
 		}
@@ -102,6 +103,8 @@ func (a *arguments) keep(variable, name, value, stack string) bool {
 		*vars = append(*vars, VarArg{Assignment: value})
 	case name == "var-file":
 		*vars = append(*vars, VarArg{File: file})
+	case name == "plugin-dir" && variable != cliArgs+"_plan":
+		a.pluginDirs = append(a.pluginDirs, file)
 	case name != "backend-config" || variable == cliArgs+"_plan":
 		return false
 	case isBackendFile(value):

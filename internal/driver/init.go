@@ -237,6 +237,9 @@ func (s *Session) runInit(ctx context.Context, at *site, try attempt) error {
 
 func (s *Session) initFlags(try attempt) []string {
 	flags := append([]string{"-lock=false"}, s.earlyVars(s.args.initVars...)...)
+	for _, dir := range s.pluginDirs() {
+		flags = append(flags, "-plugin-dir="+dir)
+	}
 	if s.opts.Backend.Type == "" {
 		return flags
 	}

@@ -2,6 +2,8 @@ package driver
 
 import (
 	"cmp"
+	"encoding/json"
+	"os"
 	"path/filepath"
 )
 
@@ -27,4 +29,20 @@ func Mirrors(stack string, environ []string) (mirrors []string) {
 		}
 	}
 	return mirrors
+}
+
+// pluginDirs returns the -plugin-dir for a private init: those that were given,
+// or else those that the stack's own init was given.
+func (s *Session) pluginDirs() (dirs []string) {
+	if s.args.pluginDirs != nil {
+		return s.args.pluginDirs
+	}
+	var recorded []string
+	if content, err := os.ReadFile(filepath.Join(s.stackData, "plugin_path")); err != nil || json.Unmarshal(content, &recorded) != nil {
+		return nil
+	}
+	for _, dir := range recorded {
+		dirs = append(dirs, under(s.dir, dir))
+	}
+	return dirs
 }

@@ -141,10 +141,7 @@ func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 
 func (s *Session) showPlan(ctx context.Context, run planRun, file string) (*Plan, error) {
 	defer s.step("Reading the plan")()
-	flags := []string{"-json"}
-	if s.tool.product == openTofu {
-		flags = append(flags, s.earlyVars()...)
-	}
+	flags := append([]string{"-json"}, s.earlyVars()...)
 	// The raw form spares decoding the plan into types that lose digits.
 	path, err := s.capture(ctx, run.at, command{name: "show", flags: flags, env: run.env, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.ShowPlanFileRaw(ctx, file)
