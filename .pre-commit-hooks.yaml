@@ -1,15 +1,24 @@
+# pre-commit leaves deleted files out of `files`, and a deletion is what destroys.
+# So the hooks always start, and ask git whether all that is staged is something
+# other than code.
 - id: tfstrata-check
   name: tfstrata check
   description: Plan the stack, and refuse a refactor that destroys something by accident.
-  entry: tfstrata check --base HEAD
+  entry: >-
+    sh -c '! git diff --cached --quiet
+    && git diff --cached --quiet -- "*.tf" "*.tofu" "*.tfvars" "*.tf.json" "*.tofu.json" "*.tfvars.json"
+    || exec tfstrata check --base HEAD "$@"' tfstrata
   language: golang
-  files: \.(tf|tofu|tfvars)(\.json)?$
+  always_run: true
   pass_filenames: false
 
 - id: tfstrata-check-offline
   name: tfstrata check (offline)
   description: The same from state and HCL alone, with no credentials. It needs a local state, or --state in args.
-  entry: tfstrata check --base HEAD --offline
+  entry: >-
+    sh -c '! git diff --cached --quiet
+    && git diff --cached --quiet -- "*.tf" "*.tofu" "*.tfvars" "*.tf.json" "*.tofu.json" "*.tfvars.json"
+    || exec tfstrata check --base HEAD --offline "$@"' tfstrata
   language: golang
-  files: \.(tf|tofu|tfvars)(\.json)?$
+  always_run: true
   pass_filenames: false

@@ -23,9 +23,9 @@ dist:
 docs:
 	go test ./cmd/tfstrata -run '^TestGenerated' -update
 
-# Without Terraform or OpenTofu the tests that need them skip. In CI they fail.
+# Without Terraform, OpenTofu or pre-commit the tests that need them skip. In CI they fail.
 tools: $(PROVIDER)
-	@sh fixtures/install.sh terraform tofu || [ -z "$$CI" ]
+	@sh fixtures/install.sh terraform tofu pre-commit || [ -z "$$CI" ]
 
 test: tools
 	go test $(RACE) -timeout 30m $(PACKAGES)

@@ -42,6 +42,31 @@ func runIn(t *testing.T, dir string, env []string, name string, args ...string) 
 	return string(out)
 }
 
+// spawn is [execute] for a program in a process of its own.
+func spawn(t *testing.T, dir string, env []string, name string, args ...string) outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	if all := stdout.String() + stderr.String(); strings.Contains(all, "CANARY") {
+		t.Errorf("%s printed a secret:\n%s", cmd, all)
+	}
+	return outcome{t, cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// envValue returns the last value that an environment gives a variable.
+func envValue(env []string, name string) (value string) {
+	for _, entry := range env {
+		if text, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = text
+		}
+	}
+	return value
+}
+
 // commitAll commits all that a folder holds, making it a repository if need be.
 func commitAll(t *testing.T, dir string, env []string) {
 	t.Helper()

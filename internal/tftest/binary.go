@@ -43,11 +43,17 @@ func Tofu(t testing.TB) Binary {
 
 func binary(t testing.TB, name string) Binary {
 	t.Helper()
+	return Binary{Name: name, Path: Program(t, name)}
+}
+
+// Program returns the path of a program that `make tools` installs.
+func Program(t testing.TB, name string) string {
+	t.Helper()
 	path, err := lookPath(name)
 	if err != nil {
 		missing(t, name)
 	}
-	return Binary{Name: name, Path: path}
+	return path
 }
 
 // lookPath prefers the pinned binary to the one on PATH.
