@@ -56,7 +56,10 @@ func (a analysis) driftGaps(result drift.Result) {
 		a.gap("ignore_changes, and drift that state has absorbed under it: %s", cmp.Or(a.Missing.Code, "the code could not be read"))
 	}
 	a.unreadModules("ignore_changes")
-	if a.Normal == nil && slices.ContainsFunc(result.Changes, drift.Change.Outside) {
+	if a.Assessment != nil {
+		a.gap("%s", a.Missing.Recent)
+	}
+	if a.Normal == nil && (a.Assessment == nil || a.Assessment.RefreshOnly()) && slices.ContainsFunc(result.Changes, drift.Change.Outside) {
 		a.gap("what the next apply does about the drift: that takes a normal plan")
 	}
 	var rewritten []string

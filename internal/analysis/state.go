@@ -80,7 +80,7 @@ func tally(objects []state.Object, nameOf func(*state.Object) string) []report.T
 
 // planSummary describes the plan that says most.
 func (a analysis) planSummary() {
-	plan := cmp.Or(a.Normal, a.Refresh)
+	plan := a.FullestPlan()
 	if plan == nil {
 		return
 	}

@@ -24,13 +24,20 @@ func (g *gatherer) open() bool {
 	if !g.loadCode(scout) {
 		return false
 	}
-	backend := g.Code.Root.Backend
-	options.Backend = driver.Backend{Type: backend.Type, Path: backend.Path, WorkspaceDir: backend.WorkspaceDir, Computed: backend.Computed}
-	if g.session, err = driver.New(options); !g.ok(err) {
-		return false
+	g.readVariables(scout)
+	options.Backend = g.backend()
+	g.session, err = driver.New(options)
+	return g.ok(err)
+}
+
+func (g *gatherer) backend() driver.Backend {
+	block := g.Code.Root.Backend
+	backend := driver.Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
+	if block.Type == "cloud" || block.Type == "remote" {
+		settings, known := g.Evaluator().RemoteSettings()
+		backend.Settings, backend.Computed = settings, !known
 	}
-	g.readVariables()
-	return true
+	return backend
 }
 
 func (g *gatherer) loadCode(session *driver.Session) bool {
@@ -56,9 +63,9 @@ func (g *gatherer) folderName() string {
 }
 
 // readVariables collects the values that the code is evaluated with.
-func (g *gatherer) readVariables() {
+func (g *gatherer) readVariables(session *driver.Session) {
 	g.Inputs.Env = g.Driver.Env
-	for _, arg := range g.session.VarArgs() {
+	for _, arg := range session.VarArgs() {
 		v := variable{Text: arg.Assignment}
 		if arg.File != "" {
 			source, err := os.ReadFile(arg.File)

@@ -20,7 +20,7 @@ func (g *gatherer) planUnmasked(ctx context.Context) {
 	saved, err := g.session.PlanUnmasked(ctx)
 	switch {
 	case errors.Is(err, driver.ErrRemotePlans):
-		g.Notes = append(g.Notes, "--deep was skipped: this workspace may plan remotely, with variables that a local copy would lack.")
+		g.Notes = append(g.Notes, "--deep was skipped: this workspace plans remotely, with variables that a local copy would lack.")
 	case err != nil:
 		g.Fail(fmt.Errorf("--deep, on a copy of the code without ignore_changes: %w", err))
 	}

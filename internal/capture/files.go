@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -251,7 +250,7 @@ func (g *gatherer) filesAlone() {
 
 // stateFromPlan falls back on the state that a plan holds.
 func (g *gatherer) stateFromPlan() {
-	plan := cmp.Or(g.Normal, g.Refresh)
+	plan := g.FullestPlan()
 	if g.State == nil && plan != nil && !plan.Errored && plan.JSON.PriorState != nil {
 		g.State, g.StateSource = planjson.PriorState(plan.JSON), "plan"
 	}

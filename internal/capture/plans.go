@@ -21,12 +21,12 @@ func (g *gatherer) runPlans(ctx context.Context) {
 	if want == NoPlans {
 		return
 	}
-	if want != Normal && g.Refresh == nil && len(g.Files.Plans) == 0 {
+	local := len(g.Files.Plans) == 0 && !g.planRemotely(ctx)
+	if local && want != Normal && g.Refresh == nil {
 		g.Refresh = g.plan(ctx, driver.RefreshOnly)
 	}
 	result := g.driftSoFar(ctx)
-	if g.Normal == nil && len(g.Errors) == 0 && len(g.Files.Plans) == 0 &&
-		(want == Normal || want == Both || want == Auto && needsNormalPlan(result)) {
+	if local && g.Normal == nil && len(g.Errors) == 0 && (want == Normal || want == Both || want == Auto && needsNormalPlan(result)) {
 		g.Normal = g.plan(ctx, driver.Normal)
 		if g.Schemas == nil || g.Needs.Deep {
 			result = g.driftSoFar(ctx)

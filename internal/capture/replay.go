@@ -110,5 +110,5 @@ type planSlot struct {
 }
 
 func (g *gatherer) planSlots() []planSlot {
-	return []planSlot{{refreshFile, &g.Refresh}, {normalFile, &g.Normal}, {unmaskedFile, &g.Unmasked}}
+	return []planSlot{{refreshFile, &g.Refresh}, {normalFile, &g.Normal}, {assessedFile, &g.Assessment}, {unmaskedFile, &g.Unmasked}}
 }

@@ -2,7 +2,6 @@ package capture
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -45,7 +44,7 @@ func (g *gatherer) scan(ctx context.Context, visit func(*state.Object)) *evidenc
 
 // scanPriorState reads the state in a plan as the output of `show -json` that it is.
 func (g *gatherer) scanPriorState() {
-	values := cmp.Or(g.Normal, g.Refresh).JSON.PriorState.Values
+	values := g.FullestPlan().JSON.PriorState.Values
 	g.reading = ""
 	g.ok(g.readState(strings.NewReader(`{"format_version":"1.0","values":` + value.Encode(values) + "}")))
 	g.StateSource = "plan"

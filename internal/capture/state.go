@@ -109,7 +109,7 @@ func (g *gatherer) noState() {
 	g.NoState = true
 	g.Missing.State = fmt.Sprintf("the workspace %q has no state: either nothing has been applied yet, or this is the wrong workspace or backend", g.Workspace)
 	if len(g.Files.Plans) == 0 {
-		g.Refresh, g.Normal, g.Missing.Plan = nil, nil, g.Missing.State
+		g.Refresh, g.Normal, g.Assessment, g.Missing.Plan = nil, nil, nil, g.Missing.State
 	}
 }
 

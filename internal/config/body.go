@@ -40,6 +40,8 @@ var grammar = map[string]map[string]int{
 	"check":     {"data": 2},
 	"removed":   {"lifecycle": 0},
 	"terraform": {"required_providers": 0, "backend": 1, "cloud": 0},
+	"backend":   {"workspaces": 0},
+	"cloud":     {"workspaces": 0},
 }
 
 func parseBody(name string, source []byte) (hcl.Body, error) {

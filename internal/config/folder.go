@@ -18,6 +18,7 @@ type folder struct {
 	statements   []*block
 	requirements map[string]Requirement
 	backend      Backend
+	backendBlock *block
 }
 
 func newFolder() *folder {

@@ -31,6 +31,8 @@ type Module struct {
 	locals    map[string]hcl.Expression
 	moves     moveIndex
 	imports   []importBlock
+	// backendBlock is nil where Backend is zero.
+	backendBlock *block
 }
 
 // Call is a module block.
@@ -69,6 +71,7 @@ type Output struct {
 // decode fills m from the code in its folder, and adds what it declares to t.
 func (m *Module) decode(code *folder, t *Tree) error {
 	m.Calls, m.variables, m.Outputs = map[string]*Call{}, map[string]*variable{}, map[string]*Output{}
+	m.backendBlock = code.backendBlock
 	m.RequiredProviders, m.Backend, m.locals = code.requirements, code.backend, code.locals
 	declared := slices.SortedFunc(maps.Values(code.declared), func(a, b *block) int {
 		return cmp.Or(a.pos.Compare(b.pos), slices.Compare(a.labels, b.labels))

@@ -43,9 +43,9 @@ func (f *folder) addSettings(settings *block) {
 				f.requirements[name] = decodeRequirement(arg)
 			}
 		case "cloud":
-			f.backend = Backend{Type: "cloud", Pos: b.pos}
+			f.backend, f.backendBlock = Backend{Type: "cloud", Pos: b.pos}, b
 		case "backend":
-			f.backend = decodeBackend(b)
+			f.backend, f.backendBlock = decodeBackend(b), b
 		}
 	}
 }

@@ -140,10 +140,7 @@ func (b *localBackend) configure(items []string) error {
 		}
 		values, err := readAssignments(item)
 		if err != nil {
-			return &Error{
-				Cause: fmt.Sprintf("the backend configuration file %s is missing or malformed", item),
-				Fix:   "Give --backend-config either NAME=VALUE or a file of NAME = \"VALUE\" lines.",
-			}
+			return backendFileError(item)
 		}
 		for name, value := range values {
 			if text, err := convert.Convert(value, cty.String); err == nil && !text.IsNull() {
@@ -154,14 +151,24 @@ func (b *localBackend) configure(items []string) error {
 	return nil
 }
 
+func backendFileError(path string) error {
+	return &Error{
+		Cause: fmt.Sprintf("the backend configuration file %s is missing or malformed", path),
+		Fix:   "Give --backend-config either NAME=VALUE or a file of NAME = \"VALUE\" lines.",
+	}
+}
+
+// parseFile reads a file of either syntax.
+func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
+	if strings.HasSuffix(path, ".json") {
+		return hclparse.NewParser().ParseJSONFile(path)
+	}
+	return hclparse.NewParser().ParseHCLFile(path)
+}
+
 // readAssignments reads a file of constants, such as a variable file.
 func readAssignments(path string) (map[string]cty.Value, error) {
-	parser := hclparse.NewParser()
-	parse := parser.ParseHCLFile
-	if strings.HasSuffix(path, ".json") {
-		parse = parser.ParseJSONFile
-	}
-	file, diags := parse(path)
+	file, diags := parseFile(path)
 	if diags.HasErrors() {
 		return nil, diags
 	}

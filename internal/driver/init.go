@@ -21,6 +21,8 @@ type site struct {
 	work     string // the working directory: the stack or its shadow
 	data     string // the private stand-in for .terraform
 	borrowed bool   // data reuses the stack's own init, which may prove stale
+	// hcp is the workspace, if it is one of HCP Terraform.
+	hcp *hcpWorkspace
 }
 
 // Init prepares the stack for reading, and changes nothing in it. The other
@@ -133,6 +135,9 @@ func (s *Session) borrow(ctx context.Context) error {
 	if err := s.identify(ctx, at); err != nil {
 		return err
 	}
+	if err := s.findHCPWorkspace(ctx, at); err != nil {
+		return err
+	}
 	if err := s.confirmWorkspace(ctx, at); err != nil {
 		return err
 	}
@@ -197,10 +202,16 @@ func (s *Session) tryInstall(ctx context.Context, try attempt) error {
 	if err := s.identify(ctx, at); err != nil {
 		return err
 	}
+	if err := s.findHCPWorkspace(ctx, at); err != nil {
+		return err
+	}
 	if err := s.runInit(ctx, at, try); err != nil {
 		return err
 	}
 	if err := s.adoptSelection(at); err != nil {
+		return err
+	}
+	if err := s.findHCPWorkspace(ctx, at); err != nil { // if init has selected it
 		return err
 	}
 	if err := tree.finish(at.data, s.scratch); err != nil {

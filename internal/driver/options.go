@@ -36,11 +36,14 @@ type Backend struct {
 	Type string
 	// Path and WorkspaceDir are the arguments of backend "local".
 	Path, WorkspaceDir string
-	// Computed is set if either one comes from OpenTofu's variables.
+	// Settings are the text arguments of a cloud block or a remote backend, with
+	// those of its workspaces block.
+	Settings map[string]string
+	// Computed is set if one of these comes from OpenTofu's variables, and is not known.
 	Computed bool
 }
 
 func (b Backend) local() bool { return b.Type == "" || b.Type == "local" }
 
-// runsPlans reports whether the backend can make plans on its own machines.
-func (b Backend) runsPlans() bool { return b.Type == "cloud" || b.Type == "remote" }
+// onHCP reports whether the backend is HCP Terraform or Terraform Enterprise.
+func (b Backend) onHCP() bool { return b.Type == "cloud" || b.Type == "remote" }

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,22 +40,27 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	var file string
+	var remote *Plan
 	run := planRun{step: "Planning"}
 	if mode == RefreshOnly {
 		run = planRun{step: "Planning (refresh only)", flags: []string{"-refresh-only"}}
 	}
-	failure := s.prepared(ctx, func() error {
+	failure := s.prepared(ctx, func() (err error) {
+		if s.site.remote() {
+			remote, err = s.planRemotely(ctx, run)
+			return err
+		}
 		dir, err := s.newFolder("lock-")
 		if err != nil {
 			return err
-		}
-		if s.opts.Backend.runsPlans() {
-			s.note("A workspace that executes remotely records each plan as a run.")
 		}
 		run.at, run.options = s.site, s.lockOptions(dir)
 		file, err = s.writePlan(ctx, run)
 		return err
 	})
+	if remote != nil {
+		return remote, nil
+	}
 	if failure == nil {
 		s.lastPlan = file
 	}
@@ -94,10 +100,17 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 	if s.opts.Parallelism > 0 {
 		options = append(options, tfexec.Parallelism(s.opts.Parallelism))
 	}
+	env := environment{}
+	if s.opts.Backend.onHCP() {
+		// Even if the workspace has just been switched to remote execution, -out
+		// must not save a run there.
+		env[forceLocal] = "1"
+	}
+	maps.Copy(env, run.env)
 	var log planLog
 	// For PlanJSON and RefreshOnly, terraform-exec would ask for the version again in each new folder.
 	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(s.args.vars))
-	err = s.run(ctx, run.at, command{name: "plan", flags: flags, env: run.env, stdout: &log, call: func(tf *tfexec.Terraform) error {
+	err = s.run(ctx, run.at, command{name: "plan", flags: flags, env: env, stdout: &log, call: func(tf *tfexec.Terraform) error {
 		// The first result is the exit code, which says nothing sure about drift.
 		_, err := tf.Plan(ctx, options...)
 		return err
@@ -121,7 +134,7 @@ func orNoPlan(err error) error {
 	if err != nil {
 		return err
 	}
-	return &Error{Op: "plan", Cause: "it succeeded but saved no plan file", Fix: fixRerun}
+	return &Error{Op: "plan", Cause: "it succeeded but left no plan", Fix: fixRerun}
 }
 
 // lockOptions returns how to lock. A local state is locked through a link in

@@ -155,6 +155,14 @@ func signalSession(marker string, sig os.Signal) {
 
 // capture runs a command and returns the scratch file that holds its output.
 func (s *Session) capture(ctx context.Context, at *site, cmd command) (string, error) {
+	return s.save(func(file io.Writer) error {
+		cmd.stdout = file
+		return s.run(ctx, at, cmd)
+	})
+}
+
+// save returns a scratch file that holds what write gave it.
+func (s *Session) save(write func(io.Writer) error) (string, error) {
 	dir, err := s.newFolder("out-")
 	if err != nil {
 		return "", err
@@ -165,8 +173,7 @@ func (s *Session) capture(ctx context.Context, at *site, cmd command) (string, e
 		return "", scratchError(err)
 	}
 	out := &sink{file: file}
-	cmd.stdout = out
-	if err := s.run(ctx, at, cmd); err != nil {
+	if err := write(out); err != nil {
 		file.Close()
 		return "", err
 	}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +17,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/unmask"
 )
 
-// ErrRemotePlans means that the stack may be planned elsewhere, with variables
+// ErrRemotePlans means that the stack is planned elsewhere, with variables
 // and credentials that a copy here would lack.
-var ErrRemotePlans = errors.New("the workspace's plans may run remotely")
+var ErrRemotePlans = errors.New("the workspace's plans run remotely")
 
 // UnmaskedPlan is a plan of the code without its ignore_changes.
 type UnmaskedPlan struct {
@@ -71,8 +72,8 @@ func (s *Session) stateToCopy(ctx context.Context) (state io.ReadCloser, refresh
 	if state, err := openPlanState(file); err == nil {
 		return state, true, nil
 	}
-	if s.opts.Backend.runsPlans() {
-		return nil, false, ErrRemotePlans
+	if remote, err := s.PlansRemotely(ctx); remote || err != nil {
+		return nil, false, cmp.Or(err, ErrRemotePlans)
 	}
 	path, err := s.PullState(ctx)
 	if err != nil {

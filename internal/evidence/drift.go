@@ -8,9 +8,13 @@ import (
 
 // Drift classifies the drift that the evidence shows so far.
 func (s *Stack) Drift() drift.Result {
-	return drift.Classify(drift.Input{
-		Refresh: s.Refresh, Normal: s.Normal, Unmasked: s.Unmasked, Schemas: s.Schemas, Code: s.driftCode(), Earlier: s.Earlier,
-	})
+	input := drift.Input{Refresh: s.Refresh, Normal: s.Normal, Unmasked: s.Unmasked, Schemas: s.Schemas, Code: s.driftCode(), Earlier: s.Earlier}
+	if s.Assessment != nil && s.Assessment.RefreshOnly() {
+		input.Refresh = s.Assessment
+	} else if s.Assessment != nil {
+		input.Normal = s.Assessment
+	}
+	return drift.Classify(input)
 }
 
 func (s *Stack) driftCode() *drift.Code {

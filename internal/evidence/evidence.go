@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -51,6 +52,9 @@ type Stack struct {
 	Disk Disk
 
 	Refresh, Normal *drift.Plan
+	// Assessment stands in for those two. HCP Terraform made it earlier, and of the
+	// code that was last applied, so it tells of drift but not of Code's effect.
+	Assessment *drift.Plan
 	// Unmasked is a normal plan of the code without its ignore_changes.
 	Unmasked *drift.Plan
 	Schemas  *tfjson.ProviderSchemas
@@ -81,6 +85,8 @@ type Missing struct {
 	Code  string `json:"code,omitempty"`
 	Lock  string `json:"lock,omitempty"`
 	Plan  string `json:"plan,omitempty"`
+	// Recent says since when an assessment shows nothing.
+	Recent string `json:"recent,omitempty"`
 }
 
 // Fail records an error, once.
@@ -92,8 +98,11 @@ func (s *Stack) Fail(err error) {
 
 // Plans returns the plans of the real code that there are.
 func (s *Stack) Plans() []*drift.Plan {
-	return slices.DeleteFunc([]*drift.Plan{s.Refresh, s.Normal}, func(p *drift.Plan) bool { return p == nil })
+	return slices.DeleteFunc([]*drift.Plan{s.Refresh, s.Normal, s.Assessment}, func(p *drift.Plan) bool { return p == nil })
 }
+
+// FullestPlan returns the plan that says most, or nil.
+func (s *Stack) FullestPlan() *drift.Plan { return cmp.Or(s.Normal, s.Assessment, s.Refresh) }
 
 // WholeState returns the state, or nil unless all of its objects could be read.
 func (s *Stack) WholeState() *state.State {
