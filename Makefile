@@ -9,7 +9,7 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build dist test-install docs tools test test-aws test-backends lint demo demo-capture test-fleet bench
+.PHONY: build dist test-install docs sensitive-paths tools test test-aws test-backends lint demo demo-capture test-fleet bench
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
@@ -22,6 +22,11 @@ dist:
 # Rewrites the pages that are generated from the rules, the command line and the report's types.
 docs:
 	go test ./cmd/tfstrata -run '^TestGenerated' -update
+
+# Rewrites the tables of what the most used providers call sensitive. CI leaves it out, as they are 3.4 GB.
+sensitive-paths:
+	@sh fixtures/install.sh terraform providers
+	go run ./internal/redact/sensitive/generate .tools/providers-mirror internal/redact/sensitive/providers
 
 # Without Terraform, OpenTofu or pre-commit the tests that need them skip. In CI they fail.
 tools: $(PROVIDER)

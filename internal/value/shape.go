@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -79,8 +80,11 @@ func (s *Shape) Child(name string) *Shape {
 	case Map, List, Set:
 		return s.elem
 	default:
+	}
+	if s == nil || s.fields == nil || name == "" {
 		return s
 	}
+	return cmp.Or(s.fields[name], s.fields[anyKey]) // it comes from [SensitiveAt]
 }
 
 // Loose reports whether a resource type comes from a provider that is not held
