@@ -83,7 +83,11 @@ func (q *querier) run(ctx context.Context, expression, target string) error {
 	}
 	out := bufio.NewWriter(q.console.out)
 	err = program.Print(ctx, out, in, q.raw)
-	return cmp.Or(out.Flush(), ctx.Err(), q.explain(err))
+	err = cmp.Or(out.Flush(), ctx.Err(), q.explain(err))
+	if note := redactor.Guesses(); note != "" && err == nil {
+		q.console.complain(note)
+	}
+	return err
 }
 
 func (q *querier) scan(ctx context.Context, target string, program *query.Query) *evidence.Stack {

@@ -51,22 +51,22 @@ func (w changeWriter) object(object compare.Object) report.ObjectChange {
 		return entry
 	}
 	shape := w.shapes.Of(latest.Provider.Source, latest.Address.Mode, latest.Address.Type)
-	before, after := surroundings(object.Before, object.Attributes), surroundings(object.After, object.Attributes)
+	before, after := w.surroundings(object.Before, object.Attributes), w.surroundings(object.After, object.Attributes)
 	for _, change := range object.Attributes {
 		// The redactor sees the report alone, which lacks what is around a value.
-		change.Sensitive = change.Sensitive || w.redactor.Encloses(before, change.Path) || w.redactor.Encloses(after, change.Path)
+		change.Sensitive = change.Sensitive || w.redactor.Encloses(latest, before, change.Path) || w.redactor.Encloses(latest, after, change.Path)
 		entry.Attributes = append(entry.Attributes, attributeChange(change, shape.At(change.Path)))
 	}
 	return entry
 }
 
 // surroundings decodes the attributes that changed, and those that may label them.
-func surroundings(object *state.Object, changes []compare.Value) map[string]any {
+func (w changeWriter) surroundings(object *state.Object, changes []compare.Value) map[string]any {
 	changed := map[string]bool{}
 	for _, change := range changes {
 		changed[value.LastName(change.Path[:min(len(change.Path), 1)])] = true
 	}
-	return value.Attributes(rawjson.Pick(object.Attributes, func(name string) bool { return changed[name] || redact.IsLabel(name) }))
+	return value.Attributes(rawjson.Pick(object.Attributes, func(name string) bool { return changed[name] || w.redactor.IsLabel(name) }))
 }
 
 func attributeChange(change compare.Value, shape *value.Shape) report.AttributeChange {

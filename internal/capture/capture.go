@@ -110,6 +110,7 @@ type gatherer struct {
 	// scratch file of a pulled state.
 	visit           func(*state.Object)
 	reading, pulled string
+	unmarkedLearnt  bool
 }
 
 // Stack gathers evidence. What fails is recorded in it, beside all that worked.
@@ -120,13 +121,9 @@ func Stack(ctx context.Context, request Request) *evidence.Stack {
 }
 
 func newGatherer(request Request) *gatherer {
-	g := &gatherer{Request: request, digests: map[string]string{}, Stack: &evidence.Stack{
-		Name: NameOf(request.Target), Workspace: request.Driver.Workspace,
+	return &gatherer{Request: request, digests: map[string]string{}, Stack: &evidence.Stack{
+		Name: NameOf(request.Target), Workspace: request.Driver.Workspace, Secrets: redact.New(),
 	}}
-	if request.Needs.Drift || request.Needs.Plans != NoPlans && !request.Offline {
-		g.Secrets = redact.New()
-	}
-	return g
 }
 
 func (g *gatherer) gather(ctx context.Context) {
@@ -174,6 +171,7 @@ func (g *gatherer) folder(ctx context.Context) {
 	if g.Needs.Base != "" && ctx.Err() == nil {
 		g.readBase(ctx)
 	}
+	g.learnUnmarked(ctx) // while the providers can be asked
 }
 
 // recall asks the history once, when the stack's name and workspace are known.

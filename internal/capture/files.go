@@ -132,6 +132,7 @@ func (g *gatherer) readState(r io.Reader) error {
 	if g.Needs.Attributes {
 		options.Attributes = func(addr.Instance) bool { return true }
 	}
+	g.Secrets.UseSchemas(g.Schemas)
 	if g.visit != nil {
 		r = g.scanning(r, &options)
 	}
@@ -149,12 +150,9 @@ func (g *gatherer) readState(r io.Reader) error {
 	return err
 }
 
-// visitor returns what looks at each object as the state is read, or nil.
+// visitor returns what looks at each object as the state is read.
 func (g *gatherer) visitor() func(*state.Object) {
 	g.Identities = nil
-	if !g.Needs.Integrity && g.Secrets == nil {
-		return nil
-	}
 	return func(object *state.Object) {
 		if g.Needs.Integrity {
 			if n := len(g.Identities); n == cap(g.Identities) {
@@ -163,9 +161,7 @@ func (g *gatherer) visitor() func(*state.Object) {
 			}
 			g.Identities = append(g.Identities, integrity.Identify(object))
 		}
-		if g.Secrets != nil {
-			g.Secrets.LearnObject(object)
-		}
+		g.Secrets.LearnObject(object)
 	}
 }
 

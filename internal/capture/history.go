@@ -166,10 +166,20 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 	case s.Shown:
 		h.NotChecked = append(h.NotChecked, entry.Name+": `show -json` records no serial or lineage, so it has no place in a timeline; use `tfstrata diff`")
 	default:
-		entry.Summary = compare.Summarize(s)
-		h.Secrets.LearnOutputs(s.Outputs)
-		h.Entries = append(h.Entries, entry)
+		h.addSound(ctx, entry, s)
 	}
+}
+
+func (h *historian) addSound(ctx context.Context, entry *evidence.Entry, s *state.State) {
+	h.Secrets.LearnOutputs(s.Outputs)
+	if redact.LacksMarks(s.TerraformVersion) {
+		if err := (unmarkedState{s, entry.Source, h.request.Driver.CacheDir, nil}).learn(ctx, h.Secrets); err != nil {
+			h.fail(entry.Name, err)
+			return
+		}
+	}
+	entry.Summary = compare.Summarize(s)
+	h.Entries = append(h.Entries, entry)
 }
 
 // isBroken tells a state that is past reading from a file of another kind.

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -29,7 +28,7 @@ func Scan(ctx context.Context, request Request, visit func(*state.Object)) *evid
 
 // scan leaves it to visit to learn the secrets of each object.
 func (g *gatherer) scan(ctx context.Context, visit func(*state.Object)) *evidence.Stack {
-	g.Secrets, g.visit = redact.New(), visit
+	g.visit = visit
 	// The schemas say what is secret, so they must be known before the state.
 	if g.Files.Schema != "" && !g.readFile(g.Files.Schema, aSchema) {
 		return g.Stack
@@ -39,6 +38,7 @@ func (g *gatherer) scan(ctx context.Context, visit func(*state.Object)) *evidenc
 	if g.State != nil && g.StateSource == "plan" {
 		g.scanPriorState()
 	}
+	g.learnUnmarked(ctx)
 	return g.Stack
 }
 
@@ -52,7 +52,6 @@ func (g *gatherer) scanPriorState() {
 
 // scanning prepares the reading of a state for [Scan].
 func (g *gatherer) scanning(r io.Reader, options *state.ReadOptions) io.Reader {
-	g.Secrets.UseSchemas(g.Schemas)
 	options.Visit = g.visit
 	path, from := g.reading, g.bundle
 	if from != nil && path != "" {

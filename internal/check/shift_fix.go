@@ -83,6 +83,9 @@ func (c *checker) keyAttribute(lists map[string][]element, attributes []string) 
 		attributes = append([]string{"name"}, attributes...)
 	}
 	for _, name := range attributes {
+		if name != "name" && !c.planned && c.LacksMarks() {
+			continue // it may be a secret
+		}
 		unfit := func(elements []element) bool {
 			seen := map[string]bool{}
 			return slices.ContainsFunc(elements, func(e element) bool {

@@ -2,10 +2,13 @@ package config_test
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/value"
 )
 
 func TestValuesAgreeWithPlan(t *testing.T) {
@@ -196,5 +199,39 @@ output "o" {
 		"m/main.tf": "variable \"in\" {\nsensitive = true\ndefault = \"child\"\n}",
 	})
 	got := tree.Evaluator(config.Inputs{Env: []string{"TF_VAR_token=env"}, Files: []config.VarFile{config.Var("token=flag")}}).Secrets()
-	equal(t, "secrets", []string{"1234", "FLAG", "child", "constant", "default", "env", "flag", "key-a", "key-b", "local", "output"}, got)
+	var texts []string
+	for _, secret := range got {
+		texts = append(texts, secret.Name+"="+value.Encode(secret.JSON))
+	}
+	equal(t, "secrets", []string{
+		`c="FLAG"`, `in="child"`, `in="constant"`, `token="default"`, `token="env"`, `token="flag"`, `in="key-a"`, `in="key-b"`, `a="local"`,
+		`o=["output",null]`, `short={"empty":"","on":true,"pin":1234}`,
+	}, texts)
+}
+
+func TestLiterals(t *testing.T) {
+	tree := load(files{"main.tf": `
+variable "hidden" {
+  sensitive = true
+  default   = "hidden-key"
+}
+locals {
+  keys   = ["local-key"]
+  unused = "unused"
+}
+resource "t" "r" {
+  for_each = toset(concat(local.keys, ["own-key", nonsensitive(var.hidden)]))
+  name     = each.key == "condition" ? "yes" : "${each.key}-suffix"
+  policy   = jsonencode({ a = ["deep"], b = sensitive("wrapped") })
+  dynamic "rule" {
+    for_each = []
+    content { cidr = "in-block" }
+  }
+}`})
+	var texts []string
+	for _, literal := range tree.Evaluator(config.Inputs{}).Literals() {
+		texts = append(texts, strings.Join(literal.Names, ".")+"="+literal.Text)
+	}
+	slices.Sort(texts)
+	equal(t, "literals", []string{"=local-key", "=own-key", "name=yes", "policy=a", "policy=b", "policy=deep", "rule.cidr=in-block"}, texts)
 }

@@ -1,41 +1,42 @@
 package config
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Secrets returns, sorted, the strings and numbers that the code treats as
-// secret: every value given for a sensitive or ephemeral variable, its
-// default, and the sensitive parts of all locals, outputs and module inputs.
-func (e *Evaluator) Secrets() []string {
+// Secret is a value that the code treats as sensitive as a whole.
+type Secret struct {
+	// Name is that of the variable, local, output or member.
+	Name string
+	// JSON has null for what is not known.
+	JSON any
+}
+
+// Secrets returns, sorted, every value given for a sensitive or ephemeral
+// variable, its default, and the sensitive parts of all locals, outputs and
+// module inputs.
+func (e *Evaluator) Secrets() []Secret {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	found := secrets{}
-	found.addScope(e.root)
-	return slices.Sorted(maps.Keys(found))
+	e.root.eachScope(found.addScope)
+	var sorted []Secret
+	for _, key := range slices.Sorted(maps.Keys(found)) {
+		sorted = append(sorted, found[key])
+	}
+	return sorted
 }
 
-type secrets map[string]bool
-
-func (found secrets) addScope(s *scope) {
-	for _, v := range s.module.variables {
-		found.add(s.variable(v).value, false)
-		if v.secret {
-			found.addLosers(s, v)
-		}
-	}
-	for name := range s.module.locals {
-		found.add(s.local(name).value, false)
-	}
-	for name := range s.module.Outputs {
-		found.add(s.output(name).value, false)
-	}
+// eachScope visits a module instance and all below it.
+func (s *scope) eachScope(visit func(*scope)) {
+	visit(s)
 	for _, call := range s.module.Calls {
 		if call.module == nil {
 			continue
@@ -46,8 +47,26 @@ func (found secrets) addScope(s *scope) {
 			keys = []addr.Key{{}}
 		}
 		for _, key := range keys {
-			found.addScope(s.child(call, key))
+			s.child(call, key).eachScope(visit)
 		}
+	}
+}
+
+// secrets holds each one once.
+type secrets map[string]Secret
+
+func (found secrets) addScope(s *scope) {
+	for _, v := range s.module.variables {
+		found.addMarked(v.name, s.variable(v).value)
+		if v.secret {
+			found.addLosers(s, v)
+		}
+	}
+	for name := range s.module.locals {
+		found.addMarked(name, s.local(name).value)
+	}
+	for name := range s.module.Outputs {
+		found.addMarked(name, s.output(name).value)
 	}
 }
 
@@ -56,28 +75,34 @@ func (found secrets) addScope(s *scope) {
 func (found secrets) addLosers(s *scope, v *variable) {
 	guard(func() result {
 		if !v.required {
-			found.add(constant(v.block.expr("default")).value, true)
+			found.add(v.name, constant(v.block.expr("default")).value)
 		}
 		for _, r := range s.given(v) {
-			found.add(r.value, true)
+			found.add(v.name, r.value)
 		}
 		return result{}
 	})
 }
 
-// add collects the leaves of value that are marked, or all of them if secret.
-func (found secrets) add(value cty.Value, secret bool) {
-	secret = secret || value.IsMarked()
-	value, _ = value.Unmark()
+// addMarked adds the outermost parts of a value that are marked.
+func (found secrets) addMarked(name string, v cty.Value) {
 	switch {
-	case !value.IsKnown() || value.IsNull():
-	case value.CanIterateElements():
-		for _, member := range value.Elements() {
-			found.add(member, secret)
+	case v.IsMarked():
+		found.add(name, v)
+	case v.IsKnown() && !v.IsNull() && v.CanIterateElements():
+		for key, member := range v.Elements() {
+			memberName := ""
+			if key, _ := key.Unmark(); !v.Type().IsSetType() && key.Type() == cty.String {
+				memberName = key.AsString()
+			}
+			found.addMarked(cmp.Or(memberName, name), member)
 		}
-	case secret && value.Type() != cty.Bool:
-		if leaf, ok := toJSON(value); ok && leaf != "" {
-			found[fmt.Sprint(leaf)] = true
-		}
+	}
+}
+
+func (found secrets) add(name string, v cty.Value) {
+	v, _ = v.UnmarkDeep()
+	if known, _ := toJSON(cty.UnknownAsNull(v)); !value.IsEmpty(known) {
+		found[value.Encode(known)+name] = Secret{name, known}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 )
 
+const schemasDir = "schemas"
+
 // builtIn is the provider that is part of the binary, and so in no lock file.
 var builtIn = lockedProvider{Address: "terraform.io/builtin/terraform"}
 
@@ -109,7 +111,7 @@ func (s *Session) schemaCache() (schemaCache, bool) {
 		return schemaCache{}, false
 	}
 	binary := fmt.Sprintf("%s %d %d", path, info.Size(), info.ModTime().UnixNano())
-	return schemaCache{dir: filepath.Join(s.cacheDir(), "schemas"), binary: binary, lock: lock}, true
+	return schemaCache{dir: filepath.Join(s.cacheDir(), schemasDir), binary: binary, lock: lock}, true
 }
 
 func (c schemaCache) path(p lockedProvider) string {

@@ -1,38 +1,29 @@
 package driver
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/zclconf/go-cty/cty"
 )
 
-const (
-	redacted = "(redacted)"
-	// A value shorter than shortValue is hidden only in quotes, and one shorter
-	// than longValue only as a whole word. Elsewhere it is a coincidence.
-	shortValue = 4
-	longValue  = 8
-)
+const redacted = "(redacted)"
 
 var (
-	urlPassword = regexp.MustCompile(`(://)[^\s/"]*@`)
-	urlQuery    = regexp.MustCompile(`(://[^\s?"]+\?)[^\s"]+`)
-	secretName  = regexp.MustCompile(`(?i)secret|token|passw|credential|conn_str|(access|private|api|encryption)_?key`)
+	urlUser  = regexp.MustCompile(`(://)[^\s/"]*@`)
+	urlQuery = regexp.MustCompile(`(://[^\s?"]+\?)[^\s"]+`)
 )
 
 // scrubber takes the values that the user supplied out of Terraform's messages.
 // Nothing says which of them are secret, so all are treated as such.
-type scrubber struct{ values []string }
+type scrubber struct{ values redact.Matcher }
 
 func (s *Session) newScrubber() *scrubber {
 	c := &scrubber{}
@@ -50,18 +41,15 @@ func (s *Session) newScrubber() *scrubber {
 		c.addFile(file)
 	}
 	for name, value := range s.env {
-		if strings.HasPrefix(name, "TF_VAR_") || secretName.MatchString(name) {
+		if strings.HasPrefix(name, "TF_VAR_") || redact.IsSecretName(name) {
 			c.addAssignment(name + "=" + value)
 		}
 	}
 	for name, value := range readStub(s.stackData).Config {
-		if text, ok := value.(string); ok && secretName.MatchString(name) {
-			c.add(text)
+		if text, ok := value.(string); ok && redact.IsSecretName(name) {
+			c.values.Add(text)
 		}
 	}
-	// Longest first, so that no value is split by one that it contains.
-	slices.SortFunc(c.values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	c.values = slices.Compact(c.values)
 	return c
 }
 
@@ -94,7 +82,7 @@ func (c *scrubber) addFile(path string) {
 
 func (c *scrubber) addAssignment(assignment string) {
 	_, text, _ := strings.Cut(assignment, "=")
-	c.add(text)
+	c.values.Add(text)
 	if expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 		if value, diags := expr.Value(nil); !diags.HasErrors() {
 			c.addStrings(value)
@@ -105,55 +93,15 @@ func (c *scrubber) addAssignment(assignment string) {
 func (c *scrubber) addStrings(value cty.Value) {
 	for _, part := range cty.DeepValues(value) {
 		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
-			c.add(part.AsString())
-		}
-	}
-}
-
-// add records a value, both plain and as it looks inside quotes.
-func (c *scrubber) add(value string) {
-	quoted := strconv.Quote(value)
-	for _, form := range []string{oneLine(value), oneLine(quoted[1 : len(quoted)-1])} {
-		if form != "" {
-			c.values = append(c.values, form)
+			c.values.Add(part.AsString())
 		}
 	}
 }
 
 // clean returns text on one line, without secrets or control characters.
 func (c *scrubber) clean(text string) string {
-	text = oneLine(text)
-	for _, value := range c.values {
-		switch {
-		case len(value) < shortValue:
-			text = strings.ReplaceAll(text, `"`+value+`"`, `"`+redacted+`"`)
-		case len(value) < longValue:
-			text = redactWord(text, value)
-		default:
-			text = strings.ReplaceAll(text, value, redacted)
-		}
-	}
-	text = urlPassword.ReplaceAllString(text, "${1}"+redacted+"@")
+	text = urlUser.ReplaceAllString(c.values.Replace(oneLine(text), redacted), "${1}"+redacted+"@")
 	return urlQuery.ReplaceAllString(text, "${1}"+redacted)
-}
-
-func redactWord(text, word string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, word)
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		left, _ := utf8.DecodeLastRuneInString(before)
-		right, _ := utf8.DecodeRuneInString(after)
-		if unicode.IsLetter(left) || unicode.IsLetter(right) {
-			out.WriteString(word)
-		} else {
-			out.WriteString(redacted)
-		}
-		text = after
-	}
 }
 
 // oneLine undoes Terraform's wrapping, which may split a value.

@@ -68,8 +68,7 @@ type Stack struct {
 	Notes  []string
 	// Diagnostics are Terraform's reasons for a failed plan.
 	Diagnostics []Diagnostic
-	// Secrets has learnt from the attributes in state, which are not kept. It
-	// is nil where nothing that could quote them is printed.
+	// Secrets has learnt from the attributes in state, which are not kept.
 	Secrets *redact.Redactor
 }
 
@@ -133,27 +132,4 @@ func (s *Stack) evaluatorOf(code *config.Tree) *config.Evaluator {
 		}
 	}
 	return code.Evaluator(inputs)
-}
-
-// Redactor returns a redactor that knows every secret in the evidence.
-func (s *Stack) Redactor() *redact.Redactor {
-	r := s.Secrets
-	if r == nil {
-		r = redact.New()
-	}
-	r.UseSchemas(s.Schemas)
-	if s.State != nil {
-		r.LearnOutputs(s.State.Outputs)
-	}
-	for _, plan := range append(s.Plans(), s.Unmasked) {
-		if plan != nil {
-			r.LearnPlan(plan.JSON)
-		}
-	}
-	if evaluator := s.Evaluator(); evaluator != nil {
-		for _, secret := range evaluator.Secrets() {
-			r.Learn(secret)
-		}
-	}
-	return r
 }

@@ -71,6 +71,7 @@ func (e *Entry) Record(now time.Time, threshold report.Severity) (events []webho
 			})
 		}
 	}
+	e.adoptKeys()
 	earlier := e.Findings
 	seen := e.mark(now)
 	for i, finding := range e.stack.Findings {
@@ -137,7 +138,7 @@ func (e *Entry) mark(now time.Time) (seen map[int]bool) {
 			seen[indexes[0]], open[at] = true, indexes[1:]
 			// One that drifted again, grew worse or lost its acceptance is news.
 			// Siblings come and go around a remembered element, and change the check.
-			same := old.Check == r.Check || entry.Remembered && byElements[report.Place{Address: r.Address, Path: r.Path}]
+			same := sameCheck(old.Check, r.Check) || entry.Remembered && byElements[report.Place{Address: r.Address, Path: r.Path}]
 			if same && r.Severity.Compare(old.Severity) <= 0 && (r.Accepted || !old.Accepted) {
 				r.Since, finding.History = old.Since, &report.Age{Status: report.Ongoing, Since: old.Since}
 			}

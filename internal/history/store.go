@@ -34,6 +34,8 @@ type file struct {
 	// State is the last one that could be read.
 	State    *report.Baseline `json:"state,omitempty"`
 	Findings []record         `json:"findings"`
+	// NumberedKeys is set where Findings tell withheld keys apart.
+	NumberedKeys bool `json:"numbered_keys,omitempty"`
 	// Traces outlive findings: they are kept for as long as state holds a change.
 	Traces []report.Trace `json:"traces,omitempty"`
 	// Undelivered is written with the findings that it tells of, so that no

@@ -19,9 +19,7 @@ type view struct {
 // fields are all of an instance but its attributes.
 var fields = map[string]func(view, *state.Object) any{
 	"address": func(v view, o *state.Object) any {
-		address := o.Address
-		address.Key = v.key(o)
-		return v.address(address.String())
+		return v.address(o.Address.String())
 	},
 	"module": func(v view, o *state.Object) any { return v.address(o.Address.Module.String()) },
 	"mode":   func(_ view, o *state.Object) any { return o.Address.Mode.String() },
@@ -79,7 +77,9 @@ func (v view) instance(object *state.Object, attributes []byte, wanted *reads) m
 		return instance
 	}
 	if !wanted.has("attributes") {
-		attributes = rawjson.Pick(attributes, func(name string) bool { return slices.Contains(wanted.attributes, name) || redact.IsLabel(name) })
+		attributes = rawjson.Pick(attributes, func(name string) bool {
+			return slices.Contains(wanted.attributes, name) || v.redactor != nil && v.redactor.IsLabel(name)
+		})
 	}
 	decoded := value.Attributes(attributes)
 	if v.redactor != nil {

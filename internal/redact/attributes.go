@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -15,24 +16,7 @@ func (r *Redactor) Attributes(object *state.Object, attributes map[string]any) {
 	for _, mark := range value.Marks(object.Sensitive) {
 		hideAt(attributes, mark)
 	}
-	shape := r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type)
-	r.hideMembers(object.Address.String(), attributes, shape)
-}
-
-// Key withholds the secrets in the key of an instance.
-func (r *Redactor) Key(key string) string {
-	if r.secrets.within(key) || looksSecret(key) {
-		return r.Text(key)
-	}
-	return key
-}
-
-// Address withholds the secrets in the keys of an address.
-func (r *Redactor) Address(address string) string {
-	if !strings.Contains(address, `["`) || !r.secrets.within(address) && !looksSecret(address) {
-		return address
-	}
-	return quotedKey.ReplaceAllStringFunc(address, r.Text)
+	r.hideMembers(object.Address.String(), attributes, r.shapeOf(object))
 }
 
 // hidden leaves a value that is not set as it is: there is nothing to keep.
@@ -84,8 +68,11 @@ func (r *Redactor) hide(address string, v any, shape *value.Shape) any {
 		r.hideMembers(address, v, shape)
 		r.hideKeys(v)
 	case []any:
-		for i, element := range v {
-			v[i] = r.hide(address, element, shape.Child(""))
+		for i := len(v) - 1; i >= 0; i-- { // each before its flag, which may be withheld too
+			if r.byFlag(v, i) > 0 {
+				v[i] = report.Redacted
+			}
+			v[i] = r.hide(address, v[i], shape.Child(""))
 		}
 	default:
 		if r.holdsSecret(address, v) {
@@ -99,7 +86,7 @@ func (r *Redactor) hideMembers(address string, object map[string]any, shape *val
 	// By name first: the label of a pair may itself be withheld below.
 	var named []string
 	for name := range object {
-		if r.holdsSecretByName(object, name) {
+		if r.byName(object, name) > 0 {
 			named = append(named, name)
 		}
 	}
@@ -111,28 +98,29 @@ func (r *Redactor) hideMembers(address string, object map[string]any, shape *val
 	}
 }
 
-// hideKeys makes one member of all whose keys hold a secret.
+// hideKeys withholds the members whose keys hold a secret.
 func (r *Redactor) hideKeys(object map[string]any) {
-	found := false
+	var secret []string
 	for name := range object {
-		if r.secrets.within(name) || looksSecret(name) {
-			delete(object, name)
-			found = true
+		if r.isSecretKey(name) {
+			secret = append(secret, name)
 		}
 	}
-	if found {
-		object[report.Redacted] = report.Redacted
+	slices.Sort(secret)
+	for _, name := range secret {
+		delete(object, name)
+		object[r.Key(name)] = report.Redacted
 	}
 }
 
 // hideInDocument keeps the rest of a JSON string, unless it is a secret as a whole.
 func (r *Redactor) hideInDocument(address string, v any) any {
 	document, ok := value.Document(v)
-	if text := textOf(v); !ok || r.short[address][text] || r.secrets.texts[strings.TrimSpace(text)] {
+	if !ok || r.isWhole(address, textOf(v)) {
 		return report.Redacted
 	}
 	before := value.Encode(document)
-	if after := value.Encode(r.hide(address, document, nil)); after != before && !r.holdsWhole(textOf(v)) && !r.secrets.within(after) {
+	if after := value.Encode(r.hide(address, document, nil)); after != before && !r.holdsWhole(textOf(v)) && !r.known().within(after) {
 		return after
 	}
 	return report.Redacted
@@ -141,7 +129,7 @@ func (r *Redactor) hideInDocument(address string, v any) any {
 // holdsWhole reports whether a text holds a known secret that spans members,
 // such as another document, which withholding leaves would only reformat.
 func (r *Redactor) holdsWhole(text string) bool {
-	for start, end, found := r.secrets.find(text, 0); found; start, end, found = r.secrets.find(text, start+1) {
+	for start, end, found := r.known().find(text, 0); found; start, end, found = r.known().find(text, start+1) {
 		if strings.Contains(text[start:end], `"`) {
 			return true
 		}
@@ -149,8 +137,7 @@ func (r *Redactor) holdsWhole(text string) bool {
 	return false
 }
 
-// Withholds reports whether the value of an object's attribute must not be
-// printed, for those who would quote it in a message.
-func (r *Redactor) Withholds(address string, attributes map[string]any, name string) bool {
-	return r.holdsSecretByName(attributes, name) || r.holdsSecret(address, attributes[name])
+// isWhole reports whether a text is a secret itself, rather than holding one.
+func (r *Redactor) isWhole(address, text string) bool {
+	return r.mayBeSecret(address, text) || r.isLocal(address, text) || r.known().is(text)
 }

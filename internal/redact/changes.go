@@ -2,38 +2,10 @@ package redact
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/value"
-	"github.com/tfstrata/tfstrata/state/addr"
 )
-
-// Merge learns all that another redactor knows.
-func (r *Redactor) Merge(other *Redactor) {
-	for text := range other.secrets.texts {
-		r.secrets.addForm(text)
-	}
-	for address, texts := range other.short {
-		if r.short[address] == nil {
-			r.short[address] = map[string]bool{}
-		}
-		maps.Copy(r.short[address], texts)
-	}
-}
-
-// Encloses reports whether a path leads into something that is secret by its
-// name, which the value at its end no longer shows.
-func (r *Redactor) Encloses(attributes map[string]any, path addr.Path) bool {
-	for i, step := range path {
-		parent, _ := value.Get(attributes, path[:i]).(map[string]any)
-		if name, isField := step.Field(); isField && r.holdsSecretByName(parent, name) {
-			return true
-		}
-	}
-	return false
-}
 
 func (r *Redactor) changes(changes *report.Changes) {
 	for _, object := range changes.Objects {

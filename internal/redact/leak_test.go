@@ -27,8 +27,8 @@ func TestNoPartOfAReportLeaks(t *testing.T) {
 		"a query that an error quotes":  {Errors: []string{`Get "https://host/state?ref=1&access_token=CANARY": refused`}},
 	} {
 		r := New()
-		r.Learn("CANARY-key")
-		r.learnFrom("t.n", map[string]any{"env": []any{map[string]any{"name": "DB_PASSWORD", "value": "CANARY"}}}, nil, nil)
+		r.Learn("x", "CANARY-key")
+		learner{r, "t.n"}.from(map[string]any{"env": []any{map[string]any{"name": "DB_PASSWORD", "value": "CANARY"}}}, nil, nil)
 		if r.Stack(stack); strings.Contains(value.Encode(stack), "CANARY") {
 			t.Errorf("%s: %s", name, value.Encode(stack))
 		}
@@ -48,7 +48,7 @@ func TestWhatOnlyResemblesASecretStays(t *testing.T) {
 
 func TestMovesWithAWithheldKeyAreNotOffered(t *testing.T) {
 	r := New()
-	r.Learn("CANARY-key")
+	r.Learn("x", "CANARY-key")
 	stack := &report.Stack{Moves: []report.Move{{From: "t.a[0]", To: `t.a["CANARY-key"]`}, {From: "t.b", To: "t.c"}}}
 	if r.Stack(stack); len(stack.Moves) != 1 || stack.Moves[0].From != "t.b" {
 		t.Errorf("got %v", stack.Moves)

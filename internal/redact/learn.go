@@ -1,86 +1,88 @@
 package redact
 
 import (
-	tfjson "github.com/hashicorp/terraform-json"
+	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/planjson"
+	"github.com/tfstrata/tfstrata/internal/document"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Redactor learns secrets and withholds them. It is not safe for concurrent use.
-type Redactor struct {
-	secrets secrets
-	shapes  *value.Shapes
-	names   map[string]bool
-	// short holds, by address, an object's secrets that are too short to search
-	// for elsewhere. Within that object a copy is still withheld.
-	short map[string]map[string]bool
+// shortestLeaf is the length below which an incidental secret is searched for
+// only in its own object.
+const shortestLeaf = 6
+
+// learner learns the secrets of one object, or with no address, of a variable or an output.
+type learner struct {
+	*Redactor
+	address string
 }
 
-// New returns a redactor that knows no secret yet.
-func New() *Redactor {
-	return &Redactor{names: map[string]bool{}, short: map[string]map[string]bool{}}
+// Learn takes in the value of something sensitive, such as a variable.
+func (r *Redactor) Learn(name string, v any) { learner{r, ""}.sensitive(name, v) }
+
+// LearnObject learns the secrets of an object in state.
+func (r *Redactor) LearnObject(object *state.Object) {
+	shape := r.shapeOf(object)
+	attributes := r.suspects(object, shape)
+	if len(attributes) == 0 {
+		return
+	}
+	l := learner{r, object.Address.String()}
+	for _, path := range object.Sensitive {
+		l.sensitive(value.LastName(path), value.Get(attributes, path))
+	}
+	l.from(attributes, nil, shape)
 }
 
-// UseSchemas makes what is learnt from now on include the attributes that a
-// provider declares sensitive or write-only.
-func (r *Redactor) UseSchemas(schemas *tfjson.ProviderSchemas) { r.shapes = value.NewShapes(schemas) }
-
-// Learn takes all that a JSON value holds for a secret.
-func (r *Redactor) Learn(v any) { r.learnSecret("", v) }
-
-func (r *Redactor) learnSecret(address string, v any) {
-	value.Leaves(v, func(_ addr.Path, leaf any) {
-		text, _ := value.Text(leaf)
-		r.secrets.add(text)
-		r.learnShort(address, leaf, shortest)
-		if document, ok := value.Document(leaf); ok {
-			r.learnLikely(document)
+// LearnOutputs learns the sensitive outputs of a state.
+func (r *Redactor) LearnOutputs(outputs map[string]state.Output) {
+	for name, output := range outputs {
+		if v, err := value.Decode(output.Value); err == nil {
+			r.learnValue(name, v, output.Sensitive)
 		}
-	})
-}
-
-// learnShort notes, for one object alone, a text that is shorter than a limit.
-func (r *Redactor) learnShort(address string, leaf any, limit int) {
-	if text, _ := leaf.(string); address != "" && text != "" && len(text) < limit {
-		if r.short[address] == nil {
-			r.short[address] = map[string]bool{}
-		}
-		r.short[address][text] = true
 	}
 }
 
-// learnLikely learns from a value that is secret by its looks or its company
-// alone. Short words there, such as "none" or "admin", are left to be printed
-// where they stand elsewhere.
-func (r *Redactor) learnLikely(v any) {
-	value.Leaves(v, func(_ addr.Path, leaf any) {
-		if text, _ := leaf.(string); len(text) >= distinctive {
-			r.secrets.add(text)
-		}
-	})
+func (r *Redactor) learnValue(name string, v any, sensitive bool) {
+	learner{r, ""}.from(map[string]any{name: v}, map[string]any{name: sensitive}, nil)
 }
 
-// learnFrom finds the secrets in a value by marks, schema and names.
-func (r *Redactor) learnFrom(address string, v, marks any, shape *value.Shape) {
+// LearnLiteral takes in a string that the code gives to a resource, under the
+// names that lead to it. Unless it is a secret there, it is written in the open.
+func (r *Redactor) LearnLiteral(resource addr.Resource, names []string, text string) {
+	shape := r.schemas.shapeOf("", resource.Mode, resource.Type)
+	for _, name := range names {
+		if kind := shape.Kind(); kind == value.List || kind == value.Set {
+			shape = shape.Child("")
+		}
+		if shape = shape.Child(name); shape.Traits().Sensitive || r.naming(name).sure > 0 {
+			return
+		}
+	}
+	r.open[text], r.matcher = true, nil
+}
+
+// from finds the secrets in a value by marks, schema and names.
+func (l learner) from(v, marks any, shape *value.Shape) {
+	l.byMarks("", v, marks, shape)
+	l.eachNamed(v, l.named)
+}
+
+func (l learner) byMarks(name string, v, marks any, shape *value.Shape) {
 	if marks == true || shape.Traits().Sensitive {
-		r.learnSecret(address, v)
+		l.sensitive(name, v)
+		return
+	}
+	if marks == nil && shape == nil {
 		return
 	}
 	switch v := v.(type) {
 	case map[string]any:
 		memberMarks, _ := marks.(map[string]any)
 		for name, member := range v {
-			if r.holdsSecretByName(v, name) {
-				r.learnLikely(member)
-				// The path to the value of a pair does not show its label.
-				if isPairValue([]byte(name)) && member != "true" && member != "false" {
-					r.learnShort(address, member, distinctive)
-				}
-			}
-			r.learnFrom(address, member, memberMarks[name], shape.Child(name))
+			l.byMarks(name, member, memberMarks[name], shape.Child(name))
 		}
 	case []any:
 		elementMarks, _ := marks.([]any)
@@ -89,149 +91,137 @@ func (r *Redactor) learnFrom(address string, v, marks any, shape *value.Shape) {
 			if i < len(elementMarks) {
 				mark = elementMarks[i]
 			}
-			r.learnFrom(address, element, mark, shape.Child(""))
-		}
-	case string:
-		if document, ok := value.Document(v); ok {
-			r.learnFrom(address, document, nil, nil)
+			l.byMarks(name, element, mark, shape.Child(""))
 		}
 	}
 }
 
-// holdsSecretByName reports whether an object's member is text under a
-// secret-like name. Blocks so named mostly describe a secret, and are judged
-// by their own members.
-func (r *Redactor) holdsSecretByName(object map[string]any, name string) bool {
-	member := object[name]
-	if list, _ := member.([]any); len(list) > 0 {
-		if _, isBlock := list[0].(map[string]any); isBlock {
-			return false
+// sensitive learns a value that is marked as a whole.
+func (l learner) sensitive(name string, v any) {
+	if text, ok := scalarText(v); ok {
+		sure := max(marked, l.naming(name).sure)
+		// A parameter store marks every value, "prod" and "5432" too.
+		if sure == named || l.address == "" || !isPlain(text) || isLongWord(text) {
+			l.everywhere(text, sure)
 		}
+		l.here(v, sure)
 	}
-	if _, isFlag := member.(bool); isFlag || value.IsEmpty(member) {
-		return false
-	}
-	return r.isSecretName(name) || (name == "value" || name == "Value") && r.isSecretPair(object)
-}
-
-// LearnObject learns the secrets of an object in state.
-func (r *Redactor) LearnObject(object *state.Object) {
-	shape := r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type)
-	attributes := r.suspects(object, shape)
-	if len(attributes) == 0 {
-		return
-	}
-	address := object.Address.String()
-	for _, path := range object.Sensitive {
-		r.learnSecret(address, value.Get(attributes, path))
-	}
-	r.learnFrom(address, attributes, nil, shape)
-}
-
-// LearnOutputs learns the sensitive outputs of a state.
-func (r *Redactor) LearnOutputs(outputs map[string]state.Output) {
-	for name, output := range outputs {
-		if v, err := value.Decode(output.Value); err == nil {
-			r.learnNamed(name, v, output.Sensitive)
+	l.leaves(v, false)
+	l.eachNamed(v, func(secret any, sure certainty) {
+		if text, ok := scalarText(secret); ok && sure == named {
+			l.everywhere(text, sure)
 		}
-	}
+		l.named(secret, sure)
+	})
 }
 
-func (r *Redactor) learnNamed(name string, v, marks any) {
-	r.learnFrom("", map[string]any{name: v}, map[string]any{name: marks}, nil)
-}
-
-// LearnPlan learns the secrets in every part of a plan.
-func (r *Redactor) LearnPlan(plan *tfjson.Plan) {
-	for resource := range planjson.Prior(plan) {
-		r.learnFrom(resource.Address, resource.AttributeValues, planjson.Marks(resource), r.shapeOf(resource.ProviderName, resource.Mode, resource.Type))
-	}
-	for _, changes := range [][]*tfjson.ResourceChange{plan.ResourceDrift, plan.ResourceChanges} {
-		for _, change := range changes {
-			r.learnChange(change.Address, change.Change, r.shapeOf(change.ProviderName, change.Mode, change.Type))
+// named learns a value that only its name makes a secret. A word there, such as
+// "none" or "disabled", is left to be printed where it stands in another object.
+func (l learner) named(v any, sure certainty) {
+	if text, ok := v.(string); ok && sure == named {
+		if len(text) >= shortestLeaf && !isPlain(text) {
+			l.everywhere(text, sure)
 		}
+		l.here(text, sure)
 	}
-	for _, change := range plan.OutputChanges {
-		r.learnChange("", change, nil)
+	l.leaves(v, true)
+}
+
+func scalarText(v any) (string, bool) {
+	if _, isSwitch := v.(bool); isSwitch {
+		return "", false
 	}
-	if plan.PriorState != nil && plan.PriorState.Values != nil {
-		for name, output := range plan.PriorState.Values.Outputs {
-			if output != nil {
-				r.learnNamed(name, output.Value, output.Sensitive)
+	return value.Text(v)
+}
+
+func (l learner) everywhere(text string, sure certainty) {
+	text = strings.TrimSpace(text)
+	if len(text) >= shortest && text != "true" && text != "false" && text != "null" && l.secrets[text] < sure {
+		l.secrets[text], l.matcher = sure, nil
+	}
+}
+
+// here keeps, for this object alone, what may not be searched for everywhere.
+func (l learner) here(v any, sure certainty) {
+	text := textOf(v)
+	_, isString := v.(string)
+	tooCommon := text == "" || text == "true" || text == "false" || !isString && len(text) < shortest
+	if secret := (localSecret{l.address, text}); l.address != "" && !tooCommon && (len(text) < distinctive || isPlain(text)) {
+		l.local[secret] = max(l.local[secret], sure)
+	}
+}
+
+// leaves learns what lies in a secret, down into the documents that it holds.
+// Where only a name made it one, the leaves that describe it are left out.
+func (l learner) leaves(v any, byName bool) {
+	_, isScalar := scalarText(v)
+	l.eachLeaf(v, byName, func(leaf any) {
+		text := textOf(leaf)
+		if !isScalar || byName {
+			l.leaf(leaf, byName)
+		}
+		for inner := range document.Within(text) {
+			l.eachLeaf(inner, byName, func(leaf any) { l.leaf(leaf, byName) })
+		}
+		// A diff shows single lines of a key or a certificate.
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); len(line) >= 2*distinctive && !strings.ContainsAny(line, " :<") {
+				l.everywhere(line, incidental)
 			}
 		}
-	}
-	var root tfjson.ConfigModule
-	if plan.Config != nil && plan.Config.RootModule != nil {
-		root = *plan.Config.RootModule
-	}
-	for name, variable := range plan.Variables {
-		if declared := root.Variables[name]; variable != nil {
-			r.learnNamed(name, variable.Value, declared != nil && declared.Sensitive)
-		}
-	}
-	r.learnModule(&root)
+	})
 }
 
-// learnChange applies the marks of either side to both.
-func (r *Redactor) learnChange(address string, change *tfjson.Change, shape *value.Shape) {
-	if change == nil {
-		return
-	}
-	for _, side := range []any{change.Before, change.After} {
-		r.learnFrom(address, side, change.BeforeSensitive, shape)
-		if value.FlaggedWithin(change.AfterSensitive, nil) {
-			r.learnFrom(address, side, change.AfterSensitive, nil)
+func (l learner) leaf(leaf any, byName bool) {
+	switch text := textOf(leaf); {
+	case reference.MatchString(text):
+	case isPlain(text):
+		if isLongWord(text) {
+			l.here(leaf, incidental)
 		}
+		if !byName {
+			l.plainLeaves[text], l.matcher = true, nil
+		}
+	case len(text) < shortestLeaf:
+		l.here(leaf, incidental)
+	default:
+		l.everywhere(text, incidental)
 	}
 }
 
-// learnModule learns the secrets that stand in the code: defaults of sensitive
-// variables, and constants given to those or to sensitive arguments.
-func (r *Redactor) learnModule(module *tfjson.ConfigModule) {
-	for name, variable := range module.Variables {
-		if variable != nil {
-			r.learnNamed(name, variable.Default, variable.Sensitive)
+func (l learner) eachLeaf(v any, byName bool, visit func(leaf any)) {
+	switch v := v.(type) {
+	case nil, bool:
+	case map[string]any:
+		for name, member := range v {
+			if !(byName && l.naming(name).describing) && !l.identifies(v, name) {
+				l.eachLeaf(member, byName, visit)
+			}
 		}
-	}
-	for _, resource := range module.Resources {
-		if resource != nil {
-			r.learnFrom("", constants(resource.Expressions), nil, r.shapeOf("", resource.Mode, resource.Type))
+	case []any:
+		for _, element := range v {
+			if !isFlag(element) || looksGenerated(textOf(element)[1:]) {
+				l.eachLeaf(element, byName, visit)
+			}
 		}
-	}
-	for _, call := range module.ModuleCalls {
-		if call == nil || call.Module == nil {
-			continue
+	case document.Words:
+		for i, word := range v {
+			if looksGenerated(textOf(word)) || i > 0 && isFlag(v[i-1]) && strings.HasPrefix(textOf(v[i-1]), "--") && !isFlag(word) {
+				visit(word)
+			}
 		}
-		for name, constant := range constants(call.Expressions) {
-			declared := call.Module.Variables[name]
-			r.learnNamed(name, constant, declared != nil && declared.Sensitive)
-		}
-		r.learnModule(call.Module)
+	default:
+		visit(v)
 	}
 }
 
-// constants returns the arguments of a block that are literals.
-func constants(expressions map[string]*tfjson.Expression) map[string]any {
-	object := map[string]any{}
-	for name, expression := range expressions {
-		if expression == nil || expression.ExpressionData == nil {
-			continue
-		}
-		var blocks []any
-		for _, block := range expression.NestedBlocks {
-			blocks = append(blocks, constants(block))
-		}
-		if object[name] = expression.ConstantValue; blocks != nil {
-			object[name] = blocks
-		}
+// identifies reports whether a member only says which thing an object is: the
+// label of a pair, or the head of a Kubernetes manifest. Annotations there may
+// repeat the whole manifest, and are judged by their own names.
+func (r *Redactor) identifies(object map[string]any, name string) bool {
+	if object["apiVersion"] != nil && object["kind"] != nil {
+		return name == "apiVersion" || name == "kind" || name == "metadata" || name == "type"
 	}
-	return object
-}
-
-func (r *Redactor) shapeOf(provider string, mode tfjson.ResourceMode, typeName string) *value.Shape {
-	if mode == tfjson.DataResourceMode {
-		return r.shapes.Of(provider, addr.Data, typeName)
-	}
-	return r.shapes.Of(provider, addr.Managed, typeName)
+	_, isPair := object["value"]
+	return isPair && name == "name"
 }

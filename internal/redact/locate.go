@@ -13,7 +13,7 @@ import (
 // Locate returns the places in an object's attributes that hold a secret. Call
 // it once all the evidence has been learnt.
 func (r *Redactor) Locate(object *state.Object) []report.Secret {
-	shape := r.shapes.Of(object.Provider.Source, object.Address.Mode, object.Address.Type)
+	shape := r.shapeOf(object)
 	if suspects := r.suspectsAndCopies(object, object.Address.String(), shape); suspects != nil {
 		return r.locateAmong(value.Attributes(suspects), object, shape)
 	}
@@ -40,7 +40,7 @@ func (r *Redactor) LocateInOutput(name string, output state.Output) []report.Sec
 	if output.Sensitive {
 		l.marks = []addr.Path{{}}
 	}
-	l.walk(nil, v, nil, r.holdsSecretByName(map[string]any{name: v}, name))
+	l.walk(nil, v, nil, r.byName(map[string]any{name: v}, name) > 0)
 	return l.found
 }
 
@@ -71,11 +71,11 @@ func (l *locator) walk(path addr.Path, v any, shape *value.Shape, named bool) {
 			if shape.Kind() == value.Map || shape.Kind() == value.Unknown && len(path)%2 == 1 {
 				step = addr.Step{Key: addr.StringKey(name)}
 			}
-			l.walk(append(path, step), v[name], shape.Child(name), l.holdsSecretByName(v, name))
+			l.walk(append(path, step), v[name], shape.Child(name), l.byName(v, name) > 0)
 		}
 	case []any:
 		for i, element := range v {
-			l.walk(append(path, addr.Step{Key: addr.IntKey(i)}), element, shape.Child(""), false)
+			l.walk(append(path, addr.Step{Key: addr.IntKey(i)}), element, shape.Child(""), l.byFlag(v, i) > 0)
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (l *locator) reason(path addr.Path, v any, shape *value.Shape, named bool) 
 	case map[string]any:
 		// A path must not spell out a key that is a secret.
 		for name := range v {
-			if (len(path) > 0 || !l.namedByProvider) && l.Text(name) != name {
+			if (len(path) > 0 || !l.namedByProvider) && l.isSecretKey(name) {
 				return report.SecretCopy
 			}
 		}

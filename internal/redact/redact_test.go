@@ -21,7 +21,9 @@ func redacted(r *Redactor, entry report.Drift) report.Drift {
 
 func TestWhatIsWithheld(t *testing.T) {
 	r := New()
-	r.Learn([]any{known, "abcd", true, "1", "98765"})
+	for _, secret := range []any{known, "abcd", true, "1", "98765"} {
+		r.Learn("x", secret)
+	}
 	inBase64 := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	for _, c := range []struct {
 		path   string
@@ -74,7 +76,7 @@ func TestDetailsOfASecretAreWithheld(t *testing.T) {
 
 func TestSecretKeysLeaveAddresses(t *testing.T) {
 	r := New()
-	r.Learn("s3cr3t-key")
+	r.Learn("x", "s3cr3t-key")
 	stack := &report.Stack{Findings: []report.Finding{{Address: `t.n["s3cr3t-key"]`}}, Destroy: &report.Destroy{Objects: []report.Doomed{{After: []string{`t.n["x-s3cr3t-key"]`}}}}}
 	if r.Stack(stack); strings.Contains(value.Encode(stack), "s3cr3t") {
 		t.Errorf("got %s", value.Encode(stack))
@@ -94,7 +96,9 @@ func TestNoSecretSurvivesInText(t *testing.T) {
 	for range 500 {
 		r := New()
 		secrets := []string{word(8 + rng.IntN(4)), word(8 + rng.IntN(4)), word(8)}
-		r.Learn([]any{secrets[0], secrets[1], secrets[2]})
+		for _, secret := range secrets {
+			r.Learn("x", secret)
+		}
 		text := r.Text(strings.Join(secrets, word(rng.IntN(4))))
 		for _, secret := range secrets {
 			if strings.Contains(text, secret) {

@@ -2,11 +2,11 @@ package redact
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -20,6 +20,7 @@ func (r *Redactor) Stack(stack *report.Stack) {
 	for i := range stack.Ignores {
 		entry := &stack.Ignores[i]
 		entry.Source = r.Text(entry.Source)
+		entry.Instead = slices.DeleteFunc(entry.Instead, func(code string) bool { return r.Address(code) != code })
 		for j, gap := range entry.NotEvaluated {
 			entry.NotEvaluated[j].Why = r.Text(gap.Why)
 		}
@@ -29,13 +30,32 @@ func (r *Redactor) Stack(stack *report.Stack) {
 	for _, changes := range stack.AllChanges() {
 		r.changes(changes)
 	}
+	if note := r.Guesses(); note != "" {
+		stack.Notes = append(stack.Notes, note)
+	}
 	for _, messages := range [][]string{stack.Errors, stack.NotChecked, stack.Notes} {
 		for i, message := range messages {
 			messages[i] = r.Text(message)
 		}
 	}
 	deep := r.deepKeys(stack)
-	rewrite(reflect.ValueOf(stack), func(text string) string { return r.Address(deep(text)) })
+	withhold := func(text string) string { return r.Address(deep(text)) }
+	for i := range stack.Findings {
+		dropUnsafeFix(&stack.Findings[i], withhold)
+	}
+	rewrite(reflect.ValueOf(stack), withhold)
+}
+
+// dropUnsafeFix drops code and commands that hold a secret key: pasted with a
+// placeholder, they would act on another address.
+func dropUnsafeFix(finding *report.Finding, withhold func(string) string) {
+	if withhold(finding.Fix) == finding.Fix {
+		return
+	}
+	finding.Fix = "The exact fix is not shown, as a key in it holds a secret; `terraform state list` has the addresses."
+	if rule := rules.Find(finding.Rule); rule != nil {
+		finding.Fix = rule.Fix + " " + finding.Fix
+	}
 }
 
 // deepKeys returns a function that withholds, wherever the paths of drift are
@@ -66,7 +86,7 @@ func (r *Redactor) deepKeys(stack *report.Stack) func(string) string {
 func (r *Redactor) path(path string) string {
 	path = r.Address(path) // first, as the dot may stand inside a secret key
 	if name, rest, deep := strings.Cut(path, "."); deep {
-		return name + "." + r.Text(rest)
+		return name + "." + r.Key(rest)
 	}
 	return path
 }
@@ -80,24 +100,6 @@ func DropValues(stack *report.Stack) {
 	for _, changes := range stack.AllChanges() {
 		dropChangedValues(changes)
 	}
-}
-
-// Text withholds the secrets in a message, and keeps the rest.
-func (r *Redactor) Text(message string) string {
-	if message = r.secrets.replace(message, report.Redacted); looksSecret(message) {
-		message = secretText.ReplaceAllString(message, report.Redacted)
-	}
-	if !strings.Contains(message, "=") {
-		return message
-	}
-	return quotedAssignment.ReplaceAllStringFunc(message, func(match string) string {
-		parts := quotedAssignment.FindStringSubmatch(match)
-		if name, assigned := parts[1]+parts[3], parts[2]+parts[4]; r.isSecretName(name) {
-			at := strings.LastIndex(match, assigned)
-			return match[:at] + report.Redacted + match[at+len(assigned):]
-		}
-		return match
-	})
 }
 
 func (r *Redactor) drift(entry *report.Drift) {
@@ -128,27 +130,38 @@ func (r *Redactor) withhold(address, at string, sensitive *bool, details *[]repo
 	}
 }
 
+// harmless reports whether a detail can be shown beside the secrets of the
+// documents that it compares.
 func (r *Redactor) harmless(address string, detail report.Detail, documents []*report.Value) bool {
 	path, err := addr.ParsePath("document." + detail.Where)
 	if strings.HasPrefix(detail.Where, "[") {
 		path, err = addr.ParsePath("document" + detail.Where)
 	}
-	if err != nil || r.Text(detail.Where) != detail.Where || r.namedSecret(path, []*report.Value{detail.Removed, detail.Added}) || r.anySecret(address, detail.Removed, detail.Added) {
+	sides := []*report.Value{detail.Removed, detail.Added}
+	if err != nil || r.Text(detail.Where) != detail.Where || r.namedSecret(path, sides) || r.anySecret(address, sides...) {
 		return false
+	}
+	// A label or a flag beside the detail may be what makes it a secret.
+	shown := map[string]bool{}
+	for _, side := range sides {
+		if side != nil {
+			for text := range texts(side.JSON) {
+				shown[text] = true
+			}
+		}
 	}
 	return !slices.ContainsFunc(documents, func(side *report.Value) bool {
 		if side == nil {
 			return false
 		}
-		document, _ := value.Document(side.JSON)
-		parent, _ := value.Get(document, path[1:len(path)-1]).(map[string]any)
-		return r.isSecretPair(parent) || r.secrets.texts[strings.TrimSpace(textOf(side.JSON))]
+		found := r.isWhole(address, textOf(side.JSON))
+		r.eachNamed(side.JSON, func(secret any, _ certainty) {
+			for text := range texts(secret) {
+				found = found || shown[text]
+			}
+		})
+		return found
 	})
-}
-
-func textOf(v any) string {
-	text, _ := value.Text(v)
-	return text
 }
 
 // namedSecret reports whether the path to some values has a secret-like name:
@@ -164,7 +177,7 @@ func (r *Redactor) namedSecret(path addr.Path, sides []*report.Value) bool {
 	}
 	return slices.ContainsFunc(sides, func(side *report.Value) bool {
 		return side != nil && slices.ContainsFunc(names, func(name string) bool {
-			return r.holdsSecretByName(map[string]any{name: side.JSON}, name)
+			return r.byName(map[string]any{name: side.JSON}, name) > 0
 		})
 	})
 }
@@ -172,40 +185,6 @@ func (r *Redactor) namedSecret(path addr.Path, sides []*report.Value) bool {
 func (r *Redactor) anySecret(address string, sides ...*report.Value) bool {
 	return slices.ContainsFunc(sides, func(side *report.Value) bool { return side != nil && r.holdsSecret(address, side.JSON) })
 }
-
-// holdsSecret reports whether a known or likely secret is anywhere in a value.
-func (r *Redactor) holdsSecret(address string, v any) bool {
-	switch v := v.(type) {
-	case map[string]any:
-		for name, member := range v {
-			if r.secrets.within(name) || r.holdsSecretByName(v, name) || r.holdsSecret(address, member) {
-				return true
-			}
-		}
-		return false
-	case []any:
-		return slices.ContainsFunc(v, func(element any) bool { return r.holdsSecret(address, element) })
-	case string:
-		return r.isSecretString(address, v)
-	default:
-		return r.secrets.texts[textOf(v)]
-	}
-}
-
-func (r *Redactor) isSecretString(address, text string) bool {
-	if r.short[address][text] || r.secrets.within(text) || looksSecret(text) {
-		return true
-	}
-	if document, ok := value.Document(text); ok {
-		return r.holdsSecret(address, document)
-	}
-	if plain, ok := unpack(text); ok {
-		return r.isSecretString(address, plain)
-	}
-	return len(r.assigned(text)) > 0
-}
-
-var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
 
 // rewrite edits every string of a report. It goes by reflection so that no field
 // added later can be missed.

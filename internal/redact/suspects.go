@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tfstrata/tfstrata/internal/document"
 	"github.com/tfstrata/tfstrata/internal/rawjson"
 	"github.com/tfstrata/tfstrata/internal/value"
 	"github.com/tfstrata/tfstrata/state"
@@ -13,13 +14,13 @@ import (
 
 // suspects decodes just those attributes of an object that there may be a secret
 // to learn from. They are few, and decoding is most of the cost of a large state.
-// It must pass over nothing that [Redactor.learnFrom] would find.
+// It must pass over nothing that [learner.from] would find.
 func (r *Redactor) suspects(object *state.Object, shape *value.Shape) (attributes map[string]any) {
 	for name, raw := range rawjson.Members(object.Attributes) {
 		if rawjson.StartsEmpty(raw) {
 			continue
 		}
-		if isPairValue(name) { // its label is another attribute
+		if r.takesAnother(name, raw) {
 			decoded, _ := value.Decode(object.Attributes) // the state reader has checked it
 			attributes, _ = decoded.(map[string]any)
 			return attributes
@@ -41,7 +42,7 @@ func (r *Redactor) suspectsAndCopies(object *state.Object, address string, shape
 	for name, raw := range rawjson.Members(object.Attributes) {
 		switch {
 		case rawjson.StartsEmpty(raw):
-		case isPairValue(name): // its label is another attribute
+		case r.takesAnother(name, raw):
 			return object.Attributes
 		case r.isSuspectAttribute(object, shape, name, raw) || r.mayQuoteSecret(address, raw):
 			names[string(name)] = true
@@ -56,7 +57,7 @@ func (r *Redactor) suspectsAndCopies(object *state.Object, address string, shape
 // mayQuoteSecret reports whether any key or string in a value may hold a secret.
 func (r *Redactor) mayQuoteSecret(address string, raw []byte) bool {
 	for quoted, named := range rawjson.Strings(raw) {
-		if text := string(rawjson.Text(quoted)); named != nil && r.Text(text) != text || named == nil && r.isSecretString(address, text) {
+		if text := string(rawjson.Text(quoted)); named != nil && r.isSecretKey(text) || named == nil && r.isSecretString(address, text) {
 			return true
 		}
 	}
@@ -64,7 +65,7 @@ func (r *Redactor) mayQuoteSecret(address string, raw []byte) bool {
 }
 
 func (r *Redactor) isSuspectAttribute(object *state.Object, shape *value.Shape, name, raw []byte) bool {
-	return isMarked(object.Sensitive, name) || shape != nil && mayBeDeclared(shape.Child(string(name)), raw) || r.isSuspectName(name) || r.isSuspect(raw)
+	return isMarked(object.Sensitive, name) || mayBeDeclared(shape.Child(string(name)), raw) || r.namingOf(name).sure > 0 || r.isSuspect(raw)
 }
 
 func isMarked(marks []addr.Path, name []byte) bool {
@@ -78,30 +79,34 @@ func isMarked(marks []addr.Path, name []byte) bool {
 }
 
 func mayBeDeclared(shape *value.Shape, raw []byte) bool {
-	return shape.Traits().Sensitive || raw[0] == '{' || raw[0] == '['
+	return shape.Traits().Sensitive || shape != nil && (raw[0] == '{' || raw[0] == '[')
 }
 
-func isPairValue(name []byte) bool { return string(name) == "value" || string(name) == "Value" }
+// takesAnother reports whether a member can be a secret, or make one, only
+// together with another.
+func (r *Redactor) takesAnother(name, raw []byte) bool {
+	return r.namingOf(name).value || string(name) == "kind" && bytes.HasPrefix(raw, []byte(`"Secret"`))
+}
 
-func (r *Redactor) isSuspectName(name []byte) bool {
-	if is, known := r.names[string(name)]; known { // which copies no name
-		return is
+func (r *Redactor) namingOf(name []byte) naming {
+	if n, known := r.names[string(name)]; known { // which copies no name
+		return n
 	}
-	return r.isSecretName(string(name))
+	return r.naming(string(name))
 }
 
-// isSuspect reports whether a value has a member with a telling name, at any
-// depth and inside JSON strings too.
+// isSuspect reports whether a value has, at any depth, a member with a telling
+// name, a flag, or a string that may hold a document with one.
 func (r *Redactor) isSuspect(raw []byte) bool {
-	for quoted, named := range rawjson.Strings(raw) {
-		if named != nil {
-			if name := rawjson.Text(quoted); !rawjson.StartsEmpty(named) && (isPairValue(name) || r.isSuspectName(name)) {
+	for quoted, member := range rawjson.Strings(raw) {
+		text := rawjson.Text(quoted)
+		switch {
+		case member != nil:
+			if !rawjson.StartsEmpty(member) && (r.namingOf(text).sure > 0 || r.takesAnother(text, member)) {
 				return true
 			}
-		} else if bytes.IndexByte(quoted, '\\') >= 0 { // a document's own quotes are escaped
-			if text := bytes.TrimSpace(rawjson.Text(quoted)); len(text) > 0 && (text[0] == '{' || text[0] == '[') && r.isSuspect(text) {
-				return true
-			}
+		case len(text) > 0 && text[0] == '-', !document.IsBare(text) && mayName(string(text)):
+			return true
 		}
 	}
 	return false

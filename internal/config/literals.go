@@ -1,0 +1,122 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Literal is a string that the code spells out for a resource or a module.
+type Literal struct {
+	// Resource is zero for the key of a module's instance.
+	Resource addr.Resource
+	// Names are those of the blocks and the argument that hold it. An instance key has none.
+	Names []string
+	Text  string
+}
+
+// Literals returns the strings in the arguments of resources, and the instance
+// keys that are written anywhere outside a sensitive variable. What is handed to
+// sensitive() is left out.
+func (e *Evaluator) Literals() (found []Literal) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	written, read := map[string]bool{}, map[*Module]bool{}
+	var keys []Literal
+	e.root.eachScope(func(s *scope) {
+		if !read[s.module] {
+			read[s.module] = true
+			s.module.eachOpenLiteral(func(text string) { written[text] = true })
+			for _, resource := range s.module.resources {
+				resource.body.eachLiteral(nil, func(names []string, text string) { found = append(found, Literal{resource.Address, names, text}) })
+			}
+		}
+		keys = append(keys, s.instanceKeys()...)
+	})
+	return append(found, slices.DeleteFunc(keys, func(key Literal) bool { return !written[key.Text] })...)
+}
+
+func (s *scope) instanceKeys() (keys []Literal) {
+	add := func(resource addr.Resource, b *block) {
+		if repeatOf(b) == addr.ForEachKey {
+			for _, key := range s.expand(b).keys() {
+				keys = append(keys, Literal{Resource: resource, Text: key.Name()})
+			}
+		}
+	}
+	for _, resource := range s.module.resources {
+		add(resource.Address, resource.block)
+	}
+	for _, call := range s.module.Calls {
+		add(addr.Resource{}, call.block)
+	}
+	return keys
+}
+
+// eachOpenLiteral visits what may feed a for_each.
+func (m *Module) eachOpenLiteral(visit func(text string)) {
+	for _, expr := range m.locals {
+		eachLiteral(expr, visit)
+	}
+	for _, v := range m.variables {
+		if !v.secret {
+			eachLiteral(v.block.expr("default"), visit)
+		}
+	}
+	for _, resource := range m.resources {
+		eachLiteral(resource.block.expr("for_each"), visit)
+	}
+	for _, call := range m.Calls {
+		for name, argument := range call.block.args {
+			if call.module == nil || call.module.variables[name] == nil || !call.module.variables[name].secret {
+				eachLiteral(argument.Expr, visit)
+			}
+		}
+	}
+}
+
+func (b *block) eachLiteral(names []string, visit func(names []string, text string)) {
+	for name, argument := range b.args {
+		eachLiteral(argument.Expr, func(text string) { visit(append(slices.Clip(names), name), text) })
+	}
+	for _, child := range b.blocks {
+		child.content().eachLiteral(append(slices.Clip(names), child.name()), visit)
+	}
+}
+
+// eachLiteral visits the constant strings of an expression, the keys of objects among them.
+func eachLiteral(expr hcl.Expression, visit func(text string)) {
+	if expr == nil {
+		return
+	}
+	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok {
+		if call.Name != "sensitive" {
+			for _, argument := range call.Args {
+				eachLiteral(argument, visit)
+			}
+		}
+		return
+	}
+	if choice, ok := expr.(*hclsyntax.ConditionalExpr); ok {
+		eachLiteral(choice.TrueResult, visit)
+		eachLiteral(choice.FalseResult, visit)
+		return
+	}
+	elements, _ := hcl.ExprList(expr) // none, unless it is a list
+	members, _ := hcl.ExprMap(expr)
+	for _, member := range members {
+		elements = append(elements, member.Key, member.Value)
+	}
+	for _, element := range elements {
+		eachLiteral(element, visit)
+	}
+	if elements == nil {
+		if v := constant(expr).value; v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() {
+			visit(v.AsString())
+		}
+	}
+}
