@@ -108,7 +108,7 @@ type gatherer struct {
 	bundle *bundle.Bundle
 	// visit is that of [Scan]. Reading is the file being read, and pulled the
 	// scratch file of a pulled state.
-	visit           func(*state.Object)
+	visit           func(*state.Object) (learn bool)
 	reading, pulled string
 	unmarkedLearnt  bool
 }

@@ -128,13 +128,14 @@ func wrongKind(kind input.Kind, want expectation) error {
 }
 
 func (g *gatherer) readState(r io.Reader) error {
-	options := state.ReadOptions{Visit: g.visitor(), Digest: g.Needs.Digest}
+	g.Secrets.UseSchemas(g.Schemas)
+	secrets := &learner{redactor: g.Secrets}
+	options := state.ReadOptions{Visit: g.visitor(secrets), Digest: g.Needs.Digest}
 	if g.Needs.Attributes {
 		options.Attributes = func(addr.Instance) bool { return true }
 	}
-	g.Secrets.UseSchemas(g.Schemas)
 	if g.visit != nil {
-		r = g.scanning(r, &options)
+		r = g.scanning(r)
 	}
 	var s *state.State
 	err := g.recorded(r, func(r io.Reader) (name string, err error) {
@@ -143,6 +144,7 @@ func (g *gatherer) readState(r io.Reader) error {
 		}
 		return stateFile, err
 	})
+	secrets.finish()
 	g.State, g.StateSource, g.Encrypted = s, "file", errors.Is(err, state.ErrEncrypted)
 	if s != nil && s.Shown {
 		g.StateSource = "show"
@@ -150,9 +152,12 @@ func (g *gatherer) readState(r io.Reader) error {
 	return err
 }
 
-// visitor returns what looks at each object as the state is read.
-func (g *gatherer) visitor() func(*state.Object) {
+// visitor returns what looks at each object as the state is read, or nil.
+func (g *gatherer) visitor(secrets *learner) func(*state.Object) {
 	g.Identities = nil
+	if !g.Needs.State && !g.Needs.Integrity && g.visit == nil {
+		return nil // only the providers of its resources are printed
+	}
 	return func(object *state.Object) {
 		if g.Needs.Integrity {
 			if n := len(g.Identities); n == cap(g.Identities) {
@@ -161,7 +166,9 @@ func (g *gatherer) visitor() func(*state.Object) {
 			}
 			g.Identities = append(g.Identities, integrity.Identify(object))
 		}
-		g.Secrets.LearnObject(object)
+		if g.visit == nil || g.visit(object) {
+			secrets.visit(object)
+		}
 	}
 }
 

@@ -61,14 +61,12 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 // scanSketching is [Scan], but learns nothing from an object that the pad's book has met.
 func scanSketching(ctx context.Context, request Request, pad *sketch.Pad) *evidence.Stack {
 	g := newGatherer(request)
-	return g.scan(ctx, func(object *state.Object) {
+	return g.scan(ctx, func(object *state.Object) bool {
 		scope := ""
 		if g.bundle != nil {
 			scope = g.bundle.Digest // by its own schemas, other things are secret
 		}
-		if pad.Visit(object, scope) {
-			g.Secrets.LearnObject(object)
-		}
+		return pad.Visit(object, scope)
 	})
 }
 

@@ -19,15 +19,13 @@ import (
 // all. It learns the state's secrets, passes each object to visit, and leaves a
 // way to [Revisit] them.
 func Scan(ctx context.Context, request Request, visit func(*state.Object)) *evidence.Stack {
-	g := newGatherer(request)
-	return g.scan(ctx, func(object *state.Object) {
-		g.Secrets.LearnObject(object)
+	return newGatherer(request).scan(ctx, func(object *state.Object) bool {
 		visit(object)
+		return true
 	})
 }
 
-// scan leaves it to visit to learn the secrets of each object.
-func (g *gatherer) scan(ctx context.Context, visit func(*state.Object)) *evidence.Stack {
+func (g *gatherer) scan(ctx context.Context, visit func(*state.Object) (learn bool)) *evidence.Stack {
 	g.visit = visit
 	// The schemas say what is secret, so they must be known before the state.
 	if g.Files.Schema != "" && !g.readFile(g.Files.Schema, aSchema) {
@@ -51,8 +49,7 @@ func (g *gatherer) scanPriorState() {
 }
 
 // scanning prepares the reading of a state for [Scan].
-func (g *gatherer) scanning(r io.Reader, options *state.ReadOptions) io.Reader {
-	options.Visit = g.visit
+func (g *gatherer) scanning(r io.Reader) io.Reader {
 	path, from := g.reading, g.bundle
 	if from != nil && path != "" {
 		g.Reread = func(read func(io.Reader) error) error { return from.Read(path, read) }
