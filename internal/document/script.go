@@ -15,7 +15,7 @@ var (
 	// assignment is a name and its value anywhere in a line. A colon needs a space
 	// or a quote beside it, as it also joins the parts of an ARN.
 	assignment = regexp.MustCompile(name + `(?:["']?\]?[ \t]*(?:=>|:=|=)[ \t]*|["']?:[ \t]+|["']:)` +
-		`((?:` + quotedString + `|\\.)(?:` + quotedString + `|\\.|\w)*|\{[^}\s]*\}|[^\s"',;&=][^\s"',;&]*)`)
+		`((?:` + quotedString + `|\\.)(?:` + quotedString + `|\\.|\w)*|\{[^{}\s]*\}|[^\s"',;&=][^\s"',;&]*)`)
 	// setting is a line of an env, INI or properties file, whose value needs no quotes.
 	setting = regexp.MustCompile(`^\s*(?:export\s+)?` + name + `[ \t]*=[ \t]*([^\s"'].*?)\s*$`)
 	// word is one as the shell splits them. A quote that is never closed is a letter.

@@ -223,5 +223,5 @@ func (r *Redactor) identifies(object map[string]any, name string) bool {
 		return name == "apiVersion" || name == "kind" || name == "metadata" || name == "type"
 	}
 	_, isPair := object["value"]
-	return isPair && name == "name"
+	return isPair && (name == "name" || (name == "key" || name == "path") && !looksGenerated(textOf(object[name])))
 }
