@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,4 +92,36 @@ func TestStoredSettingsOpenWhole(t *testing.T) {
 		slices.Concat(file.Workspaces(dir+"envs/prod"), options.BackendConfig, []string{options.Binary, filepath.Base(strings.Join(options.VarFiles, ""))}),
 		[]string{"eu", "us", "bucket=acme-state", "tofu", "eu.tfvars"})
 	wantEqual(t, "exclusion", file.Excludes(dir+"sandbox"), true)
+}
+
+// The release that stored these called all four keys (sensitive). Two of them
+// are no secret, and the other two now have numbers.
+const withheldKeysV1 = storedV1 + "withheld-keys/"
+
+func TestAStoredHistoryOfWithheldKeysHasNoNews(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	succeed(t, os.CopyFS(dir, os.DirFS(withheldKeysV1+"history")))
+	for range 2 {
+		s := offline(t, "drift", withheldKeysV1+"bundle.zip", "--history", dir, "--new-only", "--format", "json").exits(0).stack()
+		var ages []string
+		for _, finding := range slices.Concat(s.Findings, s.Resolved) {
+			ages = append(ages, fmt.Sprint(finding.Address, " ", finding.History.Since.Unix()))
+		}
+		wantEqual(t, "findings, and since when", ages, []string{
+			`fixture_object.keyed["(sensitive)"] 1750000000`, `fixture_object.keyed["(sensitive)#2"] 1750000000`,
+			`fixture_object.open["admin"] 1750000000`, `fixture_object.open["prod"] 1750000000`,
+		})
+	}
+}
+
+func TestAnAcceptBlockForAWithheldKeyCoversTheNumberedOnes(t *testing.T) {
+	t.Parallel()
+	for key, want := range map[string]int{"(sensitive)": 2, "(sensitive)#2": 1} {
+		config := filepath.Join(t.TempDir(), settings.Name)
+		block := fmt.Sprintf("accept {\n  address = %q\n  reason = \"known\"\n}\n", `fixture_object.*["`+key+`"]`)
+		succeed(t, os.WriteFile(config, []byte(block), 0o600))
+		r := offline(t, "drift", withheldKeysV1+"bundle.zip", "--config", config, "--format", "json").exits(2).report()
+		wantEqual(t, "matches of "+key, r.Accepts[0].Matches, want)
+	}
 }

@@ -202,10 +202,15 @@ func (d *decoder) accept(block acceptSyntax) {
 }
 
 // glob matches an address or a path, and all that lies inside it. Only * is
-// special, as brackets and dots are part of addresses.
+// special, as brackets and dots are part of addresses. A withheld key with no
+// number stands for those that have one too.
 func glob(pattern string) *regexp.Regexp {
 	if pattern == "" {
 		pattern = "*"
 	}
-	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + `(?:$|[.\[])`)
+	expression := withheldKey.ReplaceAllString(regexp.QuoteMeta(pattern), `$1(?:#\d+)?"`)
+	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(expression, `\*`, ".*") + `(?:$|[.\[])`)
 }
+
+// withheldKey finds such a key in a pattern that was quoted for a regular expression.
+var withheldKey = regexp.MustCompile(`(` + regexp.QuoteMeta(regexp.QuoteMeta(report.Redacted)) + `[^"]*)"`)
