@@ -162,7 +162,7 @@ func TestSIGKILLLeavesNoProviderAndNoScratchFile(t *testing.T) {
 		succeed(t, err)
 		defer os.RemoveAll(temp)
 		cmd := exec.Command("tfstrata", "audit", "--binary", bin.Path)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = s.Dir, append(s.Env, "TMPDIR="+temp), &syscall.SysProcAttr{Setpgid: true}
+		cmd.Dir, cmd.Env, cmd.SysProcAttr = s.Dir, slices.Concat(s.Env, []string{"TMPDIR=" + temp}), &syscall.SysProcAttr{Setpgid: true}
 		succeed(t, cmd.Start())
 		<-hanging
 		succeed(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)) // the whole group, as `timeout` does

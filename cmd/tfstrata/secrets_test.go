@@ -140,3 +140,32 @@ func TestNoCommandPrintsAPlantedSecretInAnyFormat(t *testing.T) {
 		}
 	})
 }
+
+func TestAFixNeverHoldsAWithheldKey(t *testing.T) {
+	t.Parallel()
+	const code = tftest.Providers + `
+variable "token" {
+  default   = "CANARY-token"
+  sensitive = true
+}
+resource "fixture_object" "user" {
+  name     = "ann"
+  password = var.token
+  %s
+}
+`
+	bin := tftest.Terraform(t)
+	s := tftest.NewStack(t, bin, map[string]string{"main.tf": fmt.Sprintf(code, "for_each = toset([nonsensitive(var.token)])")})
+	s.Apply()
+	live(t, bin, s, "state").exits(0)
+	s.Write("main.tf", fmt.Sprintf(code, ""))
+
+	stack := live(t, bin, s, "check").exits(2).shows("The exact fix is not shown").stack()
+	wantEqual(t, "address", stack.Findings[0].Address, `fixture_object.user["(sensitive)"]`)
+	if fix := stack.Findings[0].Fix; strings.Contains(fix, "(sensitive)") || len(stack.Moves) > 0 {
+		t.Errorf("the moves are %v, and the fix is\n%s", stack.Moves, fix)
+	}
+	if moved := execute(t, s.Env, "", "check", s.Dir, "--emit-moved").exits(2); moved.stdout != "" {
+		t.Errorf("it emits\n%s", moved.stdout)
+	}
+}

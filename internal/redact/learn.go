@@ -194,7 +194,7 @@ func (l learner) eachLeaf(v any, byName bool, visit func(leaf any)) {
 	case nil, bool:
 	case map[string]any:
 		for name, member := range v {
-			if !(byName && l.naming(name).describing) && !l.identifies(v, name) {
+			if describes := byName && l.naming(name).describing; !describes && !l.identifies(v, name) {
 				l.eachLeaf(member, byName, visit)
 			}
 		}

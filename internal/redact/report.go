@@ -52,7 +52,7 @@ func dropUnsafeFix(finding *report.Finding, withhold func(string) string) {
 	if withhold(finding.Fix) == finding.Fix {
 		return
 	}
-	finding.Fix = "The exact fix is not shown, as a key in it holds a secret; `terraform state list` has the addresses."
+	finding.Fix = "The exact fix is not shown, as a key in it holds a secret."
 	if rule := rules.Find(finding.Rule); rule != nil {
 		finding.Fix = rule.Fix + " " + finding.Fix
 	}
