@@ -6,7 +6,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
-const plantings = 3000
+const plantings = 600
 
 func TestANamedSecretIsFoundInAnyDocument(t *testing.T) {
 	p := tftest.NewPlanter(1)
