@@ -5,13 +5,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/internal/redact"
 )
 
 const redacted = "(redacted)"
@@ -19,7 +21,14 @@ const redacted = "(redacted)"
 var (
 	urlUser  = regexp.MustCompile(`(://)[^\s/"]*@`)
 	urlQuery = regexp.MustCompile(`(://[^\s?"]+\?)[^\s"]+`)
+	// credentialWord finds a credential among the user's settings. Unlike an
+	// attribute, one can be a secret though it is named like an id: VAULT_SECRET_ID.
+	credentialWord = regexp.MustCompile(`(?i)secret|token|passw|credential|conn_str|(access|private|api|encryption)_?key`)
 )
+
+func isCredential(name string) bool {
+	return credentialWord.MatchString(name) || redact.IsSecretName(name)
+}
 
 // scrubber takes the values that the user supplied out of Terraform's messages.
 // Nothing says which of them are secret, so all are treated as such.
@@ -41,13 +50,13 @@ func (s *Session) newScrubber() *scrubber {
 		c.addFile(file)
 	}
 	for name, value := range s.env {
-		if strings.HasPrefix(name, "TF_VAR_") || redact.IsSecretName(name) {
+		if strings.HasPrefix(name, "TF_VAR_") || isCredential(name) {
 			c.addAssignment(name + "=" + value)
 		}
 	}
 	for name, value := range readStub(s.stackData).Config {
-		if text, ok := value.(string); ok && redact.IsSecretName(name) {
-			c.values.Add(text)
+		if text, ok := value.(string); ok && isCredential(name) {
+			c.add(text)
 		}
 	}
 	return c
@@ -82,7 +91,7 @@ func (c *scrubber) addFile(path string) {
 
 func (c *scrubber) addAssignment(assignment string) {
 	_, text, _ := strings.Cut(assignment, "=")
-	c.values.Add(text)
+	c.add(text)
 	if expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 		if value, diags := expr.Value(nil); !diags.HasErrors() {
 			c.addStrings(value)
@@ -93,8 +102,17 @@ func (c *scrubber) addAssignment(assignment string) {
 func (c *scrubber) addStrings(value cty.Value) {
 	for _, part := range cty.DeepValues(value) {
 		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
-			c.values.Add(part.AsString())
+			c.add(part.AsString())
 		}
+	}
+}
+
+// add records a value as [scrubber.clean] will meet it: on one line, both plain and
+// as Terraform quotes it.
+func (c *scrubber) add(value string) {
+	quoted := strconv.Quote(value)
+	for _, form := range slices.Compact([]string{value, oneLine(value), oneLine(quoted[1 : len(quoted)-1])}) {
+		c.values.Add(form)
 	}
 }
 

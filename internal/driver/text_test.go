@@ -52,6 +52,17 @@ func TestScrubber(t *testing.T) {
 	}
 }
 
+func TestScrubberKnowsTheCredentialsInTheEnvironment(t *testing.T) {
+	s := &Session{dir: t.TempDir(), stackData: t.TempDir(), env: environment{
+		"VAULT_SECRET_ID": "CANARY-role", "AWS_ACCESS_KEY_ID": "CANARY-id", "MYTOKENS": "CANARY-list", "DB_PASS": "CANARY-db",
+		"TF_VAR_spaced": `CANARY"a  b`, "TF_VAR_bell": "CANARY\ac", "AWS_REGION": "eu-west-1",
+	}}
+	got := s.newScrubber().clean(`CANARY-role CANARY-id CANARY-list CANARY-db "CANARY\"a  b" "CANARY\ac" eu-west-1`)
+	if got, want := strings.ReplaceAll(got, redacted, "*"), `* * * * "*" "*" eu-west-1`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestPulledStateIsBlankOnlyWithoutAnyContent(t *testing.T) {
 	for text, want := range map[string]bool{
 		"":   true,
