@@ -18,10 +18,11 @@ var (
 	// secretName matches a name that ends in what it is: a secret.
 	secretName = regexp.MustCompile(`(?:^|_)(?:` + secretWords + `|pass|sig|amz_signature)$|(?:password|passwd|secret|token|requirepass)$`)
 	// secretTopic matches one that has to do with secrets.
-	secretTopic = regexp.MustCompile(`(?:^|_)(?:(?:` + secretWords + `)(?:_|$)|(?:password|passphrase|secret|connection_?string|` + keyKinds + `)s(?:_|$))`)
-	// describing matches the names of what describes a secret or points to one.
+	secretTopic = regexp.MustCompile(`(?:^|_)(?:(?:` + secretWords + `)(?:_|$)|(?:password|passwd|passphrase|secret|connection_?string|` + keyKinds + `)s(?:_|$))`)
+	// describing matches the names of what describes a secret or points to one, and
+	// flags such as --no-password.
 	describing = regexp.MustCompile(`(?:^|_)(?:ids?|arns?|names?|version|type|length|count|enabled|required|status|algorithm|` +
-		`policy|policies|ttl|expiry|expiration|validity|units|endpoint|path|file|ref|mode|method|days|source|scopes?|stdin)$|^_?(?:no|proxy)_pass`)
+		`policy|policies|ttl|expiry|expiration|validity|units|endpoint|path|file|ref|mode|method|days|source|scopes?|stdin)$|^_no_pass`)
 	labelName = regexp.MustCompile(`(?:^|_)(?:name|key|path|variable|parameter)$|^kind$`)
 	valueName = regexp.MustCompile(`(?:^|_)value$`)
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`)
