@@ -68,13 +68,11 @@ func TestNothingAroundTheStackChanges(t *testing.T) {
 func TestPreCommitHooksSeeDeletedFiles(t *testing.T) {
 	t.Parallel()
 	preCommit, bin := tftest.Program(t, "pre-commit"), tftest.Terraform(t)
-	hooks := folderOf(t, map[string]string{".pre-commit-hooks.yaml": fileText(t, "../../.pre-commit-hooks.yaml")})
 	for _, id := range []string{"tfstrata-check", "tfstrata-check-offline"} {
 		s := tftest.NewStack(t, bin, map[string]string{"main.tf": oneObject, "b.tf": sizedObject("b", ""), "../.gitignore": ".terraform\n"})
 		repository, env := filepath.Dir(s.Dir), slices.Concat(s.Env, committer)
-		if _, err := os.Stat(hooks + "/.git"); err != nil {
-			commitAll(t, hooks, env)
-		}
+		hooks := folderOf(t, map[string]string{".pre-commit-hooks.yaml": fileText(t, "../../.pre-commit-hooks.yaml")})
+		commitAll(t, hooks, env)
 		s.Apply()
 		// "system" takes this build from PATH, where "golang" would download its modules.
 		s.Write("../.pre-commit-config.yaml", fmt.Sprintf("repos:\n- repo: %s\n  rev: %s  hooks:\n  - {id: %s, language: system, verbose: true, args: [stack, --fail-on, warning]}\n",
