@@ -9,7 +9,7 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build dist test-install docs sensitive-paths tools test test-aws test-backends lint demo demo-capture test-fleet bench
+.PHONY: build dist test-install docs sensitive-paths tools test test-fast record-check test-aws test-backends lint demo demo-capture test-fleet bench
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
@@ -34,6 +34,16 @@ tools: $(PROVIDER)
 
 test: tools
 	go test $(RACE) -timeout 30m $(PACKAGES)
+
+# The tests that start no Terraform, on recorded evidence.
+test-fast:
+	go test -short $(PACKAGES)
+
+# Records fixtures/check anew, from the live tests of check.
+record-check: tools
+	rm -f fixtures/check/*.txtar
+	go test -count 1 -timeout 30m ./cmd/tfstrata -record \
+		-run "^($$(sed -n 's/^func \(Test[A-Za-z]*\)(.*/\1/p' cmd/tfstrata/check_*test.go | paste -sd '|' -))$$"
 
 # The real AWS provider against an emulator on loopback. CI leaves it out, as the provider is 1.3 GB.
 test-aws: $(PROVIDER)

@@ -32,6 +32,9 @@ type browserMessage struct {
 type params = map[string]any
 
 func startBrowser(t *testing.T) *browser {
+	if testing.Short() {
+		t.Skip("it runs a browser")
+	}
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		stop := t.Skip

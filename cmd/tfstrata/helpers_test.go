@@ -40,7 +40,11 @@ func offline(t testing.TB, args ...string) outcome {
 // live runs a command on a stack with its binary, and asks for JSON.
 func live(t testing.TB, bin tftest.Binary, s *tftest.Stack, command string, args ...string) outcome {
 	t.Helper()
-	return execute(t, s.Env, "", append([]string{command, s.Dir, "--binary", bin.Path, "--format", "json"}, args...)...)
+	run := execute(t, s.Env, "", append([]string{command, s.Dir, "--binary", bin.Path, "--format", "json"}, args...)...)
+	if command == "check" {
+		recordCheck(t, bin, s, args, run)
+	}
+	return run
 }
 
 // exits checks the exit code.

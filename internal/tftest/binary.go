@@ -49,6 +49,9 @@ func binary(t testing.TB, name string) Binary {
 // Program returns the path of a program that `make tools` installs.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("it runs %s", name)
+	}
 	path, err := lookPath(name)
 	if err != nil {
 		missing(t, name)
