@@ -17,7 +17,7 @@ build:
 # Static archives and SHA256SUMS in dist/. VERSION defaults to what git describes.
 dist:
 	rm -rf dist
-	go run ./internal/dist -version '$(VERSION)'
+	go run ./internal/dev/dist -version '$(VERSION)'
 
 # Rewrites the pages that are generated from the rules, the command line and the report's types.
 docs:
@@ -61,7 +61,7 @@ test-fleet: tools
 
 # ONLY=state,plans runs just those sections.
 bench: build tools
-	go run ./internal/bench -only "$(ONLY)"
+	go run ./internal/dev/bench -only "$(ONLY)"
 
 # Installs from an archive and from the last commit, as a user would. It compiles all again, so CI leaves it out.
 test-install: tools

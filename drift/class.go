@@ -3,7 +3,7 @@ package drift
 import (
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfstrata/tfstrata/internal/planjson"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 // stillDeleted reports whether an apply has dropped a deleted object from state

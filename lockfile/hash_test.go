@@ -14,7 +14,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/lockfile"
 )
 

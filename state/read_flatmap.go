@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
 )
 
 // flatmap is how Terraform kept attributes before 0.12: every value is a

@@ -5,7 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/input"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 

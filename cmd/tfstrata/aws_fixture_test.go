@@ -10,7 +10,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/render"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 const awsFixture = "../../fixtures/aws"

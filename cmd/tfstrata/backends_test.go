@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 // twoWorkspaces applies a stack to its default workspace and to "blue". Its

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/bundle"
 	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
-	"github.com/tfstrata/tfstrata/internal/progress"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/progress"
 )
 
 // comparer is what diff and timeline share: they make one stack of many targets.

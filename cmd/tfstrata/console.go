@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/tfstrata/tfstrata/internal/progress"
 	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/sys/progress"
 )
 
 // console is the process's streams and environment.

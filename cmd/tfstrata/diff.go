@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/progress"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/progress"
 )
 
 func newDiff(c *console) *cobra.Command {

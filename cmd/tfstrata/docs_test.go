@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tfstrata/tfstrata/internal/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated pages in docs/")
@@ -70,7 +70,7 @@ func prose(text string) string {
 
 func rulesPage() string {
 	var page markdown
-	page.add("<!-- Generated from internal/rules by `make docs`. -->\n# Rules")
+	page.add("<!-- Generated from internal/analysis/rules by `make docs`. -->\n# Rules")
 	page.add("Every finding names one of these rules, and `tfstrata explain RULE` prints the same page.\n" +
 		"`--fail-on` sets the lowest severity that gives exit 2.")
 	var rows [][]string

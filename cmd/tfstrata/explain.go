@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/render/table"
-	"github.com/tfstrata/tfstrata/internal/rules"
-	"github.com/tfstrata/tfstrata/internal/suggest"
+	"github.com/tfstrata/tfstrata/internal/sys/suggest"
 )
 
 func newExplain(c *console) *cobra.Command {

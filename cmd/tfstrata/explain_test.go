@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 )
 
 func TestExplainHasAPageForEveryRule(t *testing.T) {

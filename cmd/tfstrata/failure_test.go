@@ -6,7 +6,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 func TestAFailedPlanGetsOneMessageAndKeepsTheRest(t *testing.T) {

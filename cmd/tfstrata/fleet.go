@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/settings"
 )
 
 // fleetTimeout keeps one hung stack from holding a fleet's report back for ever.

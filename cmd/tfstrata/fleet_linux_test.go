@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 func TestOneBadStackHidesNoOther(t *testing.T) {

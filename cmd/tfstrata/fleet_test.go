@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 var fleetSize = flag.Int("fleet.size", 6, "number of stacks in TestJobsAndShardsAgree")

@@ -17,8 +17,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/render"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 // atFixedTime runs a command line with no Terraform, at the time of the stored samples.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 const modulePath = "github.com/tfstrata/tfstrata"
@@ -32,7 +32,7 @@ func auditsAStack(t *testing.T, program string) {
 
 func TestInstallFromAnArchive(t *testing.T) {
 	dir := t.TempDir()
-	runIn(t, "../..", nil, "go", "run", "./internal/dist", "-version", "v1.2.3", "-platforms", runtime.GOOS+"/"+runtime.GOARCH, "-out", dir)
+	runIn(t, "../..", nil, "go", "run", "./internal/dev/dist", "-version", "v1.2.3", "-platforms", runtime.GOOS+"/"+runtime.GOARCH, "-out", dir)
 	name := "tfstrata_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
 	sum := sha256.Sum256([]byte(fileText(t, filepath.Join(dir, name+".tar.gz"))))
 	wantEqual(t, "checksums", fileText(t, filepath.Join(dir, "SHA256SUMS")), fmt.Sprintf("%x  %s.tar.gz\n", sum, name))

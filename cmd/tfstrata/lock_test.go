@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 func lockedBlock(address, version string, hashes ...string) string {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/settings"
 )
 
 func newMerge(c *console) *cobra.Command {

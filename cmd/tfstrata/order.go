@@ -9,7 +9,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/selector"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
 )
 
 func newOrder(c *console) *cobra.Command {

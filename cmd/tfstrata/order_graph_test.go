@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 var orderSeeds = flag.Uint64("order.seeds", 4, "random stacks to compare with `terraform graph`, for each binary")

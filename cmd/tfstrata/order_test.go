@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 // destroyLines returns "wave address reason [after]" for each destroyed object.

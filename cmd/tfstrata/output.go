@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/atomicfile"
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/input"
-	"github.com/tfstrata/tfstrata/internal/jq"
 	"github.com/tfstrata/tfstrata/internal/render"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
+	"github.com/tfstrata/tfstrata/internal/sys/jq"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 // output holds the flags that say what becomes of a report.

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 // shimmed wraps a binary in a script that runs some shell code first.

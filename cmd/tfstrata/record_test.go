@@ -16,8 +16,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/driver"
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 var record = flag.Bool("record", false, "rewrite the scenarios in fixtures/check from the live runs of check")
@@ -71,7 +71,7 @@ func capturedFiles(t testing.TB, bin tftest.Binary, s *tftest.Stack, flags []str
 	dir := filepath.Join(t.TempDir(), "bundle")
 	request := capture.Request{
 		Target: s.Dir, Offline: slices.Contains(flags, "--offline") || slices.Contains(flags, "--offline=true"),
-		Driver: driver.Options{Binary: bin.Path, Env: s.Env},
+		Driver: terraform.Options{Binary: bin.Path, Env: s.Env},
 		Needs:  capture.Needs{State: true, Attributes: true, Drift: true, Plans: capture.Normal},
 	}
 	if at := slices.Index(flags, "--base"); at >= 0 {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 func memberBlock(name string) string {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/fleet"
-	"github.com/tfstrata/tfstrata/internal/history"
-	"github.com/tfstrata/tfstrata/internal/progress"
+	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/history"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/progress"
 )
 
 // reporter is what the reporting commands share: gather, analyse, deliver.

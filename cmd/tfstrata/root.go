@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
 )
 
 // version is set by the linker for a release.

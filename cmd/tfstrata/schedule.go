@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/childenv"
-	"github.com/tfstrata/tfstrata/internal/history"
+	"github.com/tfstrata/tfstrata/internal/pipeline/history"
+	"github.com/tfstrata/tfstrata/internal/publish/webhook"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/webhook"
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 )
 
 // schedule holds the flags of a run that is one of many.

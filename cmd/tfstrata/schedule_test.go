@@ -12,8 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 // receiver is a webhook on loopback. Its URL holds a canary.

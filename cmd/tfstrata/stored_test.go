@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/settings"
 )
 
 // storedV1 holds what the release at commit ca29c4c wrote on fixtures/demo, and its
@@ -87,7 +87,7 @@ func TestStoredSettingsOpenWhole(t *testing.T) {
 	}
 	file, err := settings.Read(dir + settings.Name)
 	succeed(t, err)
-	options := file.Configure(dir+"envs/prod", driver.Options{Workspace: "eu"})
+	options := file.Configure(dir+"envs/prod", terraform.Options{Workspace: "eu"})
 	wantEqual(t, "a stack's settings",
 		slices.Concat(file.Workspaces(dir+"envs/prod"), options.BackendConfig, []string{options.Binary, filepath.Base(strings.Join(options.VarFiles, ""))}),
 		[]string{"eu", "us", "bucket=acme-state", "tofu", "eu.tfvars"})

@@ -8,9 +8,9 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/progress"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/selector"
+	"github.com/tfstrata/tfstrata/internal/sys/progress"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
 )
 
 func newTimeline(c *console) *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 // unmarked holds two states from Terraform 1.5. A shipped table covers their

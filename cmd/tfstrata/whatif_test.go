@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tftest"
 )
 
 // layeredStack has a file for each block, so that a test can really delete one.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/selector"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 

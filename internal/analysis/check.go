@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/check"
-	"github.com/tfstrata/tfstrata/internal/fate"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/refactor"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -20,7 +20,7 @@ func (a analysis) check() {
 		a.unanswered("the refactor", a.Missing.State)
 		return
 	}
-	result := check.Run(a.Stack, check.Options{Strict: a.question.Strict, NoValues: a.question.NoValues})
+	result := refactor.Run(a.Stack, refactor.Options{Strict: a.question.Strict, NoValues: a.question.NoValues})
 	a.out.Findings = append(a.out.Findings, result.Findings...)
 	a.out.Moves = append([]report.Move{}, result.Moves...)
 	basis := "plan"
@@ -41,7 +41,7 @@ func (a analysis) check() {
 }
 
 // unreadBaseModules owns up to guards that may have gone with a downloaded module.
-func (a analysis) unreadBaseModules(fates *fate.Fates) {
+func (a analysis) unreadBaseModules(fates *facts.Fates) {
 	if a.Base == nil {
 		return
 	}
@@ -53,7 +53,7 @@ func (a analysis) unreadBaseModules(fates *fate.Fates) {
 	}
 }
 
-func (a analysis) predictionGaps(result check.Result) {
+func (a analysis) predictionGaps(result refactor.Result) {
 	if a.question.Strict {
 		a.unanswered("whether nothing changes", "--strict needs a normal plan: leave out --offline, or add --plan FILE")
 	}

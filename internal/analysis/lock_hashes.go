@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/lockfile"
 )
 

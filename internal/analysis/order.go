@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/fate"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/rules"
 	"github.com/tfstrata/tfstrata/state/addr"
 	"github.com/tfstrata/tfstrata/state/order"
 )
@@ -47,28 +47,28 @@ func (a analysis) destroyFindings(cause string) {
 }
 
 // fates judges by the best evidence there is, and names it.
-func (a analysis) fates() (fates *fate.Fates, basis string) {
+func (a analysis) fates() (fates *facts.Fates, basis string) {
 	s := a.WholeState()
 	switch {
 	case !a.question.All && a.Normal != nil && !a.Normal.Errored:
 		a.planGaps(a.Normal)
-		return fate.FromPlan(a.Normal.JSON, s, a.Code), "plan"
+		return facts.FromPlan(a.Normal.JSON, s, a.Code), "plan"
 	case s == nil:
 		a.unanswered("destroy order", a.Missing.State)
 		return nil, ""
 	case a.question.All || a.Code == nil && a.Missing.Code != "":
-		return fate.All(s), "all"
+		return facts.All(s), "all"
 	case a.Code == nil:
 		a.unanswered("destroy order", "the code could not be read")
 		return nil, ""
 	default:
 		a.gap("whether a count shrank, a for_each key went or an object is replaced: only a normal plan can judge that")
 		a.unreadModules("deleted resources")
-		return fate.FromCode(s, a.Code), "code"
+		return facts.FromCode(s, a.Code), "code"
 	}
 }
 
-func destroySection(fates *fate.Fates, basis string) *report.Destroy {
+func destroySection(fates *facts.Fates, basis string) *report.Destroy {
 	out := &report.Destroy{Basis: basis, Objects: make([]report.Doomed, 0, len(fates.Destroyed)), Dependents: []report.Dependent{}}
 	// Steps share their lists, and so can their text.
 	afters := map[*addr.Resource][]string{nil: {}}

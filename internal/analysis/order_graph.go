@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/digraph"
-	"github.com/tfstrata/tfstrata/internal/fate"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/digraph"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 	"github.com/tfstrata/tfstrata/state/order"
@@ -59,7 +59,7 @@ func (x *resourceIndex) recorded(objects []*state.Object) digraph.Graph {
 
 // destroyGraph joins resources and not instances, as state does, and so stays
 // as small as what state records.
-func destroyGraph(fates *fate.Fates, steps []order.Step, dependents []order.Dependent) report.Graph {
+func destroyGraph(fates *facts.Fates, steps []order.Step, dependents []order.Dependent) report.Graph {
 	var index resourceIndex
 	var objects []*state.Object
 	nodes := []report.Node{}

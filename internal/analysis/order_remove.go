@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/config"
-	"github.com/tfstrata/tfstrata/internal/fate"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/rules"
-	"github.com/tfstrata/tfstrata/internal/selector"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 	"github.com/tfstrata/tfstrata/state/order"
@@ -20,7 +20,7 @@ var vias = map[config.Via]report.Via{
 
 // selection is the state as the code leaves it, and what some addresses pick from it.
 type selection struct {
-	*fate.Fates
+	*facts.Fates
 	// objects holds data sources too. picked has a list for each address.
 	objects []*state.Object
 	picked  [][]*state.Object
@@ -35,9 +35,9 @@ func (a analysis) choose(section string, selectors []selector.Selector) *selecti
 	}
 	chosen := &selection{}
 	if a.Code != nil {
-		chosen.Fates = fate.FromCode(s, a.Code)
+		chosen.Fates = facts.FromCode(s, a.Code)
 	} else {
-		chosen.Fates = &fate.Fates{Staying: fate.All(s).Destroyed}
+		chosen.Fates = &facts.Fates{Staying: facts.All(s).Destroyed}
 	}
 	chosen.objects = slices.Concat(chosen.Staying, chosen.Destroyed, chosen.Released)
 	for i := range s.Objects {
@@ -82,12 +82,12 @@ func (a analysis) remove() {
 
 // removal destroys what was picked. Of what has left the code already, it keeps
 // those that go first because they depend on it, and counts the others.
-func (s *selection) removal() (fates *fate.Fates, unrelated int) {
+func (s *selection) removal() (fates *facts.Fates, unrelated int) {
 	picked := map[*state.Object]bool{}
 	for _, object := range slices.Concat(s.picked...) {
 		picked[object] = true
 	}
-	fates = &fate.Fates{Reasons: map[*state.Object]report.Reason{}}
+	fates = &facts.Fates{Reasons: map[*state.Object]report.Reason{}}
 	divide := func(objects []*state.Object, into *[]*state.Object) (rest []*state.Object) {
 		for _, object := range objects {
 			if picked[object] {
@@ -107,7 +107,7 @@ func (s *selection) removal() (fates *fate.Fates, unrelated int) {
 	return fates, len(divide(leaving, &fates.Destroyed))
 }
 
-func (a analysis) removalInCode(fates *fate.Fates) *report.Removal {
+func (a analysis) removalInCode(fates *facts.Fates) *report.Removal {
 	out := &report.Removal{Addresses: report.Texts(a.question.Remove)}
 	if a.Code == nil {
 		a.gap("what refers to it in the code, and whether prevent_destroy guards it: give the stack's folder")
@@ -129,7 +129,7 @@ func (a analysis) removalInCode(fates *fate.Fates) *report.Removal {
 	return out
 }
 
-func (a analysis) guards(fates *fate.Fates, deleted []selector.Selector) []report.Guard {
+func (a analysis) guards(fates *facts.Fates, deleted []selector.Selector) []report.Guard {
 	var losing resourceIndex
 	for _, object := range fates.Gone() {
 		losing.add(object.Address.Resource())

@@ -3,11 +3,11 @@ package analysis
 import (
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/config"
-	"github.com/tfstrata/tfstrata/internal/digraph"
-	"github.com/tfstrata/tfstrata/internal/fate"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/selector"
+	"github.com/tfstrata/tfstrata/internal/sys/digraph"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -23,7 +23,7 @@ func (a analysis) why() {
 		a.gap("which dependencies the code has: give the stack's folder")
 	}
 	a.unreadModules("dependencies")
-	out := destroySection(&fate.Fates{}, "why")
+	out := destroySection(&facts.Fates{}, "why")
 	out.Why = &report.Why{Between: [2]string{ends[0].String(), ends[1].String()}, Chains: [][]report.Link{}}
 	a.out.Destroy = out
 	if inSiblingModules(chosen.picked[0], chosen.picked[1]) {

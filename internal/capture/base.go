@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfstrata/tfstrata/internal/config"
-	"github.com/tfstrata/tfstrata/internal/git"
+	"github.com/tfstrata/tfstrata/internal/capture/git"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 // readBase reads the code as it was at a git revision.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/bundle"
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -36,7 +36,7 @@ type Request struct {
 	// Now is the time of the capture.
 	Now time.Time
 	// Driver lacks Dir and Backend, which come from the target.
-	Driver driver.Options
+	Driver terraform.Options
 }
 
 // Files are used in place of capturing what they hold.
@@ -92,11 +92,11 @@ const (
 type gatherer struct {
 	Request
 	*evidence.Stack
-	session *driver.Session
+	session *terraform.Session
 	// dataDir is where the code's downloaded modules were read from.
 	dataDir string
 	// started holds the snapshot that each plan started from.
-	started []*driver.Plan
+	started []*terraform.Plan
 	tofu    bool
 	// variables are the -var and -var-file arguments.
 	variables []variable

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tfstrata/tfstrata/internal/config"
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 // open reads the code and makes the session. It starts no process.
@@ -16,7 +16,7 @@ func (g *gatherer) open() bool {
 	options.Dir = g.Target
 	// Which files count as code depends on the binary, and where state lies
 	// depends on the code. So a first session, which never runs, is only asked.
-	scout, err := driver.New(options)
+	scout, err := terraform.New(options)
 	if !g.ok(err) {
 		return false
 	}
@@ -26,13 +26,13 @@ func (g *gatherer) open() bool {
 	}
 	g.readVariables(scout)
 	options.Backend = g.backend()
-	g.session, err = driver.New(options)
+	g.session, err = terraform.New(options)
 	return g.ok(err)
 }
 
-func (g *gatherer) backend() driver.Backend {
+func (g *gatherer) backend() terraform.Backend {
 	block := g.Code.Root.Backend
-	backend := driver.Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
+	backend := terraform.Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
 	if block.Type == "cloud" || block.Type == "remote" {
 		settings, known := g.Evaluator().RemoteSettings()
 		backend.Settings, backend.Computed = settings, !known
@@ -40,7 +40,7 @@ func (g *gatherer) backend() driver.Backend {
 	return backend
 }
 
-func (g *gatherer) loadCode(session *driver.Session) bool {
+func (g *gatherer) loadCode(session *terraform.Session) bool {
 	g.dataDir, g.tofu = session.DataDir(), session.Tofu()
 	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: g.tofu})
 	switch {
@@ -63,7 +63,7 @@ func (g *gatherer) folderName() string {
 }
 
 // readVariables collects the values that the code is evaluated with.
-func (g *gatherer) readVariables(session *driver.Session) {
+func (g *gatherer) readVariables(session *terraform.Session) {
 	g.Inputs.Env = g.Driver.Env
 	for _, arg := range session.VarArgs() {
 		v := variable{Text: arg.Assignment}

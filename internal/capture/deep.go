@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/driver"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -19,7 +19,7 @@ import (
 func (g *gatherer) planUnmasked(ctx context.Context) {
 	saved, err := g.session.PlanUnmasked(ctx)
 	switch {
-	case errors.Is(err, driver.ErrRemotePlans):
+	case errors.Is(err, terraform.ErrRemotePlans):
 		g.Notes = append(g.Notes, "--deep was skipped: this workspace plans remotely, with variables that a local copy would lack.")
 	case err != nil:
 		g.Fail(fmt.Errorf("--deep, on a copy of the code without ignore_changes: %w", err))

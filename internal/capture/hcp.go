@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -19,9 +19,9 @@ func (g *gatherer) planRemotely(ctx context.Context) bool {
 	switch want := g.Needs.Plans; {
 	case !remote:
 	case want == RefreshOnly:
-		g.Refresh = g.plan(ctx, driver.RefreshOnly)
+		g.Refresh = g.plan(ctx, terraform.RefreshOnly)
 	case want == Normal || g.Needs.Base != "" || !g.readAssessment(ctx):
-		g.Normal = g.plan(ctx, driver.Normal)
+		g.Normal = g.plan(ctx, terraform.Normal)
 	}
 	return remote
 }

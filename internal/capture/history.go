@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/bundle"
+	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/capture/git"
+	"github.com/tfstrata/tfstrata/internal/capture/snapshots"
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/git"
-	"github.com/tfstrata/tfstrata/internal/input"
 	"github.com/tfstrata/tfstrata/internal/redact"
-	"github.com/tfstrata/tfstrata/internal/sketch"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -27,7 +27,7 @@ type historian struct {
 	request Request
 	*evidence.History
 	seen map[string]bool
-	book sketch.Book
+	book snapshots.Book
 }
 
 // History finds the snapshots in files, folders and bundles, and in the git

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tfstrata/tfstrata/internal/capture/snapshots"
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/sketch"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -48,7 +48,7 @@ func (h *historian) advance(ctx context.Context, last evidence.Step, entry *evid
 		return step, func() {}, nil
 	}
 	step.Older = last.Newer
-	wanted := sketch.Differing(step.Older, step.Newer)
+	wanted := snapshots.Differing(step.Older, step.Newer)
 	restore, errs := fetch(ctx, wanted, [2]*state.State{step.Older, step.Newer}, [2]evidence.Source{last.Source, entry.Source})
 	return step, restore, cmp.Or(errs[:]...)
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/lockfile"
 )
@@ -30,13 +30,13 @@ func (g *gatherer) hashPackages(ctx context.Context, folder string) {
 	if !g.Needs.Verify || g.Lock == nil || ctx.Err() != nil && len(g.Errors) > 0 {
 		return
 	}
-	stores := []store{{driver.InstalledProviders(folder, g.Driver.Env), evidence.Installed}}
+	stores := []store{{terraform.InstalledProviders(folder, g.Driver.Env), evidence.Installed}}
 	for _, dir := range g.Mirrors {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			g.Fail(fmt.Errorf("the mirror %s is not a folder: check --mirror", dir))
 		}
 	}
-	for _, dir := range slices.Concat(g.Mirrors, driver.Mirrors(folder, g.Driver.Env)) {
+	for _, dir := range slices.Concat(g.Mirrors, terraform.Mirrors(folder, g.Driver.Env)) {
 		stores = append(stores, store{dir, evidence.Mirror})
 	}
 	if g.session != nil {

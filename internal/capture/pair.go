@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tfstrata/tfstrata/internal/capture/snapshots"
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/input"
-	"github.com/tfstrata/tfstrata/internal/sketch"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/state"
 )
 
@@ -29,8 +29,8 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 		default:
 		}
 	}
-	book := sketch.Book{Room: roomForDiffering}
-	pads := [2]*sketch.Pad{book.NewPad(), book.NewPad()}
+	book := snapshots.Book{Room: roomForDiffering}
+	pads := [2]*snapshots.Pad{book.NewPad(), book.NewPad()}
 	both(func(side int) {
 		requests[side].Needs = needs
 		stacks[side] = scanSketching(ctx, requests[side], pads[side])
@@ -44,7 +44,7 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 	if older.WholeState() == nil || newer.WholeState() == nil {
 		return stacks
 	}
-	wanted := sketch.Differing(older.State, newer.State)
+	wanted := snapshots.Differing(older.State, newer.State)
 	for side, stack := range stacks {
 		pads[side].Fill(stack.State, wanted[side])
 	}
@@ -59,7 +59,7 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 }
 
 // scanSketching is [Scan], but learns nothing from an object that the pad's book has met.
-func scanSketching(ctx context.Context, request Request, pad *sketch.Pad) *evidence.Stack {
+func scanSketching(ctx context.Context, request Request, pad *snapshots.Pad) *evidence.Stack {
 	g := newGatherer(request)
 	return g.scan(ctx, func(object *state.Object) bool {
 		scope := ""

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 )
 
@@ -23,11 +23,11 @@ func (g *gatherer) runPlans(ctx context.Context) {
 	}
 	local := len(g.Files.Plans) == 0 && !g.planRemotely(ctx)
 	if local && want != Normal && g.Refresh == nil {
-		g.Refresh = g.plan(ctx, driver.RefreshOnly)
+		g.Refresh = g.plan(ctx, terraform.RefreshOnly)
 	}
 	result := g.driftSoFar(ctx)
 	if local && g.Normal == nil && len(g.Errors) == 0 && (want == Normal || want == Both || want == Auto && needsNormalPlan(result)) {
-		g.Normal = g.plan(ctx, driver.Normal)
+		g.Normal = g.plan(ctx, terraform.Normal)
 		if g.Schemas == nil || g.Needs.Deep {
 			result = g.driftSoFar(ctx)
 		}
@@ -64,10 +64,10 @@ func (g *gatherer) driftSoFar(ctx context.Context) drift.Result {
 	return g.Drift()
 }
 
-func (g *gatherer) plan(ctx context.Context, mode driver.Mode) *drift.Plan {
+func (g *gatherer) plan(ctx context.Context, mode terraform.Mode) *drift.Plan {
 	saved, err := g.session.Plan(ctx, mode)
 	failed := !g.ok(err)
-	if failure, ok := errors.AsType[*driver.Error](err); ok {
+	if failure, ok := errors.AsType[*terraform.Error](err); ok {
 		for _, diagnostic := range failure.Diagnostics {
 			g.Diagnostics = append(g.Diagnostics, evidence.Diagnostic{Summary: diagnostic.Summary, Detail: diagnostic.Detail})
 		}
@@ -77,7 +77,7 @@ func (g *gatherer) plan(ctx context.Context, mode driver.Mode) *drift.Plan {
 	}
 	g.started = append(g.started, saved)
 	g.refreshCode()
-	plan := g.readPlanAs(saved.JSONPath, map[driver.Mode]string{driver.RefreshOnly: refreshFile, driver.Normal: normalFile}[mode])
+	plan := g.readPlanAs(saved.JSONPath, map[terraform.Mode]string{terraform.RefreshOnly: refreshFile, terraform.Normal: normalFile}[mode])
 	if plan != nil && failed {
 		plan.Errored = true // older versions do not write the flag
 	}

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/bundle"
-	"github.com/tfstrata/tfstrata/internal/git"
+	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/capture/git"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/driver"
-	"github.com/tfstrata/tfstrata/internal/planjson"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
 )
 
@@ -65,7 +65,7 @@ func (g *gatherer) localState(path string, plans func()) bool {
 
 func (g *gatherer) pullState(ctx context.Context) {
 	path, err := g.session.PullState(ctx)
-	if errors.Is(err, driver.ErrNoState) {
+	if errors.Is(err, terraform.ErrNoState) {
 		g.noState()
 		return
 	}

@@ -7,7 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfstrata/tfstrata/internal/driver"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/state"
@@ -55,7 +55,7 @@ func (s unmarkedState) learn(ctx context.Context, r *redact.Redactor) error {
 	if len(types) == 0 {
 		return nil
 	}
-	r.UseSchemas(driver.CachedSchemas(s.cacheDir, providers))
+	r.UseSchemas(terraform.CachedSchemas(s.cacheDir, providers))
 	if _, left := s.unknown(r); len(left) > 0 && s.ask != nil {
 		r.UseSchemas(s.ask())
 	}

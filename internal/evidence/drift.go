@@ -2,7 +2,7 @@ package evidence
 
 import (
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/config"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 

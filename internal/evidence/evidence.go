@@ -9,9 +9,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/config"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/integrity"

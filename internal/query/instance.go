@@ -3,9 +3,9 @@ package query
 import (
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/rawjson"
 	"github.com/tfstrata/tfstrata/internal/redact"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"github.com/tfstrata/tfstrata/internal/jq"
 	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/sys/jq"
 	"github.com/tfstrata/tfstrata/state"
 )
 

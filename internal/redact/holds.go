@@ -3,8 +3,8 @@ package redact
 import (
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/document"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/redact/document"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )

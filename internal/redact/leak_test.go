@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 func TestNoPartOfAReportLeaks(t *testing.T) {

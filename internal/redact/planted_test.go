@@ -3,7 +3,7 @@ package redact
 import (
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/tftest"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
 const plantings = 600

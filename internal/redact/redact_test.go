@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 const known = `hunter2 "&/ swordfish`

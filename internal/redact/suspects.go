@@ -5,9 +5,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/tfstrata/tfstrata/internal/document"
-	"github.com/tfstrata/tfstrata/internal/rawjson"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/redact/document"
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tfstrata/tfstrata/internal/document"
+	"github.com/tfstrata/tfstrata/internal/redact/document"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 

@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/rules"
 )
 
 // Moved returns a format that writes just the missing moved blocks. It names the

@@ -1,6 +1,6 @@
 package report
 
-import "github.com/tfstrata/tfstrata/internal/value"
+import "github.com/tfstrata/tfstrata/internal/tf/value"
 
 // Redacted stands in for a value that is withheld.
 const Redacted = "(sensitive)"

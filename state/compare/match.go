@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/rawjson"
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )

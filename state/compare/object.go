@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/rawjson"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unique"
 
-	"github.com/tfstrata/tfstrata/internal/rawjson"
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )

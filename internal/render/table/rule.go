@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tfstrata/tfstrata/internal/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 )
 
 // Rules lists rules, each with its severity and summary.

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/value"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 // Visible spells out control and formatting characters, so that users' text

@@ -1,0 +1,163 @@
+package refactor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/addr"
+	"github.com/tfstrata/tfstrata/state/order"
+)
+
+// merged is the graph that Terraform orders destroys by: for each resource, what
+// it depends on in state and in the code. A nil edge is known to state alone.
+type merged map[addr.Resource]map[addr.Resource]*config.Dependency
+
+// cycles looks for what makes a plan stop with "Error: Cycle". A plan that
+// succeeded has none.
+func (c *checker) cycles() {
+	if c.planned {
+		return
+	}
+	graph := c.cyclicPart()
+	refusedByTerraform := slices.ContainsFunc(c.Diagnostics, func(d evidence.Diagnostic) bool { return strings.HasPrefix(d.Summary, "Cycle") })
+	for len(graph) > 0 {
+		cycle := graph.shortestCycle()
+		if cycle == nil {
+			return
+		}
+		c.reportCycle(graph, cycle, refusedByTerraform)
+		graph.dropAround(cycle[0])
+	}
+}
+
+// cyclicPart returns the merged graph of the resources that lie on a cycle.
+func (c *checker) cyclicPart() merged {
+	graph := merged{}
+	link := func(from, to addr.Resource, edge *config.Dependency) {
+		if graph[from] == nil {
+			graph[from] = map[addr.Resource]*config.Dependency{}
+		}
+		if graph[from][to] == nil && from != to {
+			graph[from][to] = edge
+		}
+	}
+	var vertices []*state.Object
+	vertex := func(resource addr.Resource, dependencies []*addr.Resource) {
+		var module addr.ModuleInstance
+		for _, name := range resource.Module.Calls() {
+			module = module.Child(addr.Call{Name: name})
+		}
+		address := addr.Instance{Module: module, Mode: resource.Mode, Type: resource.Type, Name: resource.Name}
+		vertices = append(vertices, &state.Object{Address: address, Dependencies: dependencies})
+	}
+	for _, block := range c.Code.Resources() {
+		var dependencies []*addr.Resource
+		for _, dependency := range c.dependencies(block.Address) {
+			dependencies = append(dependencies, &dependency.On)
+		}
+		vertex(block.Address, dependencies)
+	}
+	for _, ch := range c.changes {
+		if ch.object != nil && ch.action != forget {
+			vertex(ch.address.Resource(), ch.object.Dependencies)
+		}
+	}
+	for _, step := range order.Destroy(vertices) {
+		if !step.Cyclic {
+			continue
+		}
+		from := step.Object.Address.Resource()
+		for _, dependency := range c.dependencies(from) {
+			link(from, dependency.On, &dependency)
+		}
+		for _, to := range step.Object.Dependencies {
+			link(from, *to, nil)
+		}
+	}
+	return graph
+}
+
+// shortestCycle searches breadth first from each resource, and returns the
+// resources of the shortest cycle in order.
+func (g merged) shortestCycle() (shortest []addr.Resource) {
+	for _, start := range slices.SortedFunc(maps.Keys(g), addr.Resource.Compare) {
+		if cycle := g.cycleThrough(start); cycle != nil && (shortest == nil || len(cycle) < len(shortest)) {
+			shortest = cycle
+		}
+		if len(shortest) == 2 {
+			break
+		}
+	}
+	return shortest
+}
+
+func (g merged) cycleThrough(start addr.Resource) []addr.Resource {
+	cameFrom := map[addr.Resource]addr.Resource{start: start}
+	for queue := []addr.Resource{start}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		if _, closes := g[at][start]; closes {
+			cycle := []addr.Resource{at}
+			for at != start {
+				at = cameFrom[at]
+				cycle = append(cycle, at)
+			}
+			slices.Reverse(cycle)
+			return cycle
+		}
+		for _, next := range slices.SortedFunc(maps.Keys(g[at]), addr.Resource.Compare) {
+			if _, seen := cameFrom[next]; !seen && g[next] != nil {
+				cameFrom[next], queue = at, append(queue, next)
+			}
+		}
+	}
+	return nil
+}
+
+// dropAround removes all that a resource leads to, so that one tangle is one finding.
+func (g merged) dropAround(resource addr.Resource) {
+	edges := g[resource]
+	delete(g, resource)
+	for next := range edges {
+		g.dropAround(next)
+	}
+}
+
+func (c *checker) reportCycle(graph merged, cycle []addr.Resource, refusedByTerraform bool) {
+	var at config.Pos
+	var edges []string
+	allConfigured, allGo := true, true
+	for i, from := range cycle {
+		to := cycle[(i+1)%len(cycle)]
+		origin := "recorded in state"
+		if edge := graph[from][to]; edge != nil {
+			origin, at = viaWords[edge.Via]+" at "+edge.Pos.String(), cmp.Or(at, edge.Pos)
+		} else {
+			allConfigured = false
+		}
+		allGo = allGo && slices.ContainsFunc(c.byResource[from], (*change).goes)
+		edges = append(edges, fmt.Sprintf("%s depends on %s (%s)", from, to, origin))
+	}
+	consequence := "Terraform merges these, finds no order, and stops with \"Error: Cycle\"."
+	certain := refusedByTerraform || allConfigured || allGo
+	if !certain {
+		consequence = "If the apply replaces all of them, which only a plan can tell, Terraform stops with \"Error: Cycle\"."
+	}
+	finding := c.report(rules.DestroyCycle, cycle[0], at, "%s. %s", strings.Join(edges, "; "), consequence)
+	finding.Related = report.Texts(cycle[1:])
+	if !certain {
+		finding.Severity = report.Warning
+	}
+	if allConfigured {
+		finding.Fix = "Take one of these dependencies out of the code."
+	}
+}
+
+var viaWords = map[config.Via]string{config.Reference: "a reference", config.DependsOnArg: "depends_on", config.ReplaceTrigger: "replace_triggered_by"}

@@ -1,0 +1,205 @@
+package refactor
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// doomed indexes the objects that are destroyed.
+type doomed struct {
+	byResource map[addr.Resource][]*change
+	// current holds all by their address, and moved those that a moved block
+	// took to another resource by their address before it.
+	current, moved instances
+	byID           map[string][]*change
+}
+
+// use is a sign that one destroyed object needs another.
+type use struct {
+	of  *change
+	how string
+}
+
+func (c *checker) lostOrder() {
+	d := doomed{map[addr.Resource][]*change{}, instances{}, instances{}, map[string][]*change{}}
+	var all []*change
+	for _, ch := range c.changes {
+		if !ch.goes() || ch.object == nil || ch.deposed != "" {
+			continue
+		}
+		all = append(all, ch)
+		resource := ch.address.Resource()
+		d.byResource[resource] = append(d.byResource[resource], ch)
+		if d.current.add(ch.address, ch); ch.previous.Resource() != resource {
+			d.moved.add(ch.previous, ch)
+		}
+		for _, name := range []string{"id", "arn"} {
+			if id, _ := ch.before[name].(string); id != "" && !timestamp.MatchString(id) && (name == "id" || id != ch.before["id"]) {
+				d.byID[id] = append(d.byID[id], ch)
+			}
+		}
+	}
+	reported := map[[2]addr.Resource]bool{}
+	for _, user := range all {
+		for _, u := range slices.Concat(d.movedAway(user), c.heldIDs(user, d), c.baseUses(user, d)) {
+			pair := [2]addr.Resource{user.address.Resource(), u.of.address.Resource()}
+			if pair[0] == pair[1] || reported[pair] || d.orders(user, u.of) || d.orders(u.of, user) {
+				continue
+			}
+			reported[pair] = true
+			finding := c.report(rules.LostDestroyOrder, user, c.position(user, ""),
+				"It uses %s (%s), but state does not record that. The apply destroys both, and %s does not wait for it.", u.of, u.how, u.of)
+			finding.Related = []string{u.of.String()}
+			finding.Fix = "Destroy it first, then apply the rest:\n" + c.command("destroy -target", user.String())
+		}
+	}
+}
+
+// instances finds, for a resource, one that an object can use.
+type instances map[within]*change
+
+// within is a resource, as far as it lies in one module instance.
+type within struct {
+	resource addr.Resource
+	module   addr.ModuleInstance
+}
+
+func (x instances) add(address addr.Instance, ch *change) {
+	for _, module := range append(modulesAround(address.Module), addr.ModuleInstance{}) {
+		if key := (within{address.Resource(), module}); x[key] == nil {
+			x[key] = ch
+		}
+	}
+}
+
+// nearest passes over those in other instances of a module that the user lies in.
+func (x instances) nearest(user addr.Instance, resource addr.Resource) *change {
+	var shared addr.ModuleInstance
+	for _, module := range modulesAround(user.Module) {
+		if module.Module().Contains(resource.Module) {
+			shared = module
+		}
+	}
+	return x[within{resource, shared}]
+}
+
+// movedAway finds recorded dependencies that a moved block has left dangling.
+func (d doomed) movedAway(user *change) (uses []use) {
+	if len(d.moved) == 0 {
+		return nil
+	}
+	for _, dependency := range user.object.Dependencies {
+		if moved := d.moved.nearest(user.previous, *dependency); moved != nil {
+			uses = append(uses, use{moved, fmt.Sprintf("its dependency still names the old address %s", dependency)})
+		}
+	}
+	return uses
+}
+
+// Objects that are made together share their timestamps, and a tag describes an
+// object without tying it to anything.
+var (
+	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d)`)
+	tagging   = regexp.MustCompile(`(?:^|_)(?:tags?|labels?|annotations)(?:_all)?$`)
+)
+
+func isTag(path addr.Path) bool {
+	return slices.ContainsFunc(path, func(step addr.Step) bool {
+		name, _ := step.Field()
+		return tagging.MatchString(name)
+	})
+}
+
+// heldIDs finds the ids of destroyed objects among an object's attributes.
+func (c *checker) heldIDs(user *change, d doomed) (uses []use) {
+	value.Leaves(user.before, func(path addr.Path, leaf any) {
+		text, _ := leaf.(string)
+		attribute := value.LastName(path[:1])
+		if text == "" || slices.Contains([]string{"id", "arn", "name"}, attribute) {
+			return
+		}
+		// Several objects share an id where they are facets of one; the first is the thing itself.
+		owners := d.byID[text]
+		if len(owners) == 0 || len(owners) > 32 || isTag(path) || slices.ContainsFunc(owners, func(owner *change) bool { return owner != user && records(user, owner) }) {
+			return
+		}
+		owner := slices.MinFunc(owners, func(a, b *change) int { return len(a.address.Type) - len(b.address.Type) })
+		sameKind := owner.address.Type == user.address.Type && text == user.before["id"]
+		if !sameKind && namesObject(value.LastName(path), text, owner.address.Type) && c.mayRefer(user, attribute, owner) {
+			uses = append(uses, use{owner, attribute + " holds its id"})
+		}
+	})
+	return uses
+}
+
+// mayRefer is false where a block of the user is at hand, and none has a reference
+// that could have brought it the owner's id. The owner's address proves nothing,
+// as state mv has changed it.
+func (c *checker) mayRefer(user *change, attribute string, owner *change) bool {
+	atBase, _ := c.baseBlock(user)
+	atHand := false
+	for block, code := range map[*config.Resource]*config.Tree{atBase: c.Base, c.block(user.address.Resource()): c.Code} {
+		if block == nil {
+			continue
+		}
+		// A reference cannot be followed through a module that is not loaded.
+		if atHand = true; len(code.Unloaded) > 0 || slices.ContainsFunc(code.Dependencies(block.Address), func(d config.Dependency) bool {
+			return d.Argument == attribute || d.On.Type == owner.address.Type
+		}) {
+			return true
+		}
+	}
+	return !atHand
+}
+
+// namesObject reports whether a text that equals an object's id is meant as that.
+// An id that is a plain word may be there by chance, unless the attribute says so.
+func namesObject(attribute, id, typeName string) bool {
+	words := strings.Split(attribute, "_")
+	last := strings.TrimSuffix(words[len(words)-1], "s")
+	return last == "id" || last == "arn" || strings.HasSuffix(typeName, "_"+last) || len(id) >= 7 && strings.ContainsAny(id, "0123456789-/:")
+}
+
+// baseUses finds what the object's block depended on at the base revision.
+func (c *checker) baseUses(user *change, d doomed) (uses []use) {
+	block, _ := c.baseBlock(user)
+	if block == nil || user.action != destroy {
+		return nil
+	}
+	for _, dependency := range c.Base.Dependencies(block.Address) {
+		if used := cmp.Or(d.current.nearest(user.address, dependency.On), d.moved.nearest(user.previous, dependency.On)); used != nil {
+			uses = append(uses, use{used, fmt.Sprintf("%s at %s in %s", viaWords[dependency.Via], dependency.Pos, c.BaseName)})
+		}
+	}
+	return uses
+}
+
+func records(user, used *change) bool {
+	resource := used.address.Resource()
+	return slices.ContainsFunc(user.object.Dependencies, func(dependency *addr.Resource) bool { return *dependency == resource })
+}
+
+// orders reports whether recorded dependencies lead from one object to another,
+// directly or through others that are destroyed.
+func (d doomed) orders(user, used *change) bool {
+	seen := map[addr.Resource]bool{}
+	for queue := []*change{user}; len(queue) > 0; queue = queue[1:] {
+		if records(queue[0], used) {
+			return true
+		}
+		for _, dependency := range queue[0].object.Dependencies {
+			if instances := d.byResource[*dependency]; len(instances) > 0 && !seen[*dependency] {
+				seen[*dependency], queue = true, append(queue, instances[0])
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,59 @@
+package refactor
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// missingProviders reports each provider configuration once, on its first object.
+func (c *checker) missingProviders() {
+	if c.planned {
+		return
+	}
+	var providers []state.Provider
+	orphans := map[state.Provider][]*change{}
+	for _, ch := range c.changes {
+		if ch.stored == nil || ch.action != destroy && ch.action != forget {
+			continue
+		}
+		if provider := *ch.stored.Provider; !c.Code.HasProviderConfig(provider.Module, provider.Source, provider.Alias) {
+			if orphans[provider] == nil {
+				providers = append(providers, provider)
+			}
+			orphans[provider] = append(orphans[provider], ch)
+		}
+	}
+	for _, provider := range providers {
+		c.missingProvider(provider, orphans[provider])
+	}
+}
+
+func (c *checker) missingProvider(provider state.Provider, orphans []*change) {
+	at := c.position(orphans[0], "")
+	name := path.Base(provider.Source)
+	if c.Base != nil && c.Base.Module(provider.Module) != nil {
+		module := c.Base.Module(provider.Module)
+		for _, block := range module.Providers {
+			if block.Alias == provider.Alias && path.Base(c.Base.ProviderSource(module, block.Name)) == path.Base(provider.Source) {
+				at, name = block.Pos, block.Name
+			}
+		}
+	}
+	names := report.Texts(orphans)
+	finding := c.report(rules.MissingProviderConfig, orphans[0], at,
+		"The provider configuration %s is gone from the code, but is needed to take %s out of state. Every plan fails until it is back.",
+		&provider, report.List(names, 5))
+	finding.Related = slices.Clone(names[1:])
+	alias := ""
+	if provider.Alias != "" {
+		alias = fmt.Sprintf("  alias = %q\n", provider.Alias)
+	}
+	finding.Fix = fmt.Sprintf("Put it back in %s with its earlier settings, apply, and delete it afterwards:\nprovider %q {\n%s}",
+		cmp.Or(provider.Module.String(), "the root module"), name, alias)
+}

@@ -1,0 +1,104 @@
+package refactor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// removedMasks reports the rules of the base revision that are gone and were
+// hiding something, and returns the paths that they hid.
+func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
+	exposed := map[addr.Instance][]addr.Path{}
+	atBase := c.baseEvaluators()
+	for _, ch := range c.changes {
+		base, instance := c.baseBlock(ch)
+		block := c.block(ch.address.Resource())
+		if base == nil || block == nil || len(base.Ignores) == 0 || ch.action != update && ch.action != replace {
+			continue
+		}
+		// A value that the base's code agrees with was not being masked: it is edited now.
+		deltas := slices.DeleteFunc(value.Differ{Opaque: func(p addr.Path) bool { return value.Flagged(ch.sensitive, p) }}.Diff(nil, ch.before, ch.after, nil), func(d value.Delta) bool {
+			agrees := func(e *config.Evaluator) bool {
+				was := e.ValueLike(instance, d.Path, d.Before)
+				return was.Status != config.Unknown && value.Equal(value.Overlay(was.JSON, d.Before, nil), d.Before, nil)
+			}
+			return len(d.Path) == 0 || d.Meaning != value.Changed || value.FlaggedWithin(ch.unknown, d.Path) || covers(block.Ignores, d.Path) ||
+				slices.ContainsFunc(atBase, agrees)
+		})
+		for _, rule := range base.Ignores {
+			var paths []addr.Path
+			for _, delta := range deltas {
+				if covers([]config.Ignore{rule}, delta.Path) && !slices.ContainsFunc(exposed[ch.address], delta.Path.Contains) {
+					paths = append(paths, delta.Path)
+				}
+			}
+			if len(paths) == 0 {
+				continue
+			}
+			exposed[ch.address] = append(exposed[ch.address], paths...)
+			finding := c.report(rules.MaskRemoved, ch, c.position(ch, "lifecycle"),
+				"At %s, ignore_changes had %s (%s), which is masking %s. Without it the apply %s the object to match the code.",
+				c.BaseName, rule.Text, rule.Pos, report.List(report.Texts(paths), 3), ch.action)
+			finding.Path = paths[0].String()
+			finding.Fix = "Put the actual value in the code, or keep ignoring it:\n" + ignoreLine(block, paths...)
+		}
+	}
+	return exposed
+}
+
+// baseEvaluators reads the base's variables both as the plan has them and as the base
+// does: a default or a tfvars file may have been edited too, or may not be in git.
+func (c *checker) baseEvaluators() []*config.Evaluator {
+	if c.Base == nil {
+		return nil
+	}
+	inputs := c.Inputs
+	inputs.Workspace = c.Workspace
+	return []*config.Evaluator{c.BaseEvaluator(), c.Base.Evaluator(inputs)}
+}
+
+func covers(entries []config.Ignore, path addr.Path) bool {
+	return slices.ContainsFunc(entries, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) })
+}
+
+// ignoreLine writes a block's ignore_changes with further paths.
+func ignoreLine(block *config.Resource, paths ...addr.Path) string {
+	var entries []string
+	if block != nil {
+		for _, rule := range block.Ignores {
+			entries = append(entries, rule.Text)
+		}
+	}
+	return "ignore_changes = [" + strings.Join(append(entries, report.Texts(paths)...), ", ") + "]"
+}
+
+func (c *checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
+	for _, d := range c.drifted() {
+		ch := c.at(d.Address)
+		if ch == nil || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
+			continue
+		}
+		undone := d.Next == drift.Reverts || d.Next == drift.Overwrites || d.Next == drift.Replaces
+		switch at := c.position(ch, value.LastName(d.Path[:min(1, len(d.Path))])); {
+		case d.Next == drift.Creates:
+			c.report(rules.DriftReverted, ch, at, "It was deleted outside Terraform, and this apply creates it again.").
+				Fix = "If it is meant to be gone, delete its block."
+		case d.Discarded:
+			c.report(rules.DriftReverted, ch, at, "%s was changed outside Terraform and is ignored, but this apply replaces the object and loses the value.", d.Path).
+				Path = d.Path.String()
+		case undone && (d.Class == drift.Unmasked || d.Class == drift.Unconfigured || d.Class == drift.UnknownClass):
+			finding := c.report(rules.DriftReverted, ch, at, "%s was changed outside Terraform, and this apply %s it.", d.Path, d.Next)
+			finding.Path = d.Path.String()
+			if block := c.block(d.Address.Resource()); block != nil && !covers(block.Ignores, d.Path) {
+				finding.Fix = "To keep the change, put it in the code, or ignore it:\n" + ignoreLine(block, d.Path)
+			}
+		}
+	}
+}

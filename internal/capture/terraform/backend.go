@@ -1,0 +1,199 @@
+package terraform
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclparse"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+const (
+	// stateFile names both the default local state and, in a data folder, the
+	// stub in which init records the backend.
+	stateFile    = "terraform.tfstate"
+	workspaceDir = "terraform.tfstate.d"
+)
+
+// backendStub is the backend as the last init configured it.
+type backendStub struct {
+	Type   string         `json:"type"`
+	Config map[string]any `json:"config"` // -backend-config included
+	Hash   uint64         `json:"hash"`   // of the block in the code alone
+}
+
+// readStub returns the zero stub if no backend is recorded.
+func readStub(data string) backendStub {
+	var file struct {
+		Backend backendStub `json:"backend"`
+	}
+	content, err := os.ReadFile(filepath.Join(data, stateFile))
+	if err != nil || json.Unmarshal(content, &file) != nil {
+		return backendStub{}
+	}
+	return file.Backend
+}
+
+// localHash returns the hash that init records for a local backend's block.
+func localHash(b Backend) uint64 {
+	optional := func(s string) cty.Value {
+		if s == "" {
+			return cty.NullVal(cty.String)
+		}
+		return cty.StringVal(s)
+	}
+	block := cty.ObjectVal(map[string]cty.Value{"path": optional(b.Path), "workspace_dir": optional(b.WorkspaceDir)})
+	return uint64(cty.TupleVal([]cty.Value{cty.StringVal(b.Type), block}).Hash())
+}
+
+// localBackend is where a local backend keeps its states. An empty setting
+// stands for the default.
+type localBackend struct {
+	stack              string
+	path, workspaceDir string
+}
+
+func (b localBackend) workspacesPath() string {
+	return under(b.stack, cmp.Or(b.workspaceDir, workspaceDir))
+}
+
+func (b localBackend) statePath(workspace string) string {
+	if workspace == defaultWorkspace {
+		return under(b.stack, cmp.Or(b.path, stateFile))
+	}
+	return filepath.Join(b.workspacesPath(), workspace, stateFile)
+}
+
+func (b *localBackend) set(name, value string) {
+	switch name {
+	case "path":
+		b.path = value
+	case "workspace_dir":
+		b.workspaceDir = value
+	}
+}
+
+// LocalState returns the workspace's state file, which may not exist. If ok is
+// false, only PullState can get the state. It starts no process.
+func (s *Session) LocalState() (path string, ok bool, err error) {
+	backend, ok, err := s.localBackend()
+	if !ok || err != nil {
+		return "", false, err
+	}
+	workspace := s.Workspace()
+	if err := requireWorkspace(workspace, backend.workspaces()); err != nil {
+		return "", false, err
+	}
+	return backend.statePath(workspace), true, nil
+}
+
+// localBackend reports false if the backend is remote, or if only Terraform can
+// tell where its files are.
+func (s *Session) localBackend() (localBackend, bool, error) {
+	code := s.opts.Backend
+	if !code.local() || code.Computed {
+		return localBackend{}, false, nil
+	}
+	stub := readStub(s.stackData)
+	if stub.Type != "" && stub.Type != code.Type {
+		s.noteBackendChanged()
+	}
+	backend := localBackend{stack: s.dir, path: code.Path, workspaceDir: code.WorkspaceDir}
+	switch {
+	case code.Type == "" && len(s.args.backendConfig) > 0:
+		s.note("Ignored -backend-config: the code declares no backend.")
+	case len(s.args.backendConfig) > 0:
+		// As in init, these replace whatever an earlier init was given.
+		err := backend.configure(s.args.backendConfig)
+		return backend, err == nil, err
+	case code.Type == "" || stub.Type != code.Type:
+	case stub.Hash == localHash(code):
+		for name, value := range stub.Config {
+			text, _ := value.(string)
+			backend.set(name, text)
+		}
+	case code.Path == "":
+		// The block has changed since init, or has a path that the caller cannot see.
+		return localBackend{}, false, nil
+	default:
+		s.noteBackendChanged()
+	}
+	return backend, true, nil
+}
+
+func (s *Session) noteBackendChanged() {
+	s.note("The backend has changed since the last init. The state is read from the one in the code, and is not migrated to it.")
+}
+
+// configure applies -backend-config arguments.
+func (b *localBackend) configure(items []string) error {
+	for _, item := range items {
+		if name, value, ok := strings.Cut(item, "="); ok {
+			b.set(name, value)
+			continue
+		}
+		values, err := readAssignments(item)
+		if err != nil {
+			return backendFileError(item)
+		}
+		for name, value := range values {
+			if text, err := convert.Convert(value, cty.String); err == nil && !text.IsNull() {
+				b.set(name, text.AsString())
+			}
+		}
+	}
+	return nil
+}
+
+func backendFileError(path string) error {
+	return &Error{
+		Cause: fmt.Sprintf("the backend configuration file %s is missing or malformed", path),
+		Fix:   "Give --backend-config either NAME=VALUE or a file of NAME = \"VALUE\" lines.",
+	}
+}
+
+// parseFile reads a file of either syntax.
+func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
+	if strings.HasSuffix(path, ".json") {
+		return hclparse.NewParser().ParseJSONFile(path)
+	}
+	return hclparse.NewParser().ParseHCLFile(path)
+}
+
+// readAssignments reads a file of constants, such as a variable file.
+func readAssignments(path string) (map[string]cty.Value, error) {
+	file, diags := parseFile(path)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	attributes, diags := file.Body.JustAttributes()
+	values := map[string]cty.Value{}
+	for name, attribute := range attributes {
+		var more hcl.Diagnostics
+		values[name], more = attribute.Expr.Value(nil)
+		diags = diags.Extend(more)
+	}
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	return values, nil
+}
+
+// initConfig returns the -backend-config that lets an init in the shadow tree,
+// from which the default state files are hidden, find the real ones.
+func (b localBackend) initConfig() []string {
+	var config []string
+	if path := b.statePath(defaultWorkspace); b.path != "" || exists(path) {
+		config = append(config, "path="+path)
+	}
+	if path := b.workspacesPath(); b.workspaceDir != "" || exists(path) {
+		config = append(config, "workspace_dir="+path)
+	}
+	return config
+}

@@ -1,0 +1,132 @@
+package terraform
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// under returns path as seen from dir.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// absolute returns path as seen from the process's working directory, or
+// unchanged if that directory is gone.
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// resolve returns the absolute form of path, with no links in it.
+func resolve(path string) (string, error) {
+	return filepath.EvalSymlinks(absolute(path))
+}
+
+// inside reports whether path is dir or lies below it.
+func inside(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// glob matches a pattern below dir, whose own name is not a pattern. It returns
+// slash-separated paths relative to dir.
+func glob(dir, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a malformed pattern
+	return names
+}
+
+func writeFile(path string, content []byte) error {
+	return writeStream(path, bytes.NewReader(content))
+}
+
+func writeStream(path string, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// copyIfPresent copies the small file name from one folder to another.
+func copyIfPresent(from, to, name string) error {
+	content, err := os.ReadFile(filepath.Join(from, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return writeFile(filepath.Join(to, name), content)
+}
+
+// linkOrCopy makes a folder appear at a second path. Links need a privilege on
+// Windows.
+func linkOrCopy(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	if os.Symlink(from, to) == nil {
+		return nil
+	}
+	return os.CopyFS(to, os.DirFS(from))
+}
+
+// publish lets fill create a file or folder under a temporary name, then moves
+// it to path, so that other sessions see all of it or none. It serves caches,
+// where a failure costs only time, so it reports none.
+func publish(path string, fill func(temp string) error) {
+	if os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+		return
+	}
+	dir, err := os.MkdirTemp(filepath.Dir(path), ".partial-")
+	if err != nil {
+		return
+	}
+	defer os.RemoveAll(dir)
+	if temp := filepath.Join(dir, "new"); fill(temp) == nil {
+		_ = os.Rename(temp, path)
+	}
+}
+
+func publishFile(path string, content []byte) {
+	publish(path, func(temp string) error { return writeFile(temp, content) })
+}
+
+// sink writes to a file and keeps its first error for Close. terraform-exec
+// stops reading a child's output when a write fails, which blocks the child.
+type sink struct {
+	file *os.File
+	err  error
+}
+
+func (s *sink) Write(p []byte) (int, error) {
+	if s.err == nil {
+		_, s.err = s.file.Write(p)
+	}
+	return len(p), nil
+}
+
+func (s *sink) Close() error { return errors.Join(s.err, s.file.Close()) }

@@ -1,0 +1,165 @@
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/internal/capture/hcp"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+const (
+	defaultHCPHost = "app.terraform.io"
+	forceLocal     = "TF_FORCE_LOCAL_BACKEND"
+)
+
+// hcpWorkspace is a workspace of HCP Terraform that is known to exist.
+type hcpWorkspace struct {
+	hcp.Workspace
+	hostname string
+	client   *hcp.Client
+}
+
+// findHCPWorkspace looks the workspace up before Terraform does, which creates one
+// that it cannot find. It does nothing where init has yet to select one.
+func (s *Session) findHCPWorkspace(ctx context.Context, at *site) error {
+	if !s.opts.Backend.onHCP() || at.hcp != nil {
+		return nil
+	}
+	settings, err := s.hcpSettings(at)
+	if err != nil {
+		return err
+	}
+	name := settings["name"]
+	if name == "" && s.workspace != defaultWorkspace {
+		name = settings["prefix"] + strings.TrimPrefix(s.workspace, settings["prefix"])
+	}
+	if name == "" {
+		return nil
+	}
+	defer s.step("Finding the workspace")()
+	found := &hcpWorkspace{hostname: cmp.Or(settings["hostname"], defaultHCPHost)}
+	if found.client, err = s.connect(ctx, found.hostname, settings["token"]); err != nil {
+		return err
+	}
+	found.Workspace, err = found.client.Workspace(ctx, settings["organization"], name)
+	if errors.Is(err, hcp.ErrNotFound) {
+		return &Error{
+			Cause: fmt.Sprintf("the workspace %q does not exist in the organization %q on %s, or the token cannot see it", name, settings["organization"], found.hostname),
+			Fix:   "Check the cloud or backend block, and --workspace. The token needs the workspace's read permission.",
+		}
+	}
+	if err != nil {
+		return hcpError(ctx, found.hostname, err)
+	}
+	found.Remote = found.Remote && s.env[forceLocal] == ""
+	at.hcp = found
+	return nil
+}
+
+// hcpSettings returns the settings that Terraform will use at a site.
+func (s *Session) hcpSettings(at *site) (map[string]string, error) {
+	backend, settings := s.opts.Backend, map[string]string{}
+	if stub := readStub(at.data); backend.Type == "remote" && stub.Type == "remote" {
+		value.Leaves(stub.Config, func(path addr.Path, leaf any) {
+			settings[value.LastName(path)], _ = leaf.(string)
+		})
+		return settings, nil
+	}
+	if backend.Computed {
+		return nil, &Error{
+			Cause: "the settings of the cloud or backend block cannot be worked out, so the workspace cannot be looked up",
+			Fix:   "Set the variables that they use with --var or --var-file, or pass --offline with --state and --plan.",
+		}
+	}
+	maps.Copy(settings, backend.Settings)
+	if backend.Type == "cloud" {
+		settings["hostname"] = cmp.Or(settings["hostname"], s.env["TF_CLOUD_HOSTNAME"])
+		settings["organization"] = cmp.Or(settings["organization"], s.env["TF_CLOUD_ORGANIZATION"])
+	} else if err := configureRemote(settings, s.args.backendConfig); err != nil {
+		return nil, err
+	}
+	if settings["organization"] == "" {
+		return nil, &Error{
+			Cause: "the cloud or backend block names no organization",
+			Fix:   "Set TF_CLOUD_ORGANIZATION for a cloud block, or give --backend-config for a remote backend.",
+		}
+	}
+	return settings, nil
+}
+
+// configureRemote applies -backend-config arguments to a remote backend.
+func configureRemote(settings map[string]string, items []string) error {
+	for _, item := range items {
+		if name, text, ok := strings.Cut(item, "="); ok {
+			settings[name] = text
+		} else if diags := readRemoteFile(settings, item); diags.HasErrors() {
+			return backendFileError(item)
+		}
+	}
+	return nil
+}
+
+func readRemoteFile(settings map[string]string, path string) hcl.Diagnostics {
+	file, diags := parseFile(path)
+	if diags.HasErrors() {
+		return diags
+	}
+	workspaces := readTexts(settings, file.Body, "hostname", "organization", "token")
+	for _, block := range workspaces { // it replaces the code's block whole
+		delete(settings, "name")
+		delete(settings, "prefix")
+		readTexts(settings, block.Body, "name", "prefix")
+	}
+	return nil
+}
+
+// readTexts reads some constant arguments, and returns the workspaces blocks
+// beside them. It is for init to complain of what is malformed.
+func readTexts(settings map[string]string, body hcl.Body, names ...string) hcl.Blocks {
+	schema := &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "workspaces"}}}
+	for _, name := range names {
+		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name})
+	}
+	content, _, _ := body.PartialContent(schema)
+	for name, attribute := range content.Attributes {
+		if text, _ := attribute.Expr.Value(nil); text.Type() == cty.String && text.IsKnown() && !text.IsNull() {
+			settings[name] = text.AsString()
+		}
+	}
+	return content.Blocks
+}
+
+func (s *Session) connect(ctx context.Context, hostname, token string) (*hcp.Client, error) {
+	config := s.env.cliConfig(s.dir)
+	if token == "" {
+		var err error
+		if token, err = s.hostToken(ctx, config, hostname); err != nil {
+			return nil, err
+		}
+	}
+	client, err := hcp.Connect(ctx, hostname, config.within("host", hostname, "services").text("tfe.v2"), token)
+	if err != nil {
+		return nil, hcpError(ctx, hostname, err)
+	}
+	return client, nil
+}
+
+func hcpError(ctx context.Context, hostname string, err error) error {
+	if ctx.Err() != nil {
+		return stoppedError("", ctx.Err())
+	}
+	fix := "Check the hostname in the cloud or backend block, and that the host can be reached."
+	if errors.Is(err, hcp.ErrToken) {
+		fix = fixToken(hostname)
+	}
+	return &Error{Cause: fmt.Sprintf("%s cannot be read: %v", hostname, err), Fix: fix, err: err}
+}

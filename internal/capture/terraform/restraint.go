@@ -1,0 +1,58 @@
+package terraform
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// restraints returns the settings without which a backend writes while it is
+// read, whatever -lock says.
+func (s *Session) restraints(backend string) map[string]bool {
+	switch {
+	case backend == "pg": // creates what it lacks, and so fails for a role that may only read
+		return map[string]bool{"skip_schema_creation": true, "skip_table_creation": true, "skip_index_creation": true}
+	case backend == "consul" && !s.opts.Lock: // locks a workspace in order to open it
+		return map[string]bool{"lock": false}
+	default:
+		return nil
+	}
+}
+
+// restraintConfig returns the restraints as -backend-config, for an init that has no stub.
+func (s *Session) restraintConfig() (config []string) {
+	restraints := s.restraints(s.opts.Backend.Type)
+	for _, name := range slices.Sorted(maps.Keys(restraints)) {
+		config = append(config, name+"="+strconv.FormatBool(restraints[name]))
+	}
+	return config
+}
+
+// copyStub copies the stack's backend stub, with the restraints added. Terraform
+// cannot tell them from the -backend-config of an earlier init.
+func (s *Session) copyStub(data string) error {
+	stub := readStub(s.stackData)
+	restraints := s.restraints(stub.Type)
+	if restraints == nil || stub.Config == nil {
+		return copyIfPresent(s.stackData, data, stateFile)
+	}
+	for name, on := range restraints {
+		stub.Config[name] = on
+	}
+	content, err := os.ReadFile(filepath.Join(s.stackData, stateFile))
+	var file map[string]any
+	if err == nil {
+		err = json.Unmarshal(content, &file)
+	}
+	if err == nil {
+		file["backend"] = stub
+		content, err = json.Marshal(file)
+	}
+	if err != nil {
+		return err
+	}
+	return writeFile(filepath.Join(data, stateFile), content)
+}

@@ -1,0 +1,181 @@
+package terraform
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+const (
+	markerVariable = "TFSTRATA_SESSION"
+	// patience is how long a cancelled process gets between two signals.
+	patience = time.Second
+	// interrupts is how many times patience runs out before it is killed.
+	interrupts = 4
+	// maxTempPath leaves room for a provider's socket, whose path cannot exceed
+	// about a hundred bytes.
+	maxTempPath = 80
+)
+
+// command is one run of the binary.
+type command struct {
+	name string // such as "state pull"
+	// flags travel in the environment. That keeps values out of the process
+	// list and in order, and reaches flags that terraform-exec lacks.
+	flags  []string
+	env    environment
+	stdout io.Writer
+	call   func(*tfexec.Terraform) error
+}
+
+// run runs a command, and explains its failure.
+func (s *Session) run(ctx context.Context, at *site, cmd command) error {
+	if err := ctx.Err(); err != nil {
+		return stoppedError(cmd.name, err)
+	}
+	tf, err := s.handle(at, cmd)
+	if err != nil {
+		return err
+	}
+	// The handle would otherwise copy every later command's output there too.
+	tf.SetStdout(cmd.stdout)
+	result := make(chan error, 1)
+	go func() {
+		defer func() {
+			if r := recover(); r != nil {
+				result <- fmt.Errorf("terraform-exec panicked: %v", r)
+			}
+		}()
+		result <- cmd.call(tf)
+	}()
+	select {
+	case err = <-result:
+		if err == nil {
+			return nil
+		}
+		signalSession(s.marker, os.Kill) // the providers of a Terraform that crashed
+		// terraform-exec's own error can panic when printed after a cancellation.
+		if ctx.Err() == nil {
+			return s.failure(cmd.name, parseText(err.Error()))
+		}
+	case <-ctx.Done():
+		if !s.stop(result) {
+			delete(s.handles, at.work)
+			return s.killedError(cmd.name, ctx.Err())
+		}
+	}
+	return stoppedError(cmd.name, ctx.Err())
+}
+
+// handle returns terraform-exec, set up for a command. It is reused because each
+// new one asks for the version again.
+func (s *Session) handle(at *site, cmd command) (*tfexec.Terraform, error) {
+	if s.closed {
+		return nil, errClosed
+	}
+	tf, ok := s.handles[at.work]
+	if !ok {
+		path, err := s.findBinary()
+		if err != nil {
+			return nil, err
+		}
+		if tf, err = tfexec.NewTerraform(at.work, path); err != nil {
+			return nil, err
+		}
+		// This backs up stop, and fails only on Windows, which kills at once.
+		_ = tf.SetWaitDelay((interrupts + 1) * patience)
+		s.handles[at.work] = tf
+	}
+	// SetEnv refuses TF_VAR_* and TF_CLI_ARGS*, but keeps the map that it is given.
+	env := map[string]string{}
+	if err := tf.SetEnv(env); err != nil {
+		return nil, err
+	}
+	maps.Copy(env, s.childEnv(at, cmd))
+	return tf, nil
+}
+
+func (s *Session) childEnv(at *site, cmd command) environment {
+	env := maps.Clone(s.inherited)
+	maps.Copy(env, cmd.env)
+	env["TF_DATA_DIR"] = at.data
+	env["CHECKPOINT_DISABLE"] = "1"
+	env[markerVariable] = s.marker
+	if len(cmd.flags) > 0 {
+		env[cliArgs+"_"+strings.ReplaceAll(cmd.name, " ", "_")] = joinWords(cmd.flags)
+	}
+	// A killed process leaves its sockets and downloads where Close finds them.
+	if len(s.scratch) <= maxTempPath {
+		env["TMPDIR"] = s.scratch
+	}
+	return env
+}
+
+// stop ends a cancelled command and all that it started, and reports whether it
+// went willingly. terraform-exec has sent one interrupt, on which Terraform
+// waits for its providers; on a second it abandons them, but still unlocks.
+func (s *Session) stop(result <-chan error) (willing bool) {
+	for n := 1; !willing && n <= interrupts; n++ {
+		if willing = arrives(result); !willing && n < interrupts {
+			signalSession(s.marker, os.Interrupt)
+		}
+	}
+	signalSession(s.marker, os.Kill)
+	if !willing {
+		// A process that escaped may hold the output open for ever.
+		arrives(result)
+	}
+	return willing
+}
+
+func arrives(result <-chan error) bool {
+	select {
+	case <-result:
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+// signalSession signals every process that a session started, however indirectly.
+// After a kill it waits for them to go, and catches any forked meanwhile.
+func signalSession(marker string, sig os.Signal) {
+	deadline := time.Now().Add(patience)
+	for signalMarked(markerVariable+"="+marker, sig) && sig == os.Kill && time.Now().Before(deadline) {
+		time.Sleep(patience / 100)
+	}
+}
+
+// capture runs a command and returns the scratch file that holds its output.
+func (s *Session) capture(ctx context.Context, at *site, cmd command) (string, error) {
+	return s.save(func(file io.Writer) error {
+		cmd.stdout = file
+		return s.run(ctx, at, cmd)
+	})
+}
+
+// save returns a scratch file that holds what write gave it.
+func (s *Session) save(write func(io.Writer) error) (string, error) {
+	dir, err := s.newFolder("out-")
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "output.json")
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return "", scratchError(err)
+	}
+	out := &sink{file: file}
+	if err := write(out); err != nil {
+		file.Close()
+		return "", err
+	}
+	return path, scratchError(out.Close())
+}

@@ -1,0 +1,161 @@
+package terraform
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+const schemasDir = "schemas"
+
+// builtIn is the provider that is part of the binary, and so in no lock file.
+var builtIn = lockedProvider{Address: "terraform.io/builtin/terraform"}
+
+// schemas is the output of providers schema -json, split by provider.
+type schemas struct {
+	FormatVersion string                     `json:"format_version"`
+	Providers     map[string]json.RawMessage `json:"provider_schemas"`
+}
+
+// Schema returns the scratch file with the output of providers schema -json. If
+// every locked provider's schema is cached, it starts no process.
+func (s *Session) Schema(ctx context.Context) (path string, err error) {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	cache, usable := s.schemaCache()
+	if usable && s.lockCoversProviders(cache.lock) {
+		if content, ok := cache.load(); ok {
+			dir, err := s.newFolder("schema-")
+			if err != nil {
+				return "", err
+			}
+			path = filepath.Join(dir, "schema.json")
+			return path, scratchError(writeFile(path, content))
+		}
+	}
+	err = s.prepared(ctx, func() (err error) {
+		path, err = s.askSchema(ctx, s.site, s.earlyVars())
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	if usable {
+		cache.store(path, readLock(s.site.work))
+		s.cacheBuiltIn(ctx, cache)
+	}
+	return path, nil
+}
+
+func (s *Session) askSchema(ctx context.Context, at *site, flags []string) (string, error) {
+	defer s.step("Reading provider schemas")()
+	return s.capture(ctx, at, command{name: "providers schema", flags: flags, call: func(tf *tfexec.Terraform) error {
+		_, err := tf.ProvidersSchema(ctx)
+		return err
+	}})
+}
+
+// lockCoversProviders reports false once an init has shown that the stack needs
+// providers or versions other than the locked ones.
+func (s *Session) lockCoversProviders(lock providerLock) bool {
+	if s.site == nil {
+		return true
+	}
+	for _, used := range readLock(s.site.work) {
+		if locked, ok := lock.find(used.Address); !ok || locked.Version != used.Version {
+			return false
+		}
+	}
+	return true
+}
+
+// cacheBuiltIn completes the cache after a stack that does not use the built-in
+// provider. Nothing tells, without a process, whether the next stack does. It
+// asks in a folder of its own, where no plugin starts, and once for each binary.
+func (s *Session) cacheBuiltIn(ctx context.Context, cache schemaCache) {
+	if exists(cache.path(builtIn)) {
+		return
+	}
+	dir, err := s.newFolder("builtin-")
+	if err != nil || writeFile(filepath.Join(dir, "main.tf"), []byte(`data "terraform_remote_state" "any" {}`)) != nil {
+		return
+	}
+	if path, err := s.askSchema(ctx, &site{work: dir, data: dir}, nil); err == nil {
+		cache.store(path, nil)
+	}
+}
+
+// schemaCache keeps one file for each provider, so that stacks share them.
+type schemaCache struct {
+	dir    string
+	binary string // what a schema shows depends on the binary that printed it
+	lock   providerLock
+}
+
+func (s *Session) schemaCache() (schemaCache, bool) {
+	lock := readLock(s.dir)
+	if len(lock) == 0 || s.cacheDir() == "" || s.env.overridesProviders(s.dir) {
+		return schemaCache{}, false
+	}
+	path, err := s.findBinary()
+	if err != nil {
+		return schemaCache{}, false
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return schemaCache{}, false
+	}
+	binary := fmt.Sprintf("%s %d %d", path, info.Size(), info.ModTime().UnixNano())
+	return schemaCache{dir: filepath.Join(s.cacheDir(), schemasDir), binary: binary, lock: lock}, true
+}
+
+func (c schemaCache) path(p lockedProvider) string {
+	return filepath.Join(c.dir, digest(c.binary, p.key())+".json")
+}
+
+func (c schemaCache) providers() providerLock { return append(providerLock{builtIn}, c.lock...) }
+
+// load joins the cached schemas, if all of them are there and sound.
+func (c schemaCache) load() ([]byte, bool) {
+	all := schemas{Providers: map[string]json.RawMessage{}}
+	for _, p := range c.providers() {
+		one, ok := readSchemas(c.path(p))
+		if !ok || one.Providers[p.Address] == nil {
+			return nil, false
+		}
+		all.FormatVersion = one.FormatVersion
+		maps.Copy(all.Providers, one.Providers)
+	}
+	content, err := json.Marshal(all)
+	return content, err == nil
+}
+
+// store caches the schemas in a file that came from the providers in used.
+func (c schemaCache) store(path string, used providerLock) {
+	all, ok := readSchemas(path)
+	if !ok {
+		return
+	}
+	for _, p := range c.providers() {
+		ran, _ := used.find(p.Address)
+		if all.Providers[p.Address] == nil || ran.Version != p.Version {
+			continue
+		}
+		one := schemas{all.FormatVersion, map[string]json.RawMessage{p.Address: all.Providers[p.Address]}}
+		if content, err := json.Marshal(one); err == nil {
+			publishFile(c.path(p), content)
+		}
+	}
+}
+
+func readSchemas(path string) (schemas, bool) {
+	var all schemas
+	content, err := os.ReadFile(path)
+	ok := err == nil && json.Unmarshal(content, &all) == nil
+	return all, ok
+}

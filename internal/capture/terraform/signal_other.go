@@ -1,0 +1,9 @@
+//go:build !linux && !darwin
+
+package terraform
+
+import "os"
+
+// signalMarked finds nothing where the environments of other processes cannot
+// be read. There, only terraform-exec's own signals end a command.
+func signalMarked(string, os.Signal) bool { return false }

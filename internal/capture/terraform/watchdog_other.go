@@ -1,0 +1,5 @@
+//go:build !linux
+
+package terraform
+
+func startWatchdog(_, _ string) (dismiss func()) { return func() {} }

@@ -1,0 +1,154 @@
+// Package fleet finds many stacks, runs them side by side, and joins the results.
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+)
+
+// Filter chooses among the stacks that are found. A pattern names a folder and
+// all below it, by its path as printed or from the folder that is searched.
+type Filter struct {
+	Include, Exclude []string
+	// Excludes may be nil.
+	Excludes func(dir string) bool
+}
+
+// Check reports a pattern that is not one.
+func (f Filter) Check() error {
+	for _, pattern := range slices.Concat(f.Include, f.Exclude) {
+		if !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf("%q is not a pattern: write a folder such as envs/prod or envs/*", pattern)
+		}
+	}
+	return nil
+}
+
+func (f Filter) admits(c candidate) bool {
+	matches := func(pattern string) bool {
+		pattern = filepath.ToSlash(filepath.Clean(pattern)) + "/**"
+		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(c.dir)) || doublestar.MatchUnvalidated(pattern, c.relative)
+	}
+	return (len(f.Include) == 0 || slices.ContainsFunc(f.Include, matches)) && !slices.ContainsFunc(f.Exclude, matches) &&
+		(f.Excludes == nil || !f.Excludes(c.dir))
+}
+
+// candidate is a folder that holds code, or that could not be read.
+type candidate struct {
+	dir, relative string
+	terragrunt    bool
+	// linked is set where a link leads to the folder.
+	linked bool
+	// applied is set where the folder has a backend or a state of its own.
+	applied bool
+}
+
+// Discover returns the root modules under some folders, in order. A folder that
+// cannot be read or parsed counts as one, so that it fails in the open.
+func Discover(roots []string, filter Filter) (stacks []string, skipped []report.Skipped, err error) {
+	d := discovery{called: map[string]bool{}, seen: map[string]bool{}}
+	for _, root := range roots {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			return nil, nil, fmt.Errorf("%s is not a folder: --recursive searches folders for root modules", root)
+		}
+		d.walk(filepath.Clean(root), ".")
+	}
+	for _, c := range d.candidates {
+		name := filepath.ToSlash(c.dir)
+		switch {
+		case !filter.admits(c):
+		case c.linked && (d.seen[realPath(c.dir)] || d.called[realPath(c.dir)]):
+		case c.linked:
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a link to a folder that was not searched: give it as a target of its own"})
+		case c.terragrunt:
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a Terragrunt unit: run `terragrunt plan -out=p` and " +
+				"`terragrunt show -json p > plan.json` there, then `tfstrata drift plan.json`"})
+		case c.applied:
+			stacks = append(stacks, c.dir)
+		case d.called[realPath(c.dir)]:
+		case slices.Contains(strings.Split(c.relative, "/"), "modules"):
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it looks like a child module: it lies under modules/ and has no backend or state"})
+		default:
+			stacks = append(stacks, c.dir)
+		}
+	}
+	return stacks, skipped, nil
+}
+
+type discovery struct {
+	candidates []candidate
+	// called holds the folders that some module block names, and seen those that
+	// were walked, both by their real path.
+	called, seen map[string]bool
+}
+
+func realPath(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	full, _ := filepath.Abs(dir) // it is only compared
+	return full
+}
+
+// walk follows no link, and passes over hidden folders, where all caches lie.
+func (d *discovery) walk(dir, relative string) {
+	if d.seen[realPath(dir)] {
+		return
+	}
+	d.seen[realPath(dir)] = true
+	entries, err := os.ReadDir(dir)
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	c := candidate{dir: dir, relative: relative, applied: has("terraform.tfstate") || has("terraform.tfstate.d")}
+	c.terragrunt = has("terragrunt.hcl") || has("terragrunt.hcl.json") || has("terragrunt.stack.hcl")
+	if has(bundle.FactsName) && has("manifest.sha256") {
+		return
+	}
+	if err != nil || c.terragrunt || d.inspect(&c) {
+		d.candidates = append(d.candidates, c)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		child := candidate{dir: filepath.Join(dir, name), relative: strings.TrimPrefix(relative+"/"+name, "./"), linked: entry.Type() == fs.ModeSymlink}
+		switch {
+		case strings.HasPrefix(name, ".") || name == "node_modules" || name == "terraform.tfstate.d":
+		case entry.IsDir():
+			d.walk(child.dir, child.relative)
+		case child.linked && holdsCode(child.dir):
+			d.candidates = append(d.candidates, child)
+		}
+	}
+}
+
+func holdsCode(dir string) bool {
+	entries, _ := os.ReadDir(dir) // it may be a file, or gone
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return config.IsCode(entry.Name()) })
+}
+
+// inspect notes what a folder's code calls, and reports whether it has code.
+func (d *discovery) inspect(c *candidate) bool {
+	// A stack with any .tofu file is run with OpenTofu, and the others read alike.
+	code, err := config.Load(config.Dir(c.dir, ""), config.Options{Tofu: true})
+	if err != nil {
+		return !errors.Is(err, config.ErrNoCode)
+	}
+	c.applied = c.applied || code.Root.Backend.Type != ""
+	for _, module := range code.Modules() {
+		if module != code.Root {
+			d.called[realPath(filepath.Join(c.dir, module.Dir))] = true
+		}
+	}
+	return true
+}

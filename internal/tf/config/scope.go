@@ -1,0 +1,236 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tfstrata/tfstrata/internal/tf/config/funcs"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// scope evaluates expressions in one module instance.
+type scope struct {
+	evaluator *Evaluator
+	module    *Module
+	address   addr.ModuleInstance
+	// parent is nil for the root. Otherwise repetition is the count or each of the call.
+	parent     *scope
+	repetition bindings
+
+	values     map[string]result
+	expansions map[*block]*expansion
+	children   map[addr.Call]*scope
+}
+
+// bindings are the names that a block adds: count, each and iterators.
+type bindings map[string]result
+
+func (e *Evaluator) newScope(module *Module) *scope {
+	return &scope{evaluator: e, module: module, values: map[string]result{}, expansions: map[*block]*expansion{}, children: map[addr.Call]*scope{}}
+}
+
+// once remembers a named value. One that refers to itself is unknown.
+func (s *scope) once(name string, compute func() result) result {
+	if r, ok := s.values[name]; ok {
+		return r
+	}
+	s.values[name] = unknown(name + " refers to itself")
+	s.values[name] = guard(compute)
+	return s.values[name]
+}
+
+// eval evaluates an expression. Whatever cannot be known is given to HCL as an
+// unknown value and never as an error, which try and can would swallow.
+func (s *scope) eval(expr hcl.Expression, bound bindings) result {
+	if expr == nil {
+		return unknown("it is not declared")
+	}
+	var r result
+	uses := s.evaluator.usage(expr)
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: map[string]function.Function{}}
+	for _, name := range uses.functions {
+		f, ok := funcs.Lookup(name)
+		if !ok {
+			r.use(unknown("calls " + name + "()"))
+		}
+		ctx.Functions[name] = f
+	}
+	for _, ref := range uses.references {
+		root := ref.path[0].Attr
+		if _, done := ctx.Variables[root]; !done {
+			ctx.Variables[root] = r.use(s.namespace(root, uses.references, bound))
+		}
+	}
+	value, diags := expr.Value(ctx)
+	switch {
+	case diags.HasErrors():
+		return failure(expr)
+	case r.why == nil || value.IsWhollyKnown():
+		return known(value)
+	}
+	return r.with(value)
+}
+
+// namespace returns the object behind a name such as var or local, with only
+// the members that refs use.
+func (s *scope) namespace(root string, refs []reference, bound bindings) result {
+	if r, ok := bound[root]; ok {
+		return r
+	}
+	var r result
+	object := map[string]cty.Value{}
+	for _, ref := range refs {
+		if ref.path[0].Attr == root {
+			object[field(ref.path, 1)] = r.use(s.lookup(ref, refs))
+		}
+	}
+	if !slices.Contains(staticNamespaces, root) {
+		return r.with(s.resources(root, refs))
+	}
+	if _, whole := object[""]; whole {
+		return r.with(cty.DynamicVal)
+	}
+	return r.with(cty.ObjectVal(object))
+}
+
+var staticNamespaces = []string{"var", "local", "module", "path", "terraform", "tofu"}
+
+func (s *scope) lookup(ref reference, all []reference) result {
+	root, name := ref.path[0].Attr, field(ref.path, 1)
+	switch {
+	case root == "var" && s.module.variables[name] != nil:
+		return s.variable(s.module.variables[name])
+	case root == "local" && s.module.locals[name] != nil:
+		return s.local(name)
+	case root == "module" && s.module.Calls[name] != nil:
+		return s.outputs(s.module.Calls[name], all)
+	case root == "path" && name == "module":
+		return known(cty.StringVal(s.module.Dir))
+	case root == "path" && name == "root":
+		return known(cty.StringVal("."))
+	case (root == "terraform" || root == "tofu") && name == "workspace" && s.evaluator.workspace != "":
+		return known(cty.StringVal(s.evaluator.workspace))
+	}
+	// Keys are left out: they are values, and may be secret.
+	names := slices.DeleteFunc(slices.Clone(ref.path), func(step addr.Step) bool { return step.Attr == "" })
+	return unknown("refers to " + names.String())
+}
+
+func (s *scope) local(name string) result {
+	return s.once("local."+name, func() result { return s.eval(s.module.locals[name], nil) })
+}
+
+func (s *scope) variable(v *variable) result {
+	return s.once("var."+v.name, func() result {
+		r := unknown(fmt.Sprintf("refers to var.%s, which has no value", v.name))
+		values := s.given(v)
+		if len(values) > 0 {
+			r = values[len(values)-1]
+		}
+		nullable := v.block.expr("nullable") == nil || isTrue(v.block.expr("nullable"))
+		switch {
+		case !v.required && (len(values) == 0 || !nullable && r.value.IsNull()):
+			r = constant(v.block.expr("default"))
+		case !nullable && r.value.IsNull():
+			r = invalidValue(v.name)
+		}
+		return typed(r, v.block).secretIf(v.secret)
+	})
+}
+
+// given returns the values given for a variable, the winner last.
+func (s *scope) given(v *variable) []result {
+	if s.parent == nil {
+		return s.evaluator.given[v.name]
+	}
+	if expr := s.module.Call.block.expr(v.name); expr != nil {
+		return []result{s.parent.eval(expr, s.repetition)}
+	}
+	return nil
+}
+
+func (s *scope) output(name string) result {
+	return s.once("output."+name, func() result {
+		o := s.module.Outputs[name]
+		if o == nil {
+			return unknown(fmt.Sprintf("refers to %s.%s, which is not declared", s.module.Address, name))
+		}
+		return typed(s.eval(o.block.expr("value"), nil), o.block).secretIf(o.secret)
+	})
+}
+
+// bareCollections are the types that old code names without an element type.
+var bareCollections = map[string]cty.Type{"list": cty.List(cty.DynamicPseudoType), "map": cty.Map(cty.DynamicPseudoType)}
+
+// typed converts a value to the type that a block declares, if any.
+func typed(r result, b *block) result {
+	declared := b.expr("type")
+	if declared == nil || !r.value.IsKnown() {
+		return r
+	}
+	value := r.value
+	want, ok := bareCollections[hcl.ExprAsKeyword(declared)]
+	if !ok {
+		constraint, defaults, diags := typeexpr.TypeConstraintWithDefaults(declared)
+		if diags.HasErrors() {
+			return failure(declared)
+		}
+		if want = constraint; defaults != nil && !value.IsNull() {
+			value = defaults.Apply(value)
+		}
+	}
+	value, err := convert.Convert(value, want)
+	if err != nil {
+		return unknown(fmt.Sprintf("a value does not fit the type at %s", posOf(declared.Range())))
+	}
+	return r.with(value)
+}
+
+// outputs returns the value of module.NAME. It holds only the outputs that
+// refs use, as two modules may each use some output of the other.
+func (s *scope) outputs(call *Call, refs []reference) result {
+	if call.module == nil {
+		return unknown(fmt.Sprintf("refers to %s, which is not loaded", call.Address))
+	}
+	var names []string
+	for _, ref := range refs {
+		if ref.path[0].Attr != "module" || field(ref.path, 1) != call.block.labels[0] {
+			continue
+		}
+		if name, _ := ref.member(2, call.Repeat); name != "" {
+			names = append(names, name)
+		} else {
+			names = slices.AppendSeq(names, maps.Keys(call.module.Outputs))
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return s.once(fmt.Sprint(call.Address, names), func() result {
+		return s.expand(call.block).collect(func(key addr.Key) result {
+			var r result
+			object := map[string]cty.Value{}
+			for _, name := range names {
+				object[name] = r.use(s.child(call, key).output(name))
+			}
+			return r.with(cty.ObjectVal(object))
+		})
+	})
+}
+
+// child returns the scope of one instance of a loaded call.
+func (s *scope) child(call *Call, key addr.Key) *scope {
+	step := addr.Call{Name: call.block.labels[0], Key: key}
+	if s.children[step] == nil {
+		child := s.evaluator.newScope(call.module)
+		child.address, child.parent, child.repetition = s.address.Child(step), s, s.expand(call.block).bindings(key)
+		s.children[step] = child
+	}
+	return s.children[step]
+}

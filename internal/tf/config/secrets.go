@@ -1,0 +1,108 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Secret is a value that the code treats as sensitive as a whole.
+type Secret struct {
+	// Name is that of the variable, local, output or member.
+	Name string
+	// JSON has null for what is not known.
+	JSON any
+}
+
+// Secrets returns, sorted, every value given for a sensitive or ephemeral
+// variable, its default, and the sensitive parts of all locals, outputs and
+// module inputs.
+func (e *Evaluator) Secrets() []Secret {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	found := secrets{}
+	e.root.eachScope(found.addScope)
+	var sorted []Secret
+	for _, key := range slices.Sorted(maps.Keys(found)) {
+		sorted = append(sorted, found[key])
+	}
+	return sorted
+}
+
+// eachScope visits a module instance and all below it.
+func (s *scope) eachScope(visit func(*scope)) {
+	visit(s)
+	for _, call := range s.module.Calls {
+		if call.module == nil {
+			continue
+		}
+		keys := s.expand(call.block).keys()
+		if len(keys) == 0 {
+			// State may hold instances all the same, and much is the same in each.
+			keys = []addr.Key{{}}
+		}
+		for _, key := range keys {
+			s.child(call, key).eachScope(visit)
+		}
+	}
+}
+
+// secrets holds each one once.
+type secrets map[string]Secret
+
+func (found secrets) addScope(s *scope) {
+	for _, v := range s.module.variables {
+		found.addMarked(v.name, s.variable(v).value)
+		if v.secret {
+			found.addLosers(s, v)
+		}
+	}
+	for name := range s.module.locals {
+		found.addMarked(name, s.local(name).value)
+	}
+	for name := range s.module.Outputs {
+		found.addMarked(name, s.output(name).value)
+	}
+}
+
+// addLosers adds the values that a variable does not end up with. An earlier
+// apply may have used them.
+func (found secrets) addLosers(s *scope, v *variable) {
+	guard(func() result {
+		if !v.required {
+			found.add(v.name, constant(v.block.expr("default")).value)
+		}
+		for _, r := range s.given(v) {
+			found.add(v.name, r.value)
+		}
+		return result{}
+	})
+}
+
+// addMarked adds the outermost parts of a value that are marked.
+func (found secrets) addMarked(name string, v cty.Value) {
+	switch {
+	case v.IsMarked():
+		found.add(name, v)
+	case v.IsKnown() && !v.IsNull() && v.CanIterateElements():
+		for key, member := range v.Elements() {
+			memberName := ""
+			if key, _ := key.Unmark(); !v.Type().IsSetType() && key.Type() == cty.String {
+				memberName = key.AsString()
+			}
+			found.addMarked(cmp.Or(memberName, name), member)
+		}
+	}
+}
+
+func (found secrets) add(name string, v cty.Value) {
+	v, _ = v.UnmarkDeep()
+	if known, _ := toJSON(cty.UnknownAsNull(v)); !value.IsEmpty(known) {
+		found[value.Encode(known)+name] = Secret{name, known}
+	}
+}
