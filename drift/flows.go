@@ -41,7 +41,7 @@ func newFlows(objects []*object) flows {
 	f := flows{readers: map[addr.Resource]*readers{}, instances: map[addr.Resource]int{}}
 	for _, o := range objects {
 		f.instances[o.address.Resource()]++
-		if o.planned == nil || o.planned.Actions.NoOp() {
+		if o.planned == nil || o.action == planjson.NoOp {
 			continue
 		}
 		for _, reference := range o.block.references() {
@@ -65,7 +65,7 @@ func (o *object) readerOf(reference Reference) *reader {
 	if o.planned.After == nil || o.plans(path, before) || ownDrift {
 		return nil
 	}
-	if o.planned.Actions.Create() {
+	if o.action == planjson.Create {
 		r.Next = Creates
 	} else if slices.ContainsFunc(planjson.ReplacePaths(o.planned), path.Contains) {
 		r.Next = Replaces

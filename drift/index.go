@@ -22,6 +22,7 @@ type object struct {
 	drifted          bool
 	// planned and unmasked come from Input.Normal and Input.Unmasked.
 	planned, unmasked *tfjson.Change
+	action            planjson.Action
 	reason            tfjson.ActionReason
 	// marks holds the trees of sensitive flags from every side.
 	marks     []any
@@ -93,7 +94,8 @@ func (x indexer) addPlanned(in Input) {
 	if in.Normal != nil {
 		for o, change := range x.each(in.Normal.JSON.ResourceChanges) {
 			o.planned, o.reason = change.Change, change.ActionReason
-			o.orphan = change.Change.Actions.Delete() || change.Change.Actions.Forget()
+			o.action = planjson.ActionOf(change.Change)
+			o.orphan = o.action.Vacates()
 		}
 	}
 	if in.Unmasked != nil {

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -8,13 +9,13 @@ import (
 // outcome reads off the normal plan what becomes of a changed value.
 func (o *object) outcome(delta value.Delta) Outcome {
 	switch {
-	case o.planned == nil || o.planned.Actions.Create():
+	case o.planned == nil || o.action == planjson.Create:
 		return UnknownOutcome
-	case o.planned.Actions.Delete():
+	case o.action == planjson.Destroy:
 		return Destroys
-	case o.planned.Actions.Forget():
+	case o.action == planjson.Forget:
 		return Forgets
-	case len(o.planned.Actions) > 1:
+	case o.action == planjson.Replace || o.action == planjson.ForgetAndCreate:
 		return Replaces
 	case o.restoresOrder(delta):
 		return Reverts

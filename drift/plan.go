@@ -11,6 +11,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -107,7 +108,7 @@ func checkChanges(list string, changes []*tfjson.ResourceChange) error {
 		if _, err := addr.ParseInstance(change.Address); err != nil {
 			return fmt.Errorf("%s[%d]: %w", list, i, err)
 		}
-		if !knownActions[fmt.Sprint(change.Change.Actions)] {
+		if planjson.ActionOf(change.Change) == "" {
 			return fmt.Errorf("%s has the actions %q, which Terraform does not plan: %s", change.Address, change.Change.Actions, remake)
 		}
 		key := [2]string{change.Address, change.DeposedKey}
@@ -117,9 +118,4 @@ func checkChanges(list string, changes []*tfjson.ResourceChange) error {
 		seen[key] = true
 	}
 	return nil
-}
-
-var knownActions = map[string]bool{
-	"[no-op]": true, "[create]": true, "[read]": true, "[update]": true, "[delete]": true, "[forget]": true, "[open]": true,
-	"[delete create]": true, "[create delete]": true, "[create forget]": true, "[forget create]": true,
 }

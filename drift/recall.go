@@ -4,13 +4,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 // stillDeleted reports whether an apply has dropped a deleted object from state
 // and not made it again, as one with -refresh-only does.
 func (o *object) stillDeleted() bool {
-	return o.traceAt(nil) != nil && !o.drifted && o.actual == nil && (o.planned == nil || o.planned.Actions.Create())
+	return o.traceAt(nil) != nil && !o.drifted && o.actual == nil && (o.planned == nil || o.action == planjson.Create)
 }
 
 func (o *object) recallDeletion() Change {

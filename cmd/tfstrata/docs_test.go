@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated pages in docs/")
@@ -74,11 +74,11 @@ func rulesPage() string {
 	page.add("Every finding names one of these rules, and `tfstrata explain RULE` prints the same page.\n" +
 		"`--fail-on` sets the lowest severity that gives exit 2.")
 	var rows [][]string
-	for _, rule := range rules.All() {
+	for _, rule := range report.Rules() {
 		rows = append(rows, []string{fmt.Sprintf("[`%s`](#%[1]s)", rule.ID), string(rule.Severity), prose(rule.Summary)})
 	}
 	page.table([]string{"Rule", "Severity", "Fires when"}, rows)
-	for _, rule := range rules.All() {
+	for _, rule := range report.Rules() {
 		page.add("## %s\n\nSeverity: %s. %s", rule.ID, rule.Severity, prose(rule.Summary))
 		page.add("%s\n\n**Fix:** %s", prose(rule.Why), prose(rule.Fix))
 		if rule.Example != "" {

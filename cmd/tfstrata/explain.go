@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/render/table"
+	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/suggest"
 )
 
@@ -22,13 +22,13 @@ func newExplain(c *console) *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 0:
-				return table.Rules(c.out, rules.All())
+				return table.Rules(c.out, report.Rules())
 			case len(args) > 1:
 				return errors.New("explain takes one rule: run it once for each")
-			case rules.Find(args[0]) == nil:
+			case report.FindRule(args[0]) == nil:
 				return unknownRule(args[0])
 			default:
-				return table.Rule(c.out, rules.Find(args[0]))
+				return table.Rule(c.out, report.FindRule(args[0]))
 			}
 		},
 	}
@@ -36,7 +36,7 @@ func newExplain(c *console) *cobra.Command {
 
 func unknownRule(id string) error {
 	var ids []string
-	for _, rule := range rules.All() {
+	for _, rule := range report.Rules() {
 		ids = append(ids, rule.ID)
 	}
 	return fmt.Errorf("there is no rule %q: %s", id, suggest.Fix(id, ids, "`tfstrata explain` lists them"))
@@ -44,7 +44,7 @@ func unknownRule(id string) error {
 
 func completeRule(_ *cobra.Command, args []string, _ string) (choices []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		for _, rule := range rules.All() {
+		for _, rule := range report.Rules() {
 			choices = append(choices, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 		}
 	}

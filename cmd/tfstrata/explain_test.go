@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 func TestExplainHasAPageForEveryRule(t *testing.T) {
 	t.Parallel()
 	list, completions := offline(t, "explain").exits(0), offline(t, "__complete", "explain", "").exits(0)
-	for _, rule := range rules.All() {
+	for _, rule := range report.Rules() {
 		list.shows(rule.ID + " " + string(rule.Severity) + " " + rule.Summary)
 		completions.shows(rule.ID + " " + rule.Summary)
 		page := offline(t, "explain", rule.ID).exits(0).shows(rule.Summary, rule.Why, rule.Fix, rule.Example)

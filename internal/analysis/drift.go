@@ -142,13 +142,13 @@ func ignorePart(line, entry string) string {
 	return entry
 }
 
-var classRules = map[drift.Class]*rules.Rule{
+var classRules = map[drift.Class]*report.Rule{
 	drift.Unmasked: rules.DriftUnmasked, drift.Masked: rules.DriftMasked, drift.Unconfigured: rules.DriftUnconfigured,
 	drift.Computed: rules.DriftComputed, drift.Sibling: rules.DriftSibling, drift.Adopted: rules.DriftAdopted,
 	drift.Deleted: rules.DriftDeleted, drift.Orphan: rules.DriftOrphan, drift.UnknownClass: rules.DriftUnknown,
 }
 
-func ruleOf(change drift.Change) *rules.Rule {
+func ruleOf(change drift.Change) *report.Rule {
 	switch {
 	case change.Destructive():
 		return rules.DriftDestructive

@@ -44,7 +44,7 @@ func (a analysis) problemFinding(problem integrity.Problem) report.Finding {
 	} else {
 		about = first.Address.Resource().String()
 	}
-	finding := rules.Find(string(problem.Kind)).Finding(about, a.positionOf(first.Address.Resource(), nil), "%s", describeProblem(problem, addresses))
+	finding := report.FindRule(string(problem.Kind)).Finding(about, a.positionOf(first.Address.Resource(), nil), "%s", describeProblem(problem, addresses))
 	finding.Related = related
 	if problem.Kind == integrity.DuplicateObject && a.State.Shown && !a.isGlobal(first) {
 		finding.Severity = report.Info

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -53,7 +52,7 @@ func dropUnsafeFix(finding *report.Finding, withhold func(string) string) {
 		return
 	}
 	finding.Fix = "The exact fix is not shown, as a key in it holds a secret."
-	if rule := rules.Find(finding.Rule); rule != nil {
+	if rule := report.FindRule(finding.Rule); rule != nil {
 		finding.Fix = rule.Fix + " " + finding.Fix
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -21,7 +20,7 @@ func Moved(remarks io.Writer) Format {
 				blocks, sure[move.Block()] = append(blocks, move.Block()+"\n"), true
 			}
 			for _, finding := range stack.Findings {
-				if _, block, _ := strings.Cut(finding.Fix, "\n"); finding.Rule == rules.RenameWithoutMoved.ID && !sure[block] {
+				if _, block, _ := strings.Cut(finding.Fix, "\n"); finding.Rule == "rename-without-moved" && !sure[block] {
 					fmt.Fprintf(remarks, "tfstrata: no block for %s. %s\n", text.Visible(finding.Address), text.Visible(finding.Message))
 				}
 			}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -92,7 +91,7 @@ func Run(e *evidence.Stack, options Options) Result {
 }
 
 // report adds a finding, and returns it for a fix to be added.
-func (c *checker) report(rule *rules.Rule, about fmt.Stringer, at config.Pos, format string, args ...any) *report.Finding {
+func (c *checker) report(rule *report.Rule, about fmt.Stringer, at config.Pos, format string, args ...any) *report.Finding {
 	c.Findings = append(c.Findings, rule.Finding(about.String(), report.Position(at), format, args...))
 	return &c.Findings[len(c.Findings)-1]
 }

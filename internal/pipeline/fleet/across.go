@@ -27,7 +27,7 @@ type locked struct {
 	report.Provider
 }
 
-func (l locked) find(rule *rules.Rule, format string, args ...any) {
+func (l locked) find(rule *report.Rule, format string, args ...any) {
 	l.stack.Findings = append(l.stack.Findings, rule.Finding(l.Address, report.Position{File: l.stack.Lock.File, Line: l.Line}, format, args...))
 }
 

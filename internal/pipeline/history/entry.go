@@ -25,7 +25,7 @@ type Entry struct {
 // CompareState adds the findings on how the state differs from the last run's.
 func (e *Entry) CompareState() {
 	then, now := e.State, e.stack.Baseline
-	find := func(rule *rules.Rule, format string, args ...any) {
+	find := func(rule *report.Rule, format string, args ...any) {
 		e.stack.Findings = append(e.stack.Findings, rule.Finding("", report.Position{}, format, args...))
 	}
 	if then != nil && now.Absent {

@@ -18,7 +18,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 )
@@ -153,7 +152,7 @@ func (d *decoder) pattern(text string, at hcl.Range) string {
 }
 
 func (d *decoder) ruleID(id string, at hcl.Range) {
-	d.check(rules.Find(id) != nil, at, "there is no rule %q: `tfstrata explain` lists them", id)
+	d.check(report.FindRule(id) != nil, at, "there is no rule %q: `tfstrata explain` lists them", id)
 }
 
 func (d *decoder) stack(block stackSyntax) {

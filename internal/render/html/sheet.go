@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -29,7 +28,7 @@ type kind struct {
 type group struct {
 	kind
 	ID     string
-	Manual rules.Rule
+	Manual report.Rule
 	Rows   []findingRow
 }
 
@@ -76,7 +75,7 @@ func (s *sheet) add(row findingRow) {
 	if at < 0 {
 		at = len(s.Groups)
 		// A merged report can come from a version with rules that this one lacks.
-		manual := cmp.Or(rules.Find(row.Rule), &rules.Rule{Summary: row.Rule})
+		manual := cmp.Or(report.FindRule(row.Rule), &report.Rule{Summary: row.Rule})
 		s.Groups = append(s.Groups, &group{kind: of, ID: fmt.Sprint(s.ID, "-f", at+1), Manual: *manual})
 	}
 	g := s.Groups[at]

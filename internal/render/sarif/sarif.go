@@ -7,7 +7,6 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -51,7 +50,7 @@ func ruleIndex(run *sarif.Run, id string) int {
 		return i
 	}
 	described := run.AddRule(id)
-	if rule := rules.Find(id); rule != nil {
+	if rule := report.FindRule(id); rule != nil {
 		help := rule.Why + "\n\nFix: " + rule.Fix
 		if rule.Example != "" {
 			help += "\n\n" + rule.Example

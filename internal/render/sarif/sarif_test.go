@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	_ "github.com/tfstrata/tfstrata/internal/analysis" // defines the rules
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -32,7 +32,7 @@ func render(t *testing.T, stacks ...*report.Stack) *sarif.Run {
 }
 
 func finding(file string, line int) report.Finding {
-	return rules.Destroy.Finding("a.b[0]", report.Position{File: file, Line: line}, "It goes.")
+	return report.FindRule("destroy").Finding("a.b[0]", report.Position{File: file, Line: line}, "It goes.")
 }
 
 func TestLocations(t *testing.T) {
@@ -88,13 +88,13 @@ func TestFingerprintsAreStableAndDistinct(t *testing.T) {
 func TestEveryRuleHasHelp(t *testing.T) {
 	t.Parallel()
 	s := &report.Stack{Name: "prod", Findings: []report.Finding{{Rule: "from-a-later-release", Severity: report.Info}}}
-	for _, rule := range rules.All() {
+	for _, rule := range report.Rules() {
 		s.Findings = append(s.Findings, rule.Finding("", report.Position{}, "Found."))
 	}
 	run := render(t, s)
 	for _, result := range run.Results {
 		described := run.Tool.Driver.Rules[result.RuleIndex]
-		if *described.ID != *result.RuleID || (described.Help == nil) != (rules.Find(*result.RuleID) == nil) {
+		if *described.ID != *result.RuleID || (described.Help == nil) != (report.FindRule(*result.RuleID) == nil) {
 			t.Errorf("%s is described as %+v", *result.RuleID, described)
 		}
 	}

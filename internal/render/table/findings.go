@@ -4,19 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // findings lists those that no table above has a row for.
 func (p *page) findings(s *report.Stack) {
-	inTables := map[string]bool{rules.Destroy.ID: p.command != "check"}
+	inTables := map[string]bool{"destroy": p.command != "check"}
 	for _, entry := range s.Drift {
 		inTables[entry.Rule] = true
 	}
 	findings := slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool {
-		return inTables[f.Rule] && (f.Rule != rules.Destroy.ID || f.Accepted == nil)
+		return inTables[f.Rule] && (f.Rule != "destroy" || f.Accepted == nil)
 	})
 	if len(findings) == 0 {
 		return

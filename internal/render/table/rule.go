@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // Rules lists rules, each with its severity and summary.
-func Rules(w io.Writer, all []*rules.Rule) error {
+func Rules(w io.Writer, all []*report.Rule) error {
 	longest := 0
 	for _, rule := range all {
 		longest = max(longest, len(rule.ID))
@@ -23,7 +23,7 @@ func Rules(w io.Writer, all []*rules.Rule) error {
 }
 
 // Rule writes the manual page of a rule.
-func Rule(w io.Writer, rule *rules.Rule) error {
+func Rule(w io.Writer, rule *report.Rule) error {
 	var p page
 	p.paragraph(0, bold, fmt.Sprintf("%s (%s)", rule.ID, rule.Severity))
 	p.paragraph(2, plain, rule.Summary)

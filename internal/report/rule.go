@@ -1,19 +1,15 @@
-// Package rules is the catalogue of findings: each rule's id, severity, fix and
-// manual page, defined once.
-package rules
+package report
 
 import (
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // Rule is one kind of finding.
 type Rule struct {
 	ID       string
-	Severity report.Severity
+	Severity Severity
 	// Summary says in one line when the rule fires.
 	Summary string
 	// Why says what goes wrong if the finding is left alone.
@@ -26,13 +22,14 @@ type Rule struct {
 
 var catalogue = map[string]*Rule{}
 
-func define(rule Rule) *Rule {
+// Define adds a rule to the catalogue. It is called beside the code that detects the rule.
+func Define(rule Rule) *Rule {
 	catalogue[rule.ID] = &rule
 	return &rule
 }
 
-// All returns every rule, by id.
-func All() []*Rule {
+// Rules returns every rule, by id.
+func Rules() []*Rule {
 	var all []*Rule
 	for _, id := range slices.Sorted(maps.Keys(catalogue)) {
 		all = append(all, catalogue[id])
@@ -40,12 +37,12 @@ func All() []*Rule {
 	return all
 }
 
-// Find returns the rule with an id, or nil.
-func Find(id string) *Rule { return catalogue[id] }
+// FindRule returns the rule with an id, or nil.
+func FindRule(id string) *Rule { return catalogue[id] }
 
 // Finding makes a finding with the rule's severity and general fix.
-func (r *Rule) Finding(address string, at report.Position, format string, args ...any) report.Finding {
-	return report.Finding{
+func (r *Rule) Finding(address string, at Position, format string, args ...any) Finding {
+	return Finding{
 		Rule: r.ID, Severity: r.Severity, Address: address, Position: at, Message: fmt.Sprintf(format, args...), Fix: r.Fix,
 	}
 }
