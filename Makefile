@@ -21,7 +21,7 @@ dist:
 
 # Rewrites the pages that are generated from the rules, the command line and the report's types.
 docs:
-	go test ./cmd/tfstrata -run '^TestGenerated' -update
+	go test ./cmd/... -run '^TestGenerated' -update
 
 # Rewrites the tables of what the most used providers call sensitive. CI leaves it out, as they are 3.4 GB.
 sensitive-paths:

@@ -100,7 +100,7 @@ accept {
   address = "fixture_object.a"
   path    = "tags"
   reason  = "the scanner owns these"
-  expires = "2030-01-31"
+  expires = "2999-01-31"
 }
 accept {
   rule   = "drift-deleted"
@@ -108,20 +108,17 @@ accept {
 }
 `
 	s.Write("../.tfstrata.hcl", settings)
-	at := func(seconds string, code int) *report.Report {
-		s.Env = append(s.Env, "SOURCE_DATE_EPOCH="+seconds)
-		return live(t, bin, s, "drift").exits(code).report()
-	}
-	const lastSecond, nextDay = "1896134399", "1896134400"
-	r := at(lastSecond, 2)
+	s.Env = append(s.Env, "SOURCE_DATE_EPOCH=315532800") // 1980, which has no say in an expiry
+	r := live(t, bin, s, "drift").exits(2).report()
 	if stack := r.Stacks[0]; stack.Workspace != "eu" || stack.Drift[0].Accepted.Reason != "the scanner owns these" || stack.Verdict != "1 warning; 1 accepted" {
 		t.Errorf("got %+v", stack)
 	}
 	s.Write("../.tfstrata.hcl", settings+`rule "drift-unmasked" { severity = "error" }`)
 	s.Edit("b", func(o map[string]any) { o["size"] = 1 })
-	r = at(lastSecond, 0)
+	r = live(t, bin, s, "drift").exits(0).report()
 	wantEqual(t, "accepts", fmt.Sprint(r.Accepts[0].Status, " ", r.Accepts[1].Status), "used unused")
-	r = at(nextDay, 2)
+	s.Write("../.tfstrata.hcl", strings.Replace(settings, "2999", "2020", 1)+`rule "drift-unmasked" { severity = "error" }`)
+	r = live(t, bin, s, "drift").exits(2).report()
 	wantEqual(t, "after the expiry", fmt.Sprint(r.Accepts[0].Status, " ", r.Stacks[0].Findings[0].Severity), "expired error")
 
 	r = live(t, bin, s, "drift", "--all-workspaces").exits(2).report()

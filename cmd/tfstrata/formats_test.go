@@ -17,6 +17,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/tfstrata/tfstrata/cmd/cli"
 	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/render"
 )
@@ -187,19 +188,9 @@ func TestHostileTextInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestEveryCommandHasExamples(t *testing.T) {
-	t.Parallel()
-	for _, cmd := range newRoot(&console{}).Commands() {
-		_, examples, _ := strings.Cut(offline(t, cmd.Name(), "--help").exits(0).stdout, "Examples:")
-		if !strings.Contains(examples, "tfstrata "+cmd.Name()) {
-			t.Errorf("%s --help has no example", cmd.Name())
-		}
-	}
-}
-
 func TestVersionAndCompletions(t *testing.T) {
 	t.Parallel()
-	offline(t, "--version").exits(0).shows("tfstrata version " + buildVersion())
+	offline(t, "--version").exits(0).shows("tfstrata version " + cli.Version)
 	offline(t, "__complete", "audit", "--format", "").exits(0).shows(render.Names()...)
 	for _, shell := range []string{"bash", "fish", "powershell", "zsh"} {
 		script := offline(t, "completion", shell).exits(0).shows("__complete").stdout

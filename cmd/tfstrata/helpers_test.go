@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfstrata/tfstrata/cmd/cli"
 	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -24,7 +25,7 @@ type outcome struct {
 func execute(t testing.TB, env []string, stdin string, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	code := run(t.Context(), args, &console{in: strings.NewReader(stdin), out: &stdout, err: &stderr, env: env})
+	code := cli.Run(t.Context(), args, cli.Streams{In: strings.NewReader(stdin), Out: &stdout, Err: &stderr, Env: append([]string{}, env...)})
 	if all := stdout.String() + stderr.String(); strings.Contains(all, "CANARY") && !slices.Contains(args, "--reveal") {
 		t.Errorf("tfstrata %s printed a secret:\n%s", strings.Join(args, " "), all)
 	}

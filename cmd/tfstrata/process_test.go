@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tfstrata/tfstrata/cmd/cli"
 	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 )
 
@@ -196,7 +197,7 @@ func TestAWaitForInputCanBeInterrupted(t *testing.T) {
 		cancel()
 	}()
 	var stderr strings.Builder
-	code := run(ctx, []string{"state", "-"}, &console{in: in, out: io.Discard, err: &stderr})
+	code := cli.Run(ctx, []string{"state", "-"}, cli.Streams{In: in, Err: &stderr})
 	outcome{t: t, code: code, stderr: stderr.String()}.exits(1).complains("standard input", "interrupted")
 }
 
@@ -220,7 +221,7 @@ func onScreen(t *testing.T, env []string, until string, args ...string) string {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	go func() {
-		run(ctx, args, &console{out: terminal, err: terminal, env: env})
+		cli.Run(ctx, args, cli.Streams{Out: terminal, Err: terminal, Env: env})
 		terminal.Close()
 	}()
 	var shown strings.Builder

@@ -15,6 +15,9 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/tfstrata/tfstrata/internal/analysis"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/dev/tftest"
@@ -72,12 +75,15 @@ func capturedFiles(t testing.TB, bin tftest.Binary, s *tftest.Stack, flags []str
 	request := capture.Request{
 		Target: s.Dir, Offline: slices.Contains(flags, "--offline") || slices.Contains(flags, "--offline=true"),
 		Driver: terraform.Options{Binary: bin.Path, Env: s.Env},
-		Needs:  capture.Needs{State: true, Attributes: true, Drift: true, Plans: capture.Normal},
+		Needs:  analysis.Needs(pass.Question{Topics: pass.Refactor}),
 	}
 	if at := slices.Index(flags, "--base"); at >= 0 {
 		request.Needs.Base = flags[at+1]
 	}
-	_, _, err := capture.Save(t.Context(), request, dir, "")
+	g := capture.New(request)
+	g.KeepFiles()
+	g.Gather(t.Context(), facts.New(g.Stack, g.Secrets).Lacks)
+	_, err := g.Save(dir, "")
 	succeed(t, err)
 	files := map[string]string{}
 	succeed(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {

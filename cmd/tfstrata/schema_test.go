@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -22,6 +23,8 @@ import (
 )
 
 const schemaFile = "../../docs/report.schema.json"
+
+var update = flag.Bool("update", false, "rewrite the schema in docs/")
 
 func TestGeneratedSchemaIsCurrent(t *testing.T) {
 	t.Parallel()

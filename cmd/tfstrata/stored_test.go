@@ -14,7 +14,8 @@ import (
 )
 
 // storedV1 holds what the release at commit ca29c4c wrote on fixtures/demo, and its
-// API, flags and rules. They stand for what users have on disk and rely on, so they are never recorded again: a new version gets a new folder.
+// API, flags and rules. They stand for what users have on disk and rely on,
+// so they are never recorded again: a new version gets a new folder.
 const storedV1 = "testdata/stored/v1/"
 
 // lost returns the path of something in a stored document that a newer one lacks.

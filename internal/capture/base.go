@@ -10,7 +10,7 @@ import (
 )
 
 // readBase reads the code as it was at a git revision.
-func (g *gatherer) readBase(ctx context.Context) {
+func (g *Gatherer) readBase(ctx context.Context) {
 	committed, err := git.Files(ctx, g.Target, g.Needs.Base, g.Driver.Env)
 	if !g.ok(err) {
 		return

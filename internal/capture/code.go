@@ -11,7 +11,7 @@ import (
 )
 
 // open reads the code and makes the session. It starts no process.
-func (g *gatherer) open() bool {
+func (g *Gatherer) open() bool {
 	options := g.Driver
 	options.Dir = g.Target
 	// Which files count as code depends on the binary, and where state lies
@@ -30,17 +30,17 @@ func (g *gatherer) open() bool {
 	return g.ok(err)
 }
 
-func (g *gatherer) backend() terraform.Backend {
+func (g *Gatherer) backend() terraform.Backend {
 	block := g.Code.Root.Backend
 	backend := terraform.Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
 	if block.Type == "cloud" || block.Type == "remote" {
-		settings, known := g.Evaluator().RemoteSettings()
+		settings, known := g.Code.Evaluator(g.Variables()).RemoteSettings()
 		backend.Settings, backend.Computed = settings, !known
 	}
 	return backend
 }
 
-func (g *gatherer) loadCode(session *terraform.Session) bool {
+func (g *Gatherer) loadCode(session *terraform.Session) bool {
 	g.dataDir, g.tofu = session.DataDir(), session.Tofu()
 	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: g.tofu})
 	switch {
@@ -55,7 +55,7 @@ func (g *gatherer) loadCode(session *terraform.Session) bool {
 	return false
 }
 
-func (g *gatherer) folderName() string {
+func (g *Gatherer) folderName() string {
 	if g.Name == "." {
 		return "the current folder"
 	}
@@ -63,7 +63,7 @@ func (g *gatherer) folderName() string {
 }
 
 // readVariables collects the values that the code is evaluated with.
-func (g *gatherer) readVariables(session *terraform.Session) {
+func (g *Gatherer) readVariables(session *terraform.Session) {
 	g.Inputs.Env = g.Driver.Env
 	for _, arg := range session.VarArgs() {
 		v := variable{Text: arg.Assignment}

@@ -16,7 +16,7 @@ import (
 
 // planUnmasked plans the code without its ignore_changes. What a failed plan did
 // reach is still used.
-func (g *gatherer) planUnmasked(ctx context.Context) {
+func (g *Gatherer) planUnmasked(ctx context.Context) {
 	saved, err := g.session.PlanUnmasked(ctx)
 	switch {
 	case errors.Is(err, terraform.ErrRemotePlans):

@@ -38,7 +38,7 @@ var (
 )
 
 // readFiles reads the files that flags name, and reports whether all were sound.
-func (g *gatherer) readFiles() bool {
+func (g *Gatherer) readFiles() bool {
 	read := func(path string, want expectation) {
 		if path != "" {
 			g.readFile(path, want)
@@ -58,7 +58,7 @@ func (g *gatherer) readFiles() bool {
 	return len(g.Errors) == 0
 }
 
-func (g *gatherer) readFile(path string, want expectation) bool {
+func (g *Gatherer) readFile(path string, want expectation) bool {
 	name := path
 	if path == "-" {
 		name = "standard input"
@@ -73,7 +73,7 @@ func (g *gatherer) readFile(path string, want expectation) bool {
 // namedError is one that names its file already.
 type namedError struct{ error }
 
-func (g *gatherer) withFile(path string, read func(io.Reader) error) error {
+func (g *Gatherer) withFile(path string, read func(io.Reader) error) error {
 	g.reading = path
 	if g.bundle != nil {
 		return g.bundle.Read(path, read)
@@ -89,7 +89,7 @@ func (g *gatherer) withFile(path string, read func(io.Reader) error) error {
 	return read(file)
 }
 
-func (g *gatherer) read(name string, r io.Reader, want expectation) error {
+func (g *Gatherer) read(name string, r io.Reader, want expectation) error {
 	kind, r, err := input.Sniff(r)
 	// The reader of state can still tell serial and lineage of a damaged file.
 	_, damaged := errors.AsType[*input.Damage](err)
@@ -127,7 +127,7 @@ func wrongKind(kind input.Kind, want expectation) error {
 	return fmt.Errorf("this is %s, not %s: %s", kind, want.name, fix)
 }
 
-func (g *gatherer) readState(r io.Reader) error {
+func (g *Gatherer) readState(r io.Reader) error {
 	g.Secrets.UseSchemas(g.Schemas)
 	secrets := &learner{redactor: g.Secrets}
 	options := state.ReadOptions{Visit: g.visitor(secrets), Digest: g.Needs.Digest}
@@ -153,7 +153,7 @@ func (g *gatherer) readState(r io.Reader) error {
 }
 
 // visitor returns what looks at each object as the state is read, or nil.
-func (g *gatherer) visitor(secrets *learner) func(*state.Object) {
+func (g *Gatherer) visitor(secrets *learner) func(*state.Object) {
 	g.Identities = nil
 	if !g.Needs.State && !g.Needs.Integrity && g.visit == nil {
 		return nil // only the providers of its resources are printed
@@ -172,7 +172,7 @@ func (g *gatherer) visitor(secrets *learner) func(*state.Object) {
 	}
 }
 
-func (g *gatherer) readPlan(r io.Reader) error {
+func (g *Gatherer) readPlan(r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
 		plan, err := drift.ReadPlan(r)
 		if err != nil {
@@ -191,7 +191,7 @@ func (g *gatherer) readPlan(r io.Reader) error {
 }
 
 // readPlanAs reads a plan whose kind is known, and records it under a name.
-func (g *gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
+func (g *Gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
 	g.ok(g.withFile(path, func(r io.Reader) error {
 		return g.recorded(r, func(r io.Reader) (_ string, err error) {
 			plan, err = drift.ReadPlan(r)
@@ -201,7 +201,7 @@ func (g *gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
 	return plan
 }
 
-func (g *gatherer) readLockFile(name string, r io.Reader) error {
+func (g *Gatherer) readLockFile(name string, r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
 		text, err := io.ReadAll(r)
 		if err != nil {
@@ -215,7 +215,7 @@ func (g *gatherer) readLockFile(name string, r io.Reader) error {
 	})
 }
 
-func (g *gatherer) readSchemas(r io.Reader) error {
+func (g *Gatherer) readSchemas(r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
 		var schemas tfjson.ProviderSchemas
 		if err := json.NewDecoder(r).Decode(&schemas); err != nil {
@@ -229,7 +229,7 @@ func (g *gatherer) readSchemas(r io.Reader) error {
 const lockName = ".terraform.lock.hcl"
 
 // readLock reads the lock file of the target folder.
-func (g *gatherer) readLock() {
+func (g *Gatherer) readLock() {
 	path := filepath.Join(g.Target, lockName)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		g.Missing.Lock = "there is no " + lockName + ": run `terraform init` and commit the file"
@@ -239,7 +239,7 @@ func (g *gatherer) readLock() {
 }
 
 // filesAlone says what is missing where there is no root module to turn to.
-func (g *gatherer) filesAlone() {
+func (g *Gatherer) filesAlone() {
 	if len(g.Errors) > 0 {
 		return
 	}
@@ -252,7 +252,7 @@ func (g *gatherer) filesAlone() {
 }
 
 // stateFromPlan falls back on the state that a plan holds.
-func (g *gatherer) stateFromPlan() {
+func (g *Gatherer) stateFromPlan() {
 	plan := g.FullestPlan()
 	if g.State == nil && plan != nil && !plan.Errored && plan.JSON.PriorState != nil {
 		g.State, g.StateSource = planjson.PriorState(plan.JSON), "plan"

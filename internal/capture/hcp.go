@@ -6,28 +6,29 @@ import (
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // planRemotely reports false if plans run on this machine. Otherwise it gets just
 // one, as each run takes a place in the organization's queue.
-func (g *gatherer) planRemotely(ctx context.Context) bool {
+func (g *Gatherer) planRemotely(ctx context.Context) bool {
 	remote, err := g.session.PlansRemotely(ctx)
 	if !g.ok(err) {
 		return true
 	}
 	switch want := g.Needs.Plans; {
 	case !remote:
-	case want == RefreshOnly:
+	case want == evidence.RefreshOnly:
 		g.Refresh = g.plan(ctx, terraform.RefreshOnly)
-	case want == Normal || g.Needs.Base != "" || !g.readAssessment(ctx):
+	case want == evidence.Normal || g.Needs.Base != "" || !g.readAssessment(ctx):
 		g.Normal = g.plan(ctx, terraform.Normal)
 	}
 	return remote
 }
 
 // readAssessment reports false if the workspace has none to go by.
-func (g *gatherer) readAssessment(ctx context.Context) bool {
+func (g *Gatherer) readAssessment(ctx context.Context) bool {
 	assessment, err := g.session.Assessment(ctx)
 	if !g.ok(err) || assessment == nil {
 		return err != nil

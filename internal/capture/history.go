@@ -26,27 +26,28 @@ type historian struct {
 	// request serves for the targets that are more than a plain file.
 	request Request
 	*evidence.History
-	seen map[string]bool
-	book snapshots.Book
+	secrets *redact.Redactor
+	seen    map[string]bool
+	book    snapshots.Book
 }
 
 // History finds the snapshots in files, folders and bundles, and in the git
 // history of the committed paths. It reads each for its serial and its secrets,
 // and keeps only a sketch of each distinct object. It never starts Terraform.
-func History(ctx context.Context, request Request, targets, committed []string) *evidence.History {
-	schemas := newGatherer(request)
+func History(ctx context.Context, request Request, targets, committed []string) (*evidence.History, *redact.Redactor) {
+	schemas := New(request)
 	if request.Files.Schema != "" {
 		schemas.readFile(request.Files.Schema, aSchema)
 	}
-	request.Files, request.Needs, request.Offline = Files{}, Needs{State: true}, true
-	h := &historian{request: request, seen: map[string]bool{}, History: &evidence.History{
+	request.Files, request.Needs, request.Offline = Files{}, evidence.Needs{State: true}, true
+	h := &historian{request: request, secrets: redact.New(), seen: map[string]bool{}, History: &evidence.History{
 		Name:    filepath.ToSlash(strings.Join(slices.Concat(committed, targets), ", ")),
-		Schemas: schemas.Schemas, Errors: schemas.Errors, Secrets: redact.New(),
+		Schemas: schemas.Schemas, Errors: schemas.Errors,
 	}}
 	if len(h.Errors) > 0 {
 		committed, targets = nil, nil
 	}
-	h.Secrets.UseSchemas(h.Schemas)
+	h.secrets.UseSchemas(h.Schemas)
 	for _, path := range committed {
 		h.addCommitted(ctx, path)
 	}
@@ -54,7 +55,7 @@ func History(ctx context.Context, request Request, targets, committed []string) 
 		h.addTarget(ctx, target)
 	}
 	h.Steps = h.steps(ctx)
-	return h.History
+	return h.History, h.secrets
 }
 
 func (h *historian) fail(name string, err error) {
@@ -130,8 +131,9 @@ func (h *historian) addPath(ctx context.Context, path string, info fs.FileInfo, 
 func (h *historian) addScanned(ctx context.Context, target string) {
 	request := h.request
 	request.Target = target
-	stack := Scan(ctx, request, func(*state.Object) {})
-	h.Secrets.Merge(stack.Redactor())
+	stack := New(request)
+	stack.Scan(ctx, func(*state.Object) {})
+	h.secrets.Merge(stack.allSecrets())
 	switch {
 	case len(stack.Errors) > 0:
 		h.Errors = append(h.Errors, stack.Errors...)
@@ -151,7 +153,7 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 	pad := h.book.NewPad()
 	s, err := readSource(ctx, entry.Source, state.ReadOptions{Visit: func(object *state.Object) {
 		if pad.Visit(object, "") {
-			h.Secrets.LearnObject(object)
+			h.secrets.LearnObject(object)
 		}
 	}})
 	_, damaged := errors.AsType[*input.Damage](err)
@@ -171,9 +173,9 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 }
 
 func (h *historian) addSound(ctx context.Context, entry *evidence.Entry, s *state.State) {
-	h.Secrets.LearnOutputs(s.Outputs)
+	h.secrets.LearnOutputs(s.Outputs)
 	if redact.LacksMarks(s.TerraformVersion) {
-		if err := (unmarkedState{s, entry.Source, h.request.Driver.CacheDir, nil}).learn(ctx, h.Secrets); err != nil {
+		if err := (unmarkedState{s, entry.Source, h.request.Driver.CacheDir, nil}).learn(ctx, h.secrets); err != nil {
 			h.fail(entry.Name, err)
 			return
 		}

@@ -26,7 +26,7 @@ type store struct {
 // hashPackages recomputes the hashes of every copy of each locked provider. The
 // stack's own data folder counts even where a private init took its place: an
 // altered package is one reason for that.
-func (g *gatherer) hashPackages(ctx context.Context, folder string) {
+func (g *Gatherer) hashPackages(ctx context.Context, folder string) {
 	if !g.Needs.Verify || g.Lock == nil || ctx.Err() != nil && len(g.Errors) > 0 {
 		return
 	}
@@ -86,7 +86,7 @@ func (s store) find(provider lockfile.Provider) (packages []evidence.Package) {
 	return packages
 }
 
-func (g *gatherer) hashed(p evidence.Package, unpacked bool) evidence.Package {
+func (g *Gatherer) hashed(p evidence.Package, unpacked bool) evidence.Package {
 	var h1, zh lockfile.Hash
 	var err error
 	if unpacked {

@@ -17,8 +17,8 @@ const roomForDiffering = 32 << 20
 // Pair gathers two targets for a comparison, side by side. Their states hold the
 // attributes of the objects that differ, and sketches of the others. The secrets
 // of an object that both have are known to just one, so merge their redactors.
-func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) {
-	needs := Needs{State: true, Lock: true}
+func Pair(ctx context.Context, requests [2]Request) (stacks [2]*Gatherer) {
+	needs := evidence.Needs{State: true, Lock: true}
 	for _, request := range requests {
 		// Beside a file, only the like of it is needed from a folder.
 		switch KindOfFile(request.Target) {
@@ -58,16 +58,17 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*evidence.Stack) 
 	return stacks
 }
 
-// scanSketching is [Scan], but learns nothing from an object that the pad's book has met.
-func scanSketching(ctx context.Context, request Request, pad *snapshots.Pad) *evidence.Stack {
-	g := newGatherer(request)
-	return g.scan(ctx, func(object *state.Object) bool {
+// scanSketching is [Gatherer.Scan], but learns nothing from an object that the pad's book has met.
+func scanSketching(ctx context.Context, request Request, pad *snapshots.Pad) *Gatherer {
+	g := New(request)
+	g.scan(ctx, func(object *state.Object) bool {
 		scope := ""
 		if g.bundle != nil {
 			scope = g.bundle.Digest // by its own schemas, other things are secret
 		}
 		return pad.Visit(object, scope)
 	})
+	return g
 }
 
 // fetch puts the real attributes in place of the sketches of the wanted objects.

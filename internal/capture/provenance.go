@@ -15,7 +15,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 	"github.com/tfstrata/tfstrata/internal/capture/git"
-	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/evidence"
 )
 
 // The names of the pieces of evidence, in a bundle and in a report's provenance.
@@ -31,7 +31,7 @@ const (
 
 // recorded passes evidence to its reader, and notes its digest and content as
 // far as they are wanted. The reader returns the evidence's name, or "".
-func (g *gatherer) recorded(r io.Reader, read func(io.Reader) (string, error)) error {
+func (g *Gatherer) recorded(r io.Reader, read func(io.Reader) (string, error)) error {
 	if !g.Needs.Provenance {
 		_, err := read(r)
 		return err
@@ -53,9 +53,9 @@ func (g *gatherer) recorded(r io.Reader, read func(io.Reader) (string, error)) e
 
 // describe says when and from what the evidence was gathered. A bundle has
 // brought its own account.
-func (g *gatherer) describe(ctx context.Context) {
+func (g *Gatherer) describe(ctx context.Context) {
 	if g.Provenance == nil {
-		g.Provenance = &report.Provenance{CapturedAt: g.Now}
+		g.Provenance = &evidence.Provenance{CapturedAt: g.Now}
 		if g.Code != nil {
 			checkout, _ := git.Describe(ctx, g.Target, g.Driver.Env)
 			g.Provenance.GitRevision, g.Provenance.GitDirty = checkout.Revision, checkout.Dirty
@@ -64,10 +64,7 @@ func (g *gatherer) describe(ctx context.Context) {
 	if g.Code != nil {
 		g.digests["code"] = digestOfAll(g.Code.Sources)
 	}
-	g.Provenance.Evidence = []report.Digest{}
-	for _, name := range slices.Sorted(maps.Keys(g.digests)) {
-		g.Provenance.Evidence = append(g.Provenance.Evidence, report.Digest{Name: name, SHA256: g.digests[name]})
-	}
+	g.Provenance.Digests = g.digests
 }
 
 // digestOfAll is the SHA-256 of what sha256sum prints for the code's files, in

@@ -10,12 +10,12 @@ import (
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
-	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 // replay reads the target if it is a bundle, and reports whether it is one.
-func (g *gatherer) replay() bool {
+func (g *Gatherer) replay() bool {
 	b, err := bundle.Open(g.Target)
 	if errors.Is(err, bundle.ErrNotBundle) {
 		return false
@@ -42,17 +42,17 @@ func (g *gatherer) replay() bool {
 	return true
 }
 
-func (g *gatherer) restoreFacts(b *bundle.Bundle, f facts) {
+func (g *Gatherer) restoreFacts(b *bundle.Bundle, f facts) {
 	g.Name, g.Path, g.Workspace, g.Missing, g.Notes, g.Diagnostics = b.Stack, f.Path, b.Workspace, f.Missing, f.Notes, f.Diagnostics
-	g.Disk, g.NoState = f.Disk, f.NoState
+	g.Disk, g.NoState, g.Settings = f.Disk, f.NoState, f.Settings
 	if b.Product != "" {
-		g.Binary = &report.Binary{Product: b.Product, Version: b.Version}
+		g.Binary = &evidence.Binary{Product: b.Product, Version: b.Version}
 	}
 	if g.Needs.Provenance {
-		g.Provenance = &report.Provenance{CapturedAt: b.CapturedAt, GitRevision: b.GitRevision, GitDirty: b.GitDirty, Bundle: b.Digest}
+		g.Provenance = &evidence.Provenance{CapturedAt: b.CapturedAt, GitRevision: b.GitRevision, GitDirty: b.GitDirty, Bundle: b.Digest}
 	}
 	// A plan that failed is no fault of a command that does not use it.
-	if g.Needs.Plans != NoPlans || !b.Has(stateFile) && g.Needs.State {
+	if g.Needs.Plans != evidence.NoPlans || !b.Has(stateFile) && g.Needs.State {
 		g.Errors = f.Errors
 	}
 	g.tofu, g.variables, g.Inputs.Env = f.Tofu, f.Variables, f.Environment
@@ -62,7 +62,7 @@ func (g *gatherer) restoreFacts(b *bundle.Bundle, f facts) {
 	g.Code, g.Base, g.BaseName = g.restoreCode(b, f.Code), g.restoreCode(b, f.Base), f.BaseName
 }
 
-func (g *gatherer) restoreCode(b *bundle.Bundle, names map[string]string) *config.Tree {
+func (g *Gatherer) restoreCode(b *bundle.Bundle, names map[string]string) *config.Tree {
 	if len(names) == 0 {
 		return nil
 	}
@@ -75,12 +75,12 @@ func (g *gatherer) restoreCode(b *bundle.Bundle, names map[string]string) *confi
 	return code
 }
 
-func (g *gatherer) restoreFiles(b *bundle.Bundle, f facts) {
+func (g *Gatherer) restoreFiles(b *bundle.Bundle, f facts) {
 	g.bundle = b
 	read := func(needed bool, name string, want expectation) bool {
 		return needed && b.Has(name) && g.readFile(name, want)
 	}
-	planned := g.Needs.Plans != NoPlans
+	planned := g.Needs.Plans != evidence.NoPlans
 	read(planned || g.visit != nil, schemaFile, aSchema)
 	if read(g.Needs.State || g.Needs.LocalState, stateFile, aState) {
 		g.StateSource = f.StateSource
@@ -109,6 +109,6 @@ type planSlot struct {
 	plan **drift.Plan
 }
 
-func (g *gatherer) planSlots() []planSlot {
+func (g *Gatherer) planSlots() []planSlot {
 	return []planSlot{{refreshFile, &g.Refresh}, {normalFile, &g.Normal}, {assessedFile, &g.Assessment}, {unmaskedFile, &g.Unmasked}}
 }

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -36,6 +35,8 @@ type facts struct {
 	Notes       []string              `json:"notes,omitempty"`
 	Disk        evidence.Disk         `json:"disk"`
 	NoState     bool                  `json:"no_state,omitempty"`
+	// Settings is absent from the bundles of the first release.
+	Settings json.RawMessage `json:"settings,omitempty"`
 }
 
 // variable is one -var, or one -var-file with its content.
@@ -51,18 +52,17 @@ func (v variable) input() config.VarFile {
 	return config.VarFile{Name: v.File, Source: []byte(v.Text)}
 }
 
-// Save gathers evidence and writes it as a bundle, unless there is none. It
-// returns the evidence, and the digest of the bundle's manifest.
-func Save(ctx context.Context, request Request, location, toolVersion string) (*evidence.Stack, string, error) {
-	request.Needs.Provenance = true
-	g := newGatherer(request)
-	g.contents = map[string][]byte{}
-	g.gather(ctx)
-	if len(g.contents) == 0 || ctx.Err() != nil {
-		return g.Stack, "", nil
+// KeepFiles makes the gatherer keep what it reads, for [Gatherer.Save].
+func (g *Gatherer) KeepFiles() { g.Needs.Provenance, g.contents = true, map[string][]byte{} }
+
+// Save writes the evidence as a bundle, unless there is none. It returns the digest
+// of the bundle's manifest.
+func (g *Gatherer) Save(location, toolVersion string) (string, error) {
+	if len(g.contents) == 0 {
+		return "", nil
 	}
 	if err := g.pack(); err != nil {
-		return g.Stack, "", err
+		return "", err
 	}
 	manifest := bundle.Manifest{
 		CapturedAt: g.Provenance.CapturedAt, Tool: toolVersion, Stack: g.Name, Workspace: g.Workspace,
@@ -71,17 +71,17 @@ func Save(ctx context.Context, request Request, location, toolVersion string) (*
 	if g.Binary != nil {
 		manifest.Product, manifest.Version = g.Binary.Product, g.Binary.Version
 	}
-	digest, err := bundle.Write(location, manifest, g.contents)
-	return g.Stack, digest, err
+	return bundle.Write(location, manifest, g.contents)
 }
 
 // pack adds to the contents what was not read from one file.
-func (g *gatherer) pack() (err error) {
+func (g *Gatherer) pack() (err error) {
 	f := facts{
 		Path: g.Path, StateSource: g.StateSource, LockName: g.LockName, Tofu: g.tofu,
 		Code: g.packCode("code", g.Code), Base: g.packCode("base", g.Base), BaseName: g.BaseName, Variables: g.variables,
 		Environment: slices.DeleteFunc(slices.Clone(g.Inputs.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") }),
 		Diagnostics: g.Diagnostics, Missing: g.Missing, Errors: g.Errors, Notes: g.Notes, Disk: g.Disk, NoState: g.NoState,
+		Settings: g.Settings,
 	}
 	for _, slot := range g.planSlots() {
 		switch plan := *slot.plan; {
@@ -100,7 +100,7 @@ func (g *gatherer) pack() (err error) {
 }
 
 // packCode stores code under names that stay inside the bundle on any system.
-func (g *gatherer) packCode(folder string, code *config.Tree) map[string]string {
+func (g *Gatherer) packCode(folder string, code *config.Tree) map[string]string {
 	if code == nil {
 		return nil
 	}

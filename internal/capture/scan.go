@@ -15,21 +15,21 @@ import (
 	"github.com/tfstrata/tfstrata/state"
 )
 
-// Scan is [Stack] for a command that looks at attributes and cannot hold them
-// all. It learns the state's secrets, passes each object to visit, and leaves a
-// way to [Revisit] them.
-func Scan(ctx context.Context, request Request, visit func(*state.Object)) *evidence.Stack {
-	return newGatherer(request).scan(ctx, func(object *state.Object) bool {
+// Scan is [Gatherer.Gather] for a command that runs no plan, looks at attributes
+// and cannot hold them all. It passes each object to visit, and leaves a way to
+// [Revisit] them.
+func (g *Gatherer) Scan(ctx context.Context, visit func(*state.Object)) {
+	g.scan(ctx, func(object *state.Object) bool {
 		visit(object)
 		return true
 	})
 }
 
-func (g *gatherer) scan(ctx context.Context, visit func(*state.Object) (learn bool)) *evidence.Stack {
+func (g *Gatherer) scan(ctx context.Context, visit func(*state.Object) (learn bool)) {
 	g.visit = visit
 	// The schemas say what is secret, so they must be known before the state.
 	if g.Files.Schema != "" && !g.readFile(g.Files.Schema, aSchema) {
-		return g.Stack
+		return
 	}
 	g.Files.Schema = ""
 	g.gather(ctx)
@@ -37,19 +37,18 @@ func (g *gatherer) scan(ctx context.Context, visit func(*state.Object) (learn bo
 		g.scanPriorState()
 	}
 	g.learnUnmarked(ctx)
-	return g.Stack
 }
 
 // scanPriorState reads the state in a plan as the output of `show -json` that it is.
-func (g *gatherer) scanPriorState() {
+func (g *Gatherer) scanPriorState() {
 	values := g.FullestPlan().JSON.PriorState.Values
 	g.reading = ""
 	g.ok(g.readState(strings.NewReader(`{"format_version":"1.0","values":` + value.Encode(values) + "}")))
 	g.StateSource = "plan"
 }
 
-// scanning prepares the reading of a state for [Scan].
-func (g *gatherer) scanning(r io.Reader) io.Reader {
+// scanning prepares the reading of a state for [Gatherer.Scan].
+func (g *Gatherer) scanning(r io.Reader) io.Reader {
 	path, from := g.reading, g.bundle
 	if from != nil && path != "" {
 		g.Reread = func(read func(io.Reader) error) error { return from.Read(path, read) }

@@ -22,7 +22,7 @@ const (
 )
 
 // aroundFiles looks beside the files that were given with no folder.
-func (g *gatherer) aroundFiles(ctx context.Context) {
+func (g *Gatherer) aroundFiles(ctx context.Context) {
 	if g.Files.State != "" || g.StateSource != "" {
 		g.readSideFiles(cmp.Or(g.Files.State, g.Target), "")
 	}
@@ -32,7 +32,7 @@ func (g *gatherer) aroundFiles(ctx context.Context) {
 // readSideFiles looks at what Terraform leaves around a state file, and in the
 // folder that it ran in. Either may be "". It comes before any plan, which may
 // take the lock itself.
-func (g *gatherer) readSideFiles(statePath, folder string) {
+func (g *Gatherer) readSideFiles(statePath, folder string) {
 	if !g.Needs.Integrity {
 		return
 	}
@@ -57,7 +57,7 @@ func (g *gatherer) readSideFiles(statePath, folder string) {
 }
 
 // statePath returns the file that holds a root module's state, or "".
-func (g *gatherer) statePath() string {
+func (g *Gatherer) statePath() string {
 	if g.Files.State != "" {
 		return g.Files.State
 	}
@@ -65,7 +65,7 @@ func (g *gatherer) statePath() string {
 	return path
 }
 
-func (g *gatherer) readStateLock(path string) *evidence.StateLock {
+func (g *Gatherer) readStateLock(path string) *evidence.StateLock {
 	if !isFile(path) {
 		return nil
 	}
@@ -86,7 +86,7 @@ func (g *gatherer) readStateLock(path string) *evidence.StateLock {
 }
 
 // readSnapshot returns nil for a file that is absent or empty.
-func (g *gatherer) readSnapshot(path string) *evidence.Snapshot {
+func (g *Gatherer) readSnapshot(path string) *evidence.Snapshot {
 	if !isFile(path) {
 		return nil
 	}
@@ -115,7 +115,7 @@ func (g *gatherer) readSnapshot(path string) *evidence.Snapshot {
 }
 
 // displayPath spells a path from the stack's folder, if it lies within that.
-func (g *gatherer) displayPath(path string) string {
+func (g *Gatherer) displayPath(path string) string {
 	resolve := func(path string) string {
 		absolute, _ := filepath.Abs(path) // "" is within nothing
 		resolved, _ := filepath.EvalSymlinks(absolute)

@@ -16,7 +16,7 @@ import (
 
 // withState gets the stack's state and runs the plans, in such an order that a
 // write to the state at any time in between is noticed.
-func (g *gatherer) withState(ctx context.Context, plans func()) {
+func (g *Gatherer) withState(ctx context.Context, plans func()) {
 	path, isLocal, err := g.session.LocalState()
 	if !g.ok(err) {
 		return
@@ -40,7 +40,7 @@ func (g *gatherer) withState(ctx context.Context, plans func()) {
 
 // localState reports false where the file is encrypted and OpenTofu may be run
 // to decrypt it.
-func (g *gatherer) localState(path string, plans func()) bool {
+func (g *Gatherer) localState(path string, plans func()) bool {
 	before, err := os.Stat(path)
 	if err == nil {
 		err = g.withFile(path, g.readState)
@@ -63,7 +63,7 @@ func (g *gatherer) localState(path string, plans func()) bool {
 	return true
 }
 
-func (g *gatherer) pullState(ctx context.Context) {
+func (g *Gatherer) pullState(ctx context.Context) {
 	path, err := g.session.PullState(ctx)
 	if errors.Is(err, terraform.ErrNoState) {
 		g.noState()
@@ -81,7 +81,7 @@ func (g *gatherer) pullState(ctx context.Context) {
 }
 
 // compareWithPlans checks that the pulled state is the one that the plans started from.
-func (g *gatherer) compareWithPlans() {
+func (g *Gatherer) compareWithPlans() {
 	untold := false
 	for _, plan := range g.started {
 		if plan.HasState && (plan.Serial != g.State.Serial || plan.Lineage != g.State.Lineage) {
@@ -105,7 +105,7 @@ func sawNoObject(plan *drift.Plan) bool {
 }
 
 // noState drops what was planned: with nothing to refresh, a plan would pass for clean.
-func (g *gatherer) noState() {
+func (g *Gatherer) noState() {
 	g.NoState = true
 	g.Missing.State = fmt.Sprintf("the workspace %q has no state: either nothing has been applied yet, or this is the wrong workspace or backend", g.Workspace)
 	if len(g.Files.Plans) == 0 {
@@ -113,6 +113,6 @@ func (g *gatherer) noState() {
 	}
 }
 
-func (g *gatherer) stateChanged(how string) {
+func (g *Gatherer) stateChanged(how string) {
 	g.Fail(fmt.Errorf("the state changed during the capture (%s), so the results may mix two snapshots: run again when no apply is under way", how))
 }

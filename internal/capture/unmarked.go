@@ -13,9 +13,9 @@ import (
 	"github.com/tfstrata/tfstrata/state"
 )
 
-// learnUnmarked makes up for the marks that the state of a [Scan] may lack.
-func (g *gatherer) learnUnmarked(ctx context.Context) {
-	if g.visit == nil || g.unmarkedLearnt || g.WholeState() == nil || !g.LacksMarks() {
+// learnUnmarked makes up for the marks that the state of a [Gatherer.Scan] may lack.
+func (g *Gatherer) learnUnmarked(ctx context.Context) {
+	if g.visit == nil || g.unmarkedLearnt || g.WholeState() == nil || !redact.StateLacksMarks(g.Stack) {
 		return
 	}
 	g.unmarkedLearnt = true
@@ -27,7 +27,7 @@ func (g *gatherer) learnUnmarked(ctx context.Context) {
 }
 
 // askSchemas returns nil on any failure, which only withholds more.
-func (g *gatherer) askSchemas(ctx context.Context) (schemas *tfjson.ProviderSchemas) {
+func (g *Gatherer) askSchemas(ctx context.Context) (schemas *tfjson.ProviderSchemas) {
 	path, err := g.session.Schema(ctx)
 	if err != nil {
 		return nil

@@ -13,7 +13,7 @@ func NameOf(target string) string { return filepath.ToSlash(filepath.Clean(targe
 
 // Workspaces lists those of a root module, in order. Its error is redacted.
 func Workspaces(ctx context.Context, request Request) (names []string, err error) {
-	g := newGatherer(request)
+	g := New(request)
 	if g.open() {
 		if _, isLocal, _ := g.session.LocalState(); g.Offline && !isLocal {
 			err = errors.New("only Terraform can list the workspaces of this backend: leave out --offline or --all-workspaces")
@@ -24,7 +24,7 @@ func Workspaces(ctx context.Context, request Request) (names []string, err error
 		g.close()
 	}
 	if len(g.Errors) > 0 {
-		return nil, errors.New(g.Redactor().Text(strings.Join(g.Errors, "\n")))
+		return nil, errors.New(g.allSecrets().Text(strings.Join(g.Errors, "\n")))
 	}
 	slices.Sort(names)
 	return names, nil

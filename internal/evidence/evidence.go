@@ -4,13 +4,13 @@ package evidence
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/redact"
-	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
@@ -22,13 +22,17 @@ type Stack struct {
 	Name string
 	// Workspace is "" where it is not known.
 	Workspace string
-	Binary    *report.Binary
+	Binary    *Binary
 	// Path is the root module's folder within its git repository, if any.
 	Path       string
-	Provenance *report.Provenance
+	Provenance *Provenance
+	// Live is set where the stack itself was looked at, and not only saved files.
+	Live bool
+	// Settings are the accept blocks and severities that a bundle was captured with.
+	Settings json.RawMessage
 
 	State *state.State
-	// StateSource is a value of [report.State.Source].
+	// StateSource is "file", "pull" (`state pull`), "show" (`show -json`) or "plan".
 	StateSource string
 	// NoState is set where the backend was reached and holds none.
 	NoState bool
@@ -58,8 +62,6 @@ type Stack struct {
 	// Unmasked is a normal plan of the code without its ignore_changes.
 	Unmasked *drift.Plan
 	Schemas  *tfjson.ProviderSchemas
-	// Earlier holds the traces of the drift that the last run found.
-	Earlier []drift.Trace
 
 	// Missing says why a piece is nil, and how to get it.
 	Missing Missing
@@ -68,8 +70,20 @@ type Stack struct {
 	Notes  []string
 	// Diagnostics are Terraform's reasons for a failed plan.
 	Diagnostics []Diagnostic
-	// Secrets has learnt from the attributes in state, which are not kept.
-	Secrets *redact.Redactor
+}
+
+// Binary names a build of Terraform or OpenTofu.
+type Binary struct{ Product, Version string }
+
+// Provenance says when and from what the evidence was gathered.
+type Provenance struct {
+	CapturedAt  time.Time
+	GitRevision string
+	GitDirty    bool
+	// Bundle is the SHA-256 of the manifest, where the evidence is a bundle.
+	Bundle string
+	// Digests holds the SHA-256 of each piece of evidence, by name.
+	Digests map[string]string
 }
 
 // Diagnostic is one of Terraform's errors.
@@ -111,17 +125,11 @@ func (s *Stack) WholeState() *state.State {
 	return s.State
 }
 
-// Evaluator evaluates the code with the stack's variables. A plan knows their
-// values best. It returns nil where there is no code.
-func (s *Stack) Evaluator() *config.Evaluator { return s.evaluatorOf(s.Code) }
+// Planned reports whether a normal plan succeeded.
+func (s *Stack) Planned() bool { return s.Normal != nil && !s.Normal.Errored }
 
-// BaseEvaluator is [Stack.Evaluator] for the code at the base revision.
-func (s *Stack) BaseEvaluator() *config.Evaluator { return s.evaluatorOf(s.Base) }
-
-func (s *Stack) evaluatorOf(code *config.Tree) *config.Evaluator {
-	if code == nil {
-		return nil
-	}
+// Variables returns what the code is evaluated with. A plan knows the values best.
+func (s *Stack) Variables() config.Inputs {
 	inputs := s.Inputs
 	inputs.Workspace, inputs.Known = s.Workspace, map[string]any{}
 	for _, plan := range s.Plans() {
@@ -131,5 +139,5 @@ func (s *Stack) evaluatorOf(code *config.Tree) *config.Evaluator {
 			}
 		}
 	}
-	return code.Evaluator(inputs)
+	return inputs
 }

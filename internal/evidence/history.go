@@ -7,7 +7,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -28,7 +27,6 @@ type History struct {
 	// Errors may grow while Steps runs.
 	Errors, NotChecked []string
 	Schemas            *tfjson.ProviderSchemas
-	Secrets            *redact.Redactor
 }
 
 // Entry is one snapshot of a [History].

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -24,13 +25,14 @@ func run(t *testing.T, expression string, keep bool) (printed string, rereads in
 	if err != nil {
 		t.Fatal(err)
 	}
-	stack := capture.Scan(t.Context(), capture.Request{Target: "-", Stdin: strings.NewReader(snapshot)}, func(object *state.Object) {
+	stack := capture.New(capture.Request{Target: "-", Stdin: strings.NewReader(snapshot)})
+	stack.Scan(t.Context(), func(object *state.Object) {
 		if keep {
 			q.Visit(t.Context(), object)
 		}
 	})
 	var out bytes.Buffer
-	err = q.Print(t.Context(), &out, Input{State: stack.State, Redactor: stack.Redactor(), Revisit: func(visit func(*state.Object, []byte) bool) error {
+	err = q.Print(t.Context(), &out, Input{State: stack.State, Redactor: facts.New(stack.Stack, stack.Secrets).Secrets(), Revisit: func(visit func(*state.Object, []byte) bool) error {
 		rereads++
 		return capture.Revisit(t.Context(), stack.Reread, stack.State, visit)
 	}}, false)

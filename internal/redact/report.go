@@ -10,8 +10,8 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Stack withholds every secret in a report. It is the one step between
-// analysis and any format, jq expression or notification.
+// Stack withholds every secret in a report. It is the last step before any
+// format or jq expression.
 func (r *Redactor) Stack(stack *report.Stack) {
 	for i := range stack.Drift {
 		r.drift(&stack.Drift[i])
@@ -37,12 +37,29 @@ func (r *Redactor) Stack(stack *report.Stack) {
 			messages[i] = r.Text(message)
 		}
 	}
-	deep := r.deepKeys(stack)
-	withhold := func(text string) string { return r.Address(deep(text)) }
+	withhold := r.Places(stack)
 	for i := range stack.Findings {
 		dropUnsafeFix(&stack.Findings[i], withhold)
 	}
 	rewrite(reflect.ValueOf(stack), withhold)
+}
+
+// Places returns the function that withholds the secret keys in a report's addresses
+// and paths. The history and accept blocks ask it how a place will be printed, so it
+// numbers the keys of the findings first.
+func (r *Redactor) Places(stack *report.Stack) func(string) string {
+	deep := r.deepKeys(stack)
+	for _, finding := range stack.Findings {
+		r.Address(finding.Address)
+	}
+	return func(text string) string { return r.Address(deep(text)) }
+}
+
+// WithholdsDrift reports whether the values of an entry will be withheld.
+func (r *Redactor) WithholdsDrift(entry report.Drift) bool {
+	path, _ := addr.ParsePath(entry.Path) // "" is the whole object
+	sides := []*report.Value{entry.Recorded, entry.Actual, entry.Code}
+	return entry.Sensitive || r.namedSecret(path, sides) || r.anySecret(entry.Address, sides...)
 }
 
 // dropUnsafeFix drops code and commands that hold a secret key: pasted with a

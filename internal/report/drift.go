@@ -108,14 +108,3 @@ type Gap struct {
 	Place
 	Why string `json:"why"`
 }
-
-// Trace is a [drift.Trace] as the history stores it. No format prints it.
-type Trace struct {
-	Place
-	Object  string   `json:"object,omitempty"`
-	Seen    []string `json:"seen,omitempty"`
-	Was     string   `json:"was,omitempty"`
-	Added   []string `json:"added,omitempty"`
-	Removed []string `json:"removed,omitempty"`
-	Secret  bool     `json:"secret,omitempty"`
-}

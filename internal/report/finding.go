@@ -41,11 +41,6 @@ type Finding struct {
 	Related  []string    `json:"related,omitempty"`
 	Accepted *Acceptance `json:"accepted,omitempty"`
 	History  *Age        `json:"history,omitempty"`
-	// Value is a digest of the drifted value. It is for the history, which
-	// stores a part of it, and is never printed.
-	Value string `json:"-"`
-	// Formerly is the address at which the history knows the object, or "".
-	Formerly string `json:"-"`
 }
 
 // Counts reports whether a finding fails a run with the given threshold.

@@ -4,9 +4,12 @@ package report
 
 import "fmt"
 
-// FormatVersion is the version of the document. A new field raises the minor
-// number, and readers accept every version with the same major number.
-const FormatVersion = "1.0"
+// The versions of the document. A new field raises the minor number of the reports
+// that can hold it, and readers accept every version with the same major number.
+const (
+	FormatVersion      = "1.0"
+	ShardFormatVersion = "1.1"
+)
 
 // Report is the whole document.
 type Report struct {
@@ -61,12 +64,6 @@ type Stack struct {
 	Run *Run `json:"run,omitempty"`
 	// Identities stand only in the report of a shard, for merge to compare.
 	Identities []Identity `json:"identities,omitempty"`
-	// Baseline is for the history, and is never printed.
-	Baseline Baseline `json:"-"`
-	// Traces are for the history too.
-	Traces []Trace `json:"-"`
-	// Unrefreshed tells the history that no plan covered every object.
-	Unrefreshed bool `json:"-"`
 }
 
 // Binary names a build of Terraform or OpenTofu.
@@ -110,4 +107,16 @@ func (r *Report) Fails(threshold Severity, newOnly bool) bool {
 		}
 	}
 	return false
+}
+
+// NewStack has empty lists where the JSON must not say null.
+func NewStack(name string) *Stack {
+	return &Stack{Name: name, Errors: []string{}, NotChecked: []string{}, Findings: []Finding{}}
+}
+
+// Fail records an error of no single stack, unless it is nil.
+func (r *Report) Fail(err error) {
+	if err != nil {
+		r.Errors = append(r.Errors, err.Error())
+	}
 }

@@ -66,3 +66,12 @@ type Plan struct {
 	// Changes counts those with any action but no-op.
 	Changes int `json:"changes"`
 }
+
+// UnlessZero is for the fields that are null where their source does not have them.
+func UnlessZero[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}

@@ -86,7 +86,8 @@ func (r *Report) Conclude() {
 		if counts[kind.status] == 0 {
 			continue
 		}
-		if parts = append(parts, fmt.Sprint(counts[kind.status], " ", kind.words)); len(parts) == 1 {
+		parts = append(parts, fmt.Sprint(counts[kind.status], " ", kind.words))
+		if len(parts) == 1 {
 			r.Status = kind.status
 		}
 	}

@@ -17,3 +17,11 @@ func (v *Value) UnmarshalJSON(text []byte) (err error) {
 	v.JSON, err = value.Decode(text)
 	return err
 }
+
+// UnlessNull leaves a value out of the document where it is null.
+func UnlessNull(v any) *Value {
+	if v == nil {
+		return nil
+	}
+	return &Value{JSON: v}
+}

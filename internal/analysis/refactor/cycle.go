@@ -7,14 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/destroy"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 	"github.com/tfstrata/tfstrata/state/order"
 )
+
+func init() { register(40, checker.cycles) }
 
 // merged is the graph that Terraform orders destroys by: for each resource, what
 // it depends on in state and in the code. A nil edge is known to state alone.
@@ -22,8 +26,8 @@ type merged map[addr.Resource]map[addr.Resource]*config.Dependency
 
 // cycles looks for what makes a plan stop with "Error: Cycle". A plan that
 // succeeded has none.
-func (c *checker) cycles() {
-	if c.planned {
+func (c checker) cycles() {
+	if c.Planned() {
 		return
 	}
 	graph := c.cyclicPart()
@@ -39,7 +43,7 @@ func (c *checker) cycles() {
 }
 
 // cyclicPart returns the merged graph of the resources that lie on a cycle.
-func (c *checker) cyclicPart() merged {
+func (c checker) cyclicPart() merged {
 	graph := merged{}
 	link := func(from, to addr.Resource, edge *config.Dependency) {
 		if graph[from] == nil {
@@ -60,14 +64,14 @@ func (c *checker) cyclicPart() merged {
 	}
 	for _, block := range c.Code.Resources() {
 		var dependencies []*addr.Resource
-		for _, dependency := range c.dependencies(block.Address) {
+		for _, dependency := range c.Dependencies(block.Address) {
 			dependencies = append(dependencies, &dependency.On)
 		}
 		vertex(block.Address, dependencies)
 	}
-	for _, ch := range c.changes {
-		if ch.object != nil && ch.action != forget {
-			vertex(ch.address.Resource(), ch.object.Dependencies)
+	for _, ch := range c.Changes().All {
+		if ch.Object != nil && ch.Action != planjson.Forget {
+			vertex(ch.Address.Resource(), ch.Object.Dependencies)
 		}
 	}
 	for _, step := range order.Destroy(vertices) {
@@ -75,7 +79,7 @@ func (c *checker) cyclicPart() merged {
 			continue
 		}
 		from := step.Object.Address.Resource()
-		for _, dependency := range c.dependencies(from) {
+		for _, dependency := range c.Dependencies(from) {
 			link(from, dependency.On, &dependency)
 		}
 		for _, to := range step.Object.Dependencies {
@@ -130,7 +134,7 @@ func (g merged) dropAround(resource addr.Resource) {
 	}
 }
 
-func (c *checker) reportCycle(graph merged, cycle []addr.Resource, refusedByTerraform bool) {
+func (c checker) reportCycle(graph merged, cycle []addr.Resource, refusedByTerraform bool) {
 	var at config.Pos
 	var edges []string
 	allConfigured, allGo := true, true
@@ -142,7 +146,7 @@ func (c *checker) reportCycle(graph merged, cycle []addr.Resource, refusedByTerr
 		} else {
 			allConfigured = false
 		}
-		allGo = allGo && slices.ContainsFunc(c.byResource[from], (*change).goes)
+		allGo = allGo && slices.ContainsFunc(c.Changes().Instances(from), func(ch *facts.Change) bool { return ch.Action.Destroys() })
 		edges = append(edges, fmt.Sprintf("%s depends on %s (%s)", from, to, origin))
 	}
 	consequence := "Terraform merges these, finds no order, and stops with \"Error: Cycle\"."
@@ -150,7 +154,7 @@ func (c *checker) reportCycle(graph merged, cycle []addr.Resource, refusedByTerr
 	if !certain {
 		consequence = "If the apply replaces all of them, which only a plan can tell, Terraform stops with \"Error: Cycle\"."
 	}
-	finding := c.report(rules.DestroyCycle, cycle[0], at, "%s. %s", strings.Join(edges, "; "), consequence)
+	finding := c.Report(destroy.Cycle, cycle[0].String(), at, "%s. %s", strings.Join(edges, "; "), consequence)
 	finding.Related = report.Texts(cycle[1:])
 	if !certain {
 		finding.Severity = report.Warning

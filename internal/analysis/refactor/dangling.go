@@ -5,15 +5,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
+var danglingReference = report.Define(report.Rule{
+	ID: "dangling-reference", Severity: report.Error,
+	Summary: "The code refers to a resource or module that was renamed or deleted.",
+	Why:     "A moved block moves objects in state and leaves references as they are. Every plan fails.",
+	Fix:     "Refer to the new name, or take the reference out.",
+})
+
+func init() { register(20, checker.danglingReferences) }
+
 // danglingReferences looks only for what state knows. Without schemas, another
 // name that is not declared may be a keyword.
-func (c *checker) danglingReferences() {
-	if c.planned {
+func (c checker) danglingReferences() {
+	if c.Planned() {
 		return
 	}
 	gone := map[*config.Module]map[string]bool{}
@@ -25,11 +34,11 @@ func (c *checker) danglingReferences() {
 			gone[module][name] = true
 		}
 	}
-	for _, ch := range c.changes {
-		note(ch.address)
-		note(ch.previous)
+	for _, ch := range c.Changes().All {
+		note(ch.Address)
+		note(ch.Previous)
 	}
-	for instance := range c.storedDataSources() {
+	for instance := range c.StoredDataSources() {
 		note(instance)
 	}
 	for _, module := range c.Code.Modules() {
@@ -41,8 +50,8 @@ func (c *checker) danglingReferences() {
 			slices.SortFunc(mentions[name], config.Mention.Compare)
 			for _, mention := range slices.Compact(mentions[name]) {
 				if mention.Block != "import" { // refusedBlocks has those
-					address := text(strings.TrimPrefix(module.Address.String()+"."+mention.Block, "."))
-					c.report(rules.DanglingReference, address, mention.Pos, "It refers to %s, which the code no longer declares. Every plan fails.", name).Path = name
+					address := strings.TrimPrefix(module.Address.String()+"."+mention.Block, ".")
+					c.Report(danglingReference, address, mention.Pos, "It refers to %s, which the code no longer declares. Every plan fails.", name).Path = name
 				}
 			}
 		}
@@ -51,8 +60,8 @@ func (c *checker) danglingReferences() {
 
 // undeclared returns the module that lacks a resource or a call on the way to it,
 // and the name that it lacks. The module is nil where nothing is known to be missing.
-func (c *checker) undeclared(resource addr.Resource) (*config.Module, string) {
-	if c.block(resource) != nil {
+func (c checker) undeclared(resource addr.Resource) (*config.Module, string) {
+	if c.Block(resource) != nil {
 		return nil, ""
 	}
 	module := c.Code.Root

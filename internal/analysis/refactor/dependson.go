@@ -5,15 +5,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
+var redundantDependsOn = report.Define(report.Rule{
+	ID: "redundant-depends-on", Severity: report.Warning,
+	Summary: "depends_on repeats a reference, direct or through locals and dynamic blocks.",
+	Why:     "The reference orders the two already. The entry outlives it, and hides which orderings really need saying.",
+	Fix:     "Delete the entry.",
+})
+
+var broadDependsOn = report.Define(report.Rule{
+	ID: "broad-depends-on", Severity: report.Info,
+	Summary: "depends_on stands on a module or a data source, or names a whole module.",
+	Why: "While anything that it names has a pending change, the data sources under it are read only during the apply. " +
+		"Their results are unknown in the plan, which can replace whatever uses them.",
+	Fix: "Refer to the one value that is needed instead.",
+})
+
+func init() { register(120, checker.dependsOn) }
+
 // dependsOn looks at each depends_on that is the stack's own to mend, and so
 // not at those in downloaded modules.
-func (c *checker) dependsOn() {
+func (c checker) dependsOn() {
 	if c.Code == nil {
 		return
 	}
@@ -42,8 +60,8 @@ func (c *checker) dependsOn() {
 	}
 }
 
-func (c *checker) resourceDependsOn(block *config.Resource) {
-	dependencies := c.dependencies(block.Address)
+func (c checker) resourceDependsOn(block *config.Resource) {
+	dependencies := c.Dependencies(block.Address)
 	var kept []string
 	repeats := map[int]config.Dependency{}
 	for i, entry := range block.DependsOn {
@@ -58,24 +76,25 @@ func (c *checker) resourceDependsOn(block *config.Resource) {
 	}
 	for i, entry := range block.DependsOn {
 		if reference, redundant := repeats[i]; redundant {
-			finding := c.report(rules.RedundantDependsOn, block.Address, entry.Pos, "depends_on names %s, which it refers to already at %s.", entry.Text, reference.Pos)
-			if finding.Path, finding.Fix = entry.Text, "Delete the depends_on."; len(kept) > 0 {
+			finding := c.Report(redundantDependsOn, block.Address.String(), entry.Pos, "depends_on names %s, which it refers to already at %s.", entry.Text, reference.Pos)
+			finding.Path, finding.Fix = entry.Text, "Delete the depends_on."
+			if len(kept) > 0 {
 				finding.Fix = "Write it as:\ndepends_on = [" + strings.Join(kept, ", ") + "]"
 			}
 		} else if entry.Module {
-			c.report(rules.BroadDependsOn, block.Address, entry.Pos, "It waits for all of %s: %s.", entry.Text, report.Count(len(entry.Targets), "resource")).
+			c.Report(broadDependsOn, block.Address.String(), entry.Pos, "It waits for all of %s: %s.", entry.Text, report.Count(len(entry.Targets), "resource")).
 				Path = entry.Text
 		}
 	}
 }
 
-func (c *checker) broad(owner fmt.Stringer, entries []config.DependsOn, reads []addr.Resource) {
+func (c checker) broad(owner fmt.Stringer, entries []config.DependsOn, reads []addr.Resource) {
 	var names, deferred []string
 	for _, entry := range entries {
 		names = append(names, entry.Text)
 	}
 	for _, resource := range reads {
-		if slices.ContainsFunc(c.byResource[resource], func(ch *change) bool { return ch.action == read }) {
+		if slices.ContainsFunc(c.Changes().Instances(resource), func(ch *facts.Change) bool { return ch.Action == planjson.Read }) {
 			deferred = append(deferred, resource.String())
 		}
 	}
@@ -86,5 +105,5 @@ func (c *checker) broad(owner fmt.Stringer, entries []config.DependsOn, reads []
 	if len(deferred) > 0 {
 		message += " This plan defers " + report.List(deferred, 5) + "."
 	}
-	c.report(rules.BroadDependsOn, owner, entries[0].Pos, "%s", message).Related = report.Texts(reads)
+	c.Report(broadDependsOn, owner.String(), entries[0].Pos, "%s", message).Related = report.Texts(reads)
 }

@@ -7,42 +7,56 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/rename"
+	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
+var lostDestroyOrder = report.Define(report.Rule{
+	ID: "lost-destroy-order", Severity: report.Error,
+	Summary: "Two objects are destroyed, one uses the other, and state no longer records it.",
+	Why: "`state mv` erases the recorded dependencies of every dependent, and a moved block leaves them naming the old " +
+		"address. Terraform then destroys both at once, the network with the machine still in it.",
+	Fix: "Destroy the dependent first with -target, or apply the move and the deletion as two changes.",
+})
+
+func init() { register(80, checker.lostOrder) }
+
 // doomed indexes the objects that are destroyed.
 type doomed struct {
-	byResource map[addr.Resource][]*change
+	byResource map[addr.Resource][]*facts.Change
 	// current holds all by their address, and moved those that a moved block
 	// took to another resource by their address before it.
 	current, moved instances
-	byID           map[string][]*change
+	byID           map[string][]*facts.Change
 }
 
 // use is a sign that one destroyed object needs another.
 type use struct {
-	of  *change
+	of  *facts.Change
 	how string
 }
 
-func (c *checker) lostOrder() {
-	d := doomed{map[addr.Resource][]*change{}, instances{}, instances{}, map[string][]*change{}}
-	var all []*change
-	for _, ch := range c.changes {
-		if !ch.goes() || ch.object == nil || ch.deposed != "" {
+func (c checker) lostOrder() {
+	d := doomed{map[addr.Resource][]*facts.Change{}, instances{}, instances{}, map[string][]*facts.Change{}}
+	var all []*facts.Change
+	for _, ch := range c.Changes().All {
+		if !ch.Action.Destroys() || ch.Object == nil || ch.Deposed != "" {
 			continue
 		}
 		all = append(all, ch)
-		resource := ch.address.Resource()
+		resource := ch.Address.Resource()
 		d.byResource[resource] = append(d.byResource[resource], ch)
-		if d.current.add(ch.address, ch); ch.previous.Resource() != resource {
-			d.moved.add(ch.previous, ch)
+		d.current.add(ch.Address, ch)
+		if ch.Previous.Resource() != resource {
+			d.moved.add(ch.Previous, ch)
 		}
 		for _, name := range []string{"id", "arn"} {
-			if id, _ := ch.before[name].(string); id != "" && !timestamp.MatchString(id) && (name == "id" || id != ch.before["id"]) {
+			if id, _ := ch.Before[name].(string); id != "" && !timestamp.MatchString(id) && (name == "id" || id != ch.Before["id"]) {
 				d.byID[id] = append(d.byID[id], ch)
 			}
 		}
@@ -50,12 +64,12 @@ func (c *checker) lostOrder() {
 	reported := map[[2]addr.Resource]bool{}
 	for _, user := range all {
 		for _, u := range slices.Concat(d.movedAway(user), c.heldIDs(user, d), c.baseUses(user, d)) {
-			pair := [2]addr.Resource{user.address.Resource(), u.of.address.Resource()}
+			pair := [2]addr.Resource{user.Address.Resource(), u.of.Address.Resource()}
 			if pair[0] == pair[1] || reported[pair] || d.orders(user, u.of) || d.orders(u.of, user) {
 				continue
 			}
 			reported[pair] = true
-			finding := c.report(rules.LostDestroyOrder, user, c.position(user, ""),
+			finding := c.Report(lostDestroyOrder, user.String(), c.position(user, ""),
 				"It uses %s (%s), but state does not record that. The apply destroys both, and %s does not wait for it.", u.of, u.how, u.of)
 			finding.Related = []string{u.of.String()}
 			finding.Fix = "Destroy it first, then apply the rest:\n" + c.command("destroy -target", user.String())
@@ -64,7 +78,7 @@ func (c *checker) lostOrder() {
 }
 
 // instances finds, for a resource, one that an object can use.
-type instances map[within]*change
+type instances map[within]*facts.Change
 
 // within is a resource, as far as it lies in one module instance.
 type within struct {
@@ -72,8 +86,8 @@ type within struct {
 	module   addr.ModuleInstance
 }
 
-func (x instances) add(address addr.Instance, ch *change) {
-	for _, module := range append(modulesAround(address.Module), addr.ModuleInstance{}) {
+func (x instances) add(address addr.Instance, ch *facts.Change) {
+	for _, module := range append(rename.ModulesAround(address.Module), addr.ModuleInstance{}) {
 		if key := (within{address.Resource(), module}); x[key] == nil {
 			x[key] = ch
 		}
@@ -81,9 +95,9 @@ func (x instances) add(address addr.Instance, ch *change) {
 }
 
 // nearest passes over those in other instances of a module that the user lies in.
-func (x instances) nearest(user addr.Instance, resource addr.Resource) *change {
+func (x instances) nearest(user addr.Instance, resource addr.Resource) *facts.Change {
 	var shared addr.ModuleInstance
-	for _, module := range modulesAround(user.Module) {
+	for _, module := range rename.ModulesAround(user.Module) {
 		if module.Module().Contains(resource.Module) {
 			shared = module
 		}
@@ -92,12 +106,12 @@ func (x instances) nearest(user addr.Instance, resource addr.Resource) *change {
 }
 
 // movedAway finds recorded dependencies that a moved block has left dangling.
-func (d doomed) movedAway(user *change) (uses []use) {
+func (d doomed) movedAway(user *facts.Change) (uses []use) {
 	if len(d.moved) == 0 {
 		return nil
 	}
-	for _, dependency := range user.object.Dependencies {
-		if moved := d.moved.nearest(user.previous, *dependency); moved != nil {
+	for _, dependency := range user.Object.Dependencies {
+		if moved := d.moved.nearest(user.Previous, *dependency); moved != nil {
 			uses = append(uses, use{moved, fmt.Sprintf("its dependency still names the old address %s", dependency)})
 		}
 	}
@@ -119,21 +133,21 @@ func isTag(path addr.Path) bool {
 }
 
 // heldIDs finds the ids of destroyed objects among an object's attributes.
-func (c *checker) heldIDs(user *change, d doomed) (uses []use) {
-	value.Leaves(user.before, func(path addr.Path, leaf any) {
+func (c checker) heldIDs(user *facts.Change, d doomed) (uses []use) {
+	value.Leaves(user.Before, func(path addr.Path, leaf any) {
 		text, _ := leaf.(string)
 		attribute := value.LastName(path[:1])
 		if text == "" || slices.Contains([]string{"id", "arn", "name"}, attribute) {
 			return
 		}
-		// Several objects share an id where they are facets of one; the first is the thing itself.
+		// Several objects share an id where they are subresources of one; the first is the thing itself.
 		owners := d.byID[text]
-		if len(owners) == 0 || len(owners) > 32 || isTag(path) || slices.ContainsFunc(owners, func(owner *change) bool { return owner != user && records(user, owner) }) {
+		if len(owners) == 0 || len(owners) > 32 || isTag(path) || slices.ContainsFunc(owners, func(owner *facts.Change) bool { return owner != user && records(user, owner) }) {
 			return
 		}
-		owner := slices.MinFunc(owners, func(a, b *change) int { return len(a.address.Type) - len(b.address.Type) })
-		sameKind := owner.address.Type == user.address.Type && text == user.before["id"]
-		if !sameKind && namesObject(value.LastName(path), text, owner.address.Type) && c.mayRefer(user, attribute, owner) {
+		owner := slices.MinFunc(owners, func(a, b *facts.Change) int { return len(a.Address.Type) - len(b.Address.Type) })
+		sameKind := owner.Address.Type == user.Address.Type && text == user.Before["id"]
+		if !sameKind && namesObject(value.LastName(path), text, owner.Address.Type) && c.mayRefer(user, attribute, owner) {
 			uses = append(uses, use{owner, attribute + " holds its id"})
 		}
 	})
@@ -143,16 +157,17 @@ func (c *checker) heldIDs(user *change, d doomed) (uses []use) {
 // mayRefer is false where a block of the user is at hand, and none has a reference
 // that could have brought it the owner's id. The owner's address proves nothing,
 // as state mv has changed it.
-func (c *checker) mayRefer(user *change, attribute string, owner *change) bool {
-	atBase, _ := c.baseBlock(user)
+func (c checker) mayRefer(user *facts.Change, attribute string, owner *facts.Change) bool {
+	atBase, _ := c.BaseBlock(user)
 	atHand := false
-	for block, code := range map[*config.Resource]*config.Tree{atBase: c.Base, c.block(user.address.Resource()): c.Code} {
+	for block, code := range map[*config.Resource]*config.Tree{atBase: c.Base, c.Block(user.Address.Resource()): c.Code} {
 		if block == nil {
 			continue
 		}
 		// A reference cannot be followed through a module that is not loaded.
-		if atHand = true; len(code.Unloaded) > 0 || slices.ContainsFunc(code.Dependencies(block.Address), func(d config.Dependency) bool {
-			return d.Argument == attribute || d.On.Type == owner.address.Type
+		atHand = true
+		if len(code.Unloaded) > 0 || slices.ContainsFunc(code.Dependencies(block.Address), func(d config.Dependency) bool {
+			return d.Argument == attribute || d.On.Type == owner.Address.Type
 		}) {
 			return true
 		}
@@ -169,33 +184,33 @@ func namesObject(attribute, id, typeName string) bool {
 }
 
 // baseUses finds what the object's block depended on at the base revision.
-func (c *checker) baseUses(user *change, d doomed) (uses []use) {
-	block, _ := c.baseBlock(user)
-	if block == nil || user.action != destroy {
+func (c checker) baseUses(user *facts.Change, d doomed) (uses []use) {
+	block, _ := c.BaseBlock(user)
+	if block == nil || user.Action != planjson.Destroy {
 		return nil
 	}
 	for _, dependency := range c.Base.Dependencies(block.Address) {
-		if used := cmp.Or(d.current.nearest(user.address, dependency.On), d.moved.nearest(user.previous, dependency.On)); used != nil {
+		if used := cmp.Or(d.current.nearest(user.Address, dependency.On), d.moved.nearest(user.Previous, dependency.On)); used != nil {
 			uses = append(uses, use{used, fmt.Sprintf("%s at %s in %s", viaWords[dependency.Via], dependency.Pos, c.BaseName)})
 		}
 	}
 	return uses
 }
 
-func records(user, used *change) bool {
-	resource := used.address.Resource()
-	return slices.ContainsFunc(user.object.Dependencies, func(dependency *addr.Resource) bool { return *dependency == resource })
+func records(user, used *facts.Change) bool {
+	resource := used.Address.Resource()
+	return slices.ContainsFunc(user.Object.Dependencies, func(dependency *addr.Resource) bool { return *dependency == resource })
 }
 
 // orders reports whether recorded dependencies lead from one object to another,
 // directly or through others that are destroyed.
-func (d doomed) orders(user, used *change) bool {
+func (d doomed) orders(user, used *facts.Change) bool {
 	seen := map[addr.Resource]bool{}
-	for queue := []*change{user}; len(queue) > 0; queue = queue[1:] {
+	for queue := []*facts.Change{user}; len(queue) > 0; queue = queue[1:] {
 		if records(queue[0], used) {
 			return true
 		}
-		for _, dependency := range queue[0].object.Dependencies {
+		for _, dependency := range queue[0].Object.Dependencies {
 			if instances := d.byResource[*dependency]; len(instances) > 0 && !seen[*dependency] {
 				seen[*dependency], queue = true, append(queue, instances[0])
 			}

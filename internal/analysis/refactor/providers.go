@@ -6,23 +6,33 @@ import (
 	"path"
 	"slices"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
 )
 
+var missingProviderConfig = report.Define(report.Rule{
+	ID: "missing-provider-config", Severity: report.Error,
+	Summary: "An object has left the code, and so has the provider configuration that it was made with.",
+	Why:     "Terraform needs that configuration to destroy the object. Until it is back every plan fails, refresh-only too.",
+	Fix:     "Keep the provider block until its objects are destroyed, and delete it in a later change.",
+})
+
+func init() { register(30, checker.missingProviders) }
+
 // missingProviders reports each provider configuration once, on its first object.
-func (c *checker) missingProviders() {
-	if c.planned {
+func (c checker) missingProviders() {
+	if c.Planned() {
 		return
 	}
 	var providers []state.Provider
-	orphans := map[state.Provider][]*change{}
-	for _, ch := range c.changes {
-		if ch.stored == nil || ch.action != destroy && ch.action != forget {
+	orphans := map[state.Provider][]*facts.Change{}
+	for _, ch := range c.Changes().All {
+		if ch.Stored == nil || ch.Action != planjson.Destroy && ch.Action != planjson.Forget {
 			continue
 		}
-		if provider := *ch.stored.Provider; !c.Code.HasProviderConfig(provider.Module, provider.Source, provider.Alias) {
+		if provider := *ch.Stored.Provider; !c.Code.HasProviderConfig(provider.Module, provider.Source, provider.Alias) {
 			if orphans[provider] == nil {
 				providers = append(providers, provider)
 			}
@@ -34,7 +44,7 @@ func (c *checker) missingProviders() {
 	}
 }
 
-func (c *checker) missingProvider(provider state.Provider, orphans []*change) {
+func (c checker) missingProvider(provider state.Provider, orphans []*facts.Change) {
 	at := c.position(orphans[0], "")
 	name := path.Base(provider.Source)
 	if c.Base != nil && c.Base.Module(provider.Module) != nil {
@@ -46,7 +56,7 @@ func (c *checker) missingProvider(provider state.Provider, orphans []*change) {
 		}
 	}
 	names := report.Texts(orphans)
-	finding := c.report(rules.MissingProviderConfig, orphans[0], at,
+	finding := c.Report(missingProviderConfig, orphans[0].String(), at,
 		"The provider configuration %s is gone from the code, but is needed to take %s out of state. Every plan fails until it is back.",
 		&provider, report.List(names, 5))
 	finding.Related = slices.Clone(names[1:])

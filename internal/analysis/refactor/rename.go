@@ -1,219 +1,163 @@
 package refactor
 
 import (
+	"fmt"
+	"maps"
 	"slices"
-	"sync"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/rename"
+	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
-	"github.com/tfstrata/tfstrata/internal/tf/value"
-	"github.com/tfstrata/tfstrata/state/addr"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
 
-// matcher pairs addresses in the code with the objects in state that they really
-// stand for. It never compares all pairs: each kind of likeness is a key, and two
-// objects pair up when they alone share it.
-type matcher struct {
-	*checker
-	// olds may lose their object and news may get one. They hold those that are
-	// still unpaired, and an address that stays in use is in both.
-	olds, news []*change
-	// was leads from an address to the one that has its object now, which may be itself.
-	was map[*change]*change
-	// doubts holds the candidates of a created object that has several.
-	doubts map[*change][]*change
+var renameWithoutMoved = report.Define(report.Rule{
+	ID: "rename-without-moved", Severity: report.Error,
+	Summary: "An object has one address in state and another in the code.",
+	Why: "Terraform knows objects by address. It destroys the old one with its data and creates an empty twin. " +
+		"Where addresses are swapped or reused, it turns each object into the other.",
+	Fix: "Add a moved block to the root module. `tfstrata check --emit-moved` prints them all. " +
+		"No block can leave or enter an address that stays in use: that takes `terraform state mv`. " +
+		"Where no name ties the two the rename is inferred: a removed block with destroy = true says that they are unrelated.",
+})
 
-	// admitted holds the addresses in use that take part, and handedOver the
-	// resources in which one of them gets or loses an object.
-	admitted   map[*change]bool
-	handedOver map[addr.Resource]bool
+func init() { register(70, checker.reportRenames) }
 
-	// supposing and looks hold for the pairs found so far.
-	supposing   *config.Evaluator
-	looks       map[*change]*look
-	dataSources func() map[addr.Instance][]byte
-}
-
-func (c *checker) renames() {
-	m := &matcher{
-		checker: c, was: map[*change]*change{}, doubts: map[*change][]*change{},
-		admitted: map[*change]bool{}, handedOver: map[addr.Resource]bool{}, dataSources: sync.OnceValue(c.storedDataSources),
-	}
-	m.collect()
-	// The surest way comes first, and is tried again after each find: the
-	// arguments of a child can be worked out only once its parent is paired.
-	ways := slices.Concat(
-		[]func(){m.withTheirModule, m.handoversByIdentifier, m.byAllArguments, m.byArguments(m.fullLook), m.byArguments(plainLook), m.byIdentifier, m.byReferences},
-		m.byPlace(m.fullLook), m.byPlace(plainLook))
-	m.settle()
-	for i := 0; i < len(ways) && len(m.olds) > 0 && len(m.news) > 0; i++ {
-		paired := len(m.was)
-		if ways[i](); len(m.was) > paired {
-			m.settle()
-			i = -1
-		}
-	}
-	m.listDoubts(m.fullLook)
-	m.listDoubts(plainLook)
-	m.dropStrangers()
-	for created, old := range m.was {
-		created.inferred = m.isInferred(old, created)
-	}
-	m.listUncompared()
-	c.reportRenames(m.was, m.doubts)
-}
-
-// listUncompared owns up to the created objects that only a plan can tell from a
-// destroyed one.
-func (m *matcher) listUncompared() {
-	if m.planned {
+// reportRenames gives one finding for each moved block, and takes the widest
+// block that moves just the objects that were paired.
+func (c checker) reportRenames() {
+	pairs, ambiguous := maps.Clone(c.Renames().Pairs), c.Renames().Ambiguous
+	if len(pairs)+len(ambiguous) == 0 {
 		return
 	}
-	taken, ending := takenOf(m.was), map[string]bool{}
-	for _, ch := range m.changes {
-		if ch.action == destroy && ch.deposed == "" && !taken[ch] {
-			ending[ch.address.Type] = true
+	for _, ch := range c.Changes().All {
+		if old := pairs[ch]; old != nil && old.Action == planjson.Forget {
+			c.reportForgotten(old, ch)
+			delete(pairs, ch)
 		}
 	}
-	for _, ch := range m.changes {
-		if ch.action == create && ending[ch.address.Type] && m.was[ch] == nil && m.doubts[ch] == nil && m.isVague(ch) {
-			m.Uncompared = append(m.Uncompared, ch.address)
+	c.reportHandovers(pairs)
+	n := c.census(pairs)
+	var order []report.Move
+	arrivals := map[report.Move][]*facts.Change{}
+	for _, ch := range c.Changes().All {
+		if candidates := ambiguous[ch]; candidates != nil {
+			c.reportAmbiguous(ch, candidates)
 		}
-	}
-}
-
-func (m *matcher) collect() {
-	imports := m.imports()
-	for _, ch := range m.changes {
-		switch twin := imports.of(ch); {
-		case ch.deposed != "" || ch.imported || ch.address.Mode != addr.Managed:
-		case ch.action == destroy && twin != nil:
-			// Terraform does not notice that it destroys what it imports.
-			m.was[twin] = ch
-		case ch.action == destroy, ch.action == forget && twin == nil:
-			m.olds = append(m.olds, ch)
-		case ch.action == create:
-			m.news = append(m.news, ch)
-		case ch.action == replace, ch.action == update && changesIdentifier(ch, ch.after):
-			m.admit(ch)
-		}
-	}
-}
-
-// settle takes in new pairs.
-func (m *matcher) settle() {
-	m.admitFollowers()
-	taken := takenOf(m.was)
-	m.olds = slices.DeleteFunc(m.olds, func(old *change) bool { return taken[old] })
-	m.news = slices.DeleteFunc(m.news, func(ch *change) bool { return m.was[ch] != nil })
-	m.looks = map[*change]*look{}
-	if m.evaluator != nil {
-		m.supposing = m.evaluator.Supposing(m.objectAt)
-	}
-}
-
-// takenOf returns the addresses whose object has been claimed.
-func takenOf(was map[*change]*change) map[*change]bool {
-	taken := make(map[*change]bool, len(was))
-	for _, old := range was {
-		taken[old] = true
-	}
-	return taken
-}
-
-// pair takes the buckets that hold one object of each kind.
-func (m *matcher) pair(buckets []*bucket, accept func(old, created *change, l *look) bool) {
-	taken := map[*change]bool{}
-	for _, b := range buckets {
-		olds := slices.DeleteFunc(b.olds, func(old *change) bool { return taken[old] })
-		if len(olds) == 1 && len(b.news) == 1 && accept(olds[0], b.news[0], b.look) {
-			m.was[b.news[0]], taken[olds[0]] = olds[0], true
-		}
-	}
-}
-
-func hasArguments(_, _ *change, l *look) bool { return l.size() > 0 }
-
-func (m *matcher) byArguments(lookOf func(*change) *look) func() {
-	return func() { m.pair(m.alike(likeness{look: lookOf}), hasArguments) }
-}
-
-// byIdentifier pairs objects that were edited too, but kept the name that the
-// outside world knows them by.
-func (m *matcher) byIdentifier() {
-	m.pair(m.namesakes(), func(old, created *change, _ *look) bool { return !isHandover(old, created) })
-}
-
-// namesakes groups objects by their identifier. An address that keeps its own takes no part.
-func (m *matcher) namesakes() []*bucket {
-	index := map[[3]string]*bucket{}
-	var buckets []*bucket
-	keyOf := func(ch *change, attributes map[string]any) (key [3]string, named bool) {
-		name := identifier(ch.address.Type, attributes)
-		named = name != "" && (!ch.inUse() || changesIdentifier(ch, m.fullLook(ch).values))
-		return [3]string{ch.address.Type, name, signature(attributes, []string{name})}, named
-	}
-	for _, old := range m.olds {
-		if key, named := keyOf(old, old.before); named {
-			if index[key] == nil {
-				index[key] = &bucket{}
-				buckets = append(buckets, index[key])
+		if old := pairs[ch]; old != nil {
+			move := c.widestBlock(n, old, ch)
+			if arrivals[move] == nil {
+				order = append(order, move)
 			}
-			index[key].olds = append(index[key].olds, old)
+			arrivals[move] = append(arrivals[move], ch)
 		}
 	}
-	for _, ch := range m.news {
-		if key, named := keyOf(ch, m.fullLook(ch).values); named && index[key] != nil {
-			index[key].news = append(index[key].news, ch)
+	for _, move := range order {
+		c.reportMove(move, arrivals[move])
+	}
+}
+
+// widestBlock returns a block that Terraform neither refuses nor skips.
+func (c checker) widestBlock(n census, old, created *facts.Change) report.Move {
+	_, skipped := c.skippedMove(old)
+	for _, r := range rename.Routes(old.Address, created.Address) {
+		move := r.Move()
+		// Without the code, a block that makes no instance would go unseen.
+		declared := n.isLasting(move) || c.Code == nil && !keyedEnd(move.From) || c.Code != nil && c.Evaluator().StillDeclares(move.From, move.To)
+		if n.takesAll(move) && n.occupants(move) == 0 && !declared && (!skipped || !r.From.Module) {
+			return move
 		}
 	}
-	return buckets
+	return report.Move{From: old.String(), To: created.String()}
 }
 
-// byPlace returns the ways to tell look-alikes apart by what stayed of their address.
-func (m *matcher) byPlace(lookOf func(*change) *look) []func() {
-	ways := []func(){func() {
-		m.pair(m.alike(likeness{look: lookOf, oldKey: (*change).String, newKey: moduleOrigins(m.was).former}), m.plausible)
-	}}
-	for _, key := range []func(*change) string{
-		func(ch *change) string { return ch.address.Name + ch.address.Keys() },
-		func(ch *change) string { return ch.address.Module.String() + ch.address.Keys() },
-		func(ch *change) string { return ch.address.Keys() },
-		nil,
-	} {
-		ways = append(ways, func() { m.pair(m.alike(likeness{look: lookOf, oldKey: key, newKey: key}), m.plausible) })
+// departures returns the addresses that some objects come from, and a sentence on
+// the replacements that follow.
+func (c checker) departures(arrivals []*facts.Change) (olds []*facts.Change, further string) {
+	var replaced []*facts.Change
+	for _, ch := range arrivals {
+		olds, replaced = append(olds, c.Renames().Pairs[ch]), append(replaced, c.Renames().Followers[ch]...)
 	}
-	return ways
+	if len(replaced) > 0 {
+		further = " That in turn replaces " + report.List(report.Texts(replaced), 3) + "."
+	}
+	return olds, further
 }
 
-// plausible guards against pairing on no evidence. Where no argument is known,
-// the old object must keep its name, or have had no other arguments either. And
-// one key that goes while another comes is how for_each is meant to be used.
-func (m *matcher) plausible(old, created *change, l *look) bool {
-	if l.size() > 0 {
-		return true
+func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
+	olds, further := c.departures(arrivals)
+	declared := c.Code != nil && c.Evaluator().StillDeclares(move.From, move.To)
+	if declared && c.isRefused(move.From) {
+		return
 	}
-	if old.address.Resource() == created.address.Resource() {
-		return old.address.Key.Kind() != created.address.Key.Kind() || old.address.Module != created.address.Module
+	harm := "destroys and creates " + report.Count(len(olds), "object")
+	if arrivals[0].Imported {
+		harm = "destroys the very object that it imports"
 	}
-	block := m.block(created.address.Resource())
-	return old.address.Name == created.address.Name || block != nil && len(block.Arguments()) == 0 && isBare(old)
-}
-
-func isBare(ch *change) bool {
-	for name, member := range ch.before {
-		if name != "id" && !value.IsZero(member) {
-			return false
+	finding := c.Report(renameWithoutMoved, olds[0].String(), c.position(arrivals[0], ""),
+		"%s is now %s. With no moved block, the apply %s.%s", move.From, move.To, harm, further)
+	finding.Related = report.Texts(olds[1:])
+	if at, skipped := c.skippedMove(olds[0]); skipped {
+		finding.Message = fmt.Sprintf("%s is now %s. %s The apply %s.%s", move.From, move.To, skippedWords(at), harm, further)
+		finding.Fix = "Take that block out, and add this to the root module:\n" + move.Block()
+		return
+	}
+	if declared {
+		finding.Fix = "No block may lead away from what the code declares. Delete " + move.From + " from the code, and add this to the root module:\n" + move.Block()
+		return
+	}
+	if c.Code != nil {
+		if from, at, taken := c.Code.MoveTo(move.To); taken {
+			finding.Message = fmt.Sprintf("%s is now %s, but the moved block at %s leads there from %s. The apply %s.%s", move.From, move.To, at, from, harm, further)
+			finding.Fix = "Only one block may lead to an address, so replace that one with:\n" + move.Block()
+			return
 		}
 	}
-	return true
+	finding.Fix, c.Out.Moves = "Add this to the root module:\n"+move.Block(), append(c.Out.Moves, move)
+	if !slices.ContainsFunc(arrivals, func(ch *facts.Change) bool { return !c.Renames().Inferred[ch] }) {
+		finding.Message += " The rename is inferred, as no name ties the two. " + acceptance(olds[0])
+	}
 }
 
-func (m *matcher) listDoubts(lookOf func(*change) *look) {
-	for _, b := range m.alike(likeness{look: lookOf}) {
-		for _, created := range b.news {
-			if m.doubts[created] == nil && len(b.olds) > 0 && m.plausible(b.olds[0], created, b.look) {
-				m.doubts[created] = b.olds
-			}
+// acceptance says how to have a destroy pass that only looks like a rename.
+func acceptance(old *facts.Change) string {
+	if old.Reason == report.BlockDeleted || old.Reason == report.ModuleDeleted {
+		return "If they are unrelated, give the old one a removed block with destroy = true."
+	}
+	return "If they are unrelated, apply the deletion as a change of its own."
+}
+
+// skippedMove finds a moved block that names an object and yet leaves it where it is.
+func (c checker) skippedMove(ch *facts.Change) (at config.Pos, skipped bool) {
+	if c.Code != nil {
+		if _, by := c.Code.Relocate(ch.Address); by != nil {
+			return *by, true
 		}
 	}
+	return config.Pos{}, false
+}
+
+func skippedWords(at config.Pos) string {
+	return fmt.Sprintf("Terraform skips the moved block at %s, as state already has something where it leads.", at)
+}
+
+// reportForgotten only warns, as nothing is destroyed and the twin may be meant
+// for another account.
+func (c checker) reportForgotten(old, created *facts.Change) {
+	finding := c.Report(renameWithoutMoved, old.String(), c.position(created, ""),
+		"A removed block lets go of it, and the apply creates %s with the same %s while the old object still exists.",
+		created, facts.Identifier(old.Address.Type, old.Before))
+	finding.Severity = report.Warning
+	finding.Fix = "If it is the same object, replace the removed block with:\n" + report.Move{From: old.String(), To: created.String()}.Block()
+}
+
+func (c checker) reportAmbiguous(created *facts.Change, candidates []*facts.Change) {
+	const most = 10
+	names := report.Texts(candidates[:min(len(candidates), most)])
+	finding := c.Report(renameWithoutMoved, created.String(), c.position(created, ""),
+		"It is created, and looks the same as %s being destroyed: %s. Nothing in the arguments says which is which. %s",
+		report.Count(len(candidates), "object"), report.List(names, most), acceptance(candidates[0]))
+	finding.Related = names
+	finding.Fix = "If it is one of them, add a moved block from that one, such as:\n" + report.Move{From: names[0], To: created.String()}.Block()
 }

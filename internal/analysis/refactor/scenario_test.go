@@ -1,19 +1,18 @@
 package refactor_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 
-	"github.com/tfstrata/tfstrata/internal/analysis"
-	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/cmd/cli"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 )
 
@@ -79,10 +78,10 @@ func replay(t *testing.T, files map[string][]byte) {
 
 // check returns the stack of the JSON report.
 func check(t *testing.T, dir string, run map[string][]string) (stack map[string]any) {
-	e := capture.Stack(t.Context(), capture.Request{Target: dir, Needs: capture.Needs{State: true, Attributes: true, Drift: true, Plans: capture.Normal}})
-	text, _ := json.Marshal(analysis.Stack(e, analysis.Question{Check: true, Strict: slices.Contains(run["flags"], "--strict"), NoValues: strings.Contains(strings.Join(run["flags"], " "), "none")}))
-	if err := json.Unmarshal(text, &stack); err != nil {
-		t.Fatal(err)
+	var stdout, stderr bytes.Buffer
+	code := cli.Run(t.Context(), append([]string{"check", dir, "--jq", ".stacks[0]"}, run["flags"]...), cli.Streams{Out: &stdout, Err: &stderr, Env: []string{}})
+	if err := json.Unmarshal(stdout.Bytes(), &stack); err != nil || fmt.Sprint(code) != run["exit"][0] {
+		t.Fatalf("exit %d, want %s (%v):\n%s", code, run["exit"], err, &stderr)
 	}
 	return stack
 }

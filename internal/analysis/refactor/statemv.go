@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/rename"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -15,56 +17,58 @@ import (
 type hop struct {
 	report.Move
 	// arrivals are the addresses that get an object by it, and target is where the first is in state.
-	arrivals []*change
+	arrivals []*facts.Change
 	target   addr.Instance
 }
 
 // reportHandovers gives one finding for each chain of handovers, and takes the
-// pairs that it covers out of was.
-func (c *checker) reportHandovers(was map[*change]*change, knockOn map[*change][]*change) {
-	taken := takenOf(was)
-	for _, chain := range chains(c.hops(was, taken)) {
-		var arrivals []*change
+// pairs that it covers out of the map.
+func (c checker) reportHandovers(pairs map[*facts.Change]*facts.Change) {
+	taken := rename.Taken(pairs)
+	usedNames := sync.OnceValue(c.heads)
+	for _, chain := range chains(c.hops(pairs, taken)) {
+		var arrivals []*facts.Change
 		var steps, evicted []string
 		for _, h := range slices.Backward(chain) {
 			arrivals, steps = append(arrivals, h.arrivals...), append(steps, h.From+" is now "+h.To)
 		}
-		olds, further := departures(arrivals, was, knockOn)
+		olds, further := c.departures(arrivals)
 		verb := "changes"
 		for i, ch := range arrivals {
-			if ch.goes() || olds[i].goes() {
+			if ch.Action.Destroys() || olds[i].Action.Destroys() {
 				verb = "replaces"
 			}
-			if ch.inUse() && !taken[ch] {
+			if ch.InUse() && !taken[ch] {
 				evicted = append(evicted, ch.String())
 			}
 		}
 		if evicted != nil {
 			further += " The code has no place left for what is now at " + report.List(evicted, 3) + "."
 		}
-		finding := c.report(rules.RenameWithoutMoved, olds[0], c.position(arrivals[0], ""),
+		finding := c.Report(renameWithoutMoved, olds[0].String(), c.position(arrivals[0], ""),
 			"%s. Terraform goes by address, so the apply %s objects that only changed places.%s", report.List(steps, 4), verb, further)
 		finding.Related = report.Texts(olds[1:])
-		if finding.Fix = c.correctedBlocks(chain, was); finding.Fix == "" {
+		finding.Fix = c.correctedBlocks(chain, pairs)
+		if finding.Fix == "" {
 			finding.Fix = "A moved block cannot leave or enter an address that is in use. Choose unused names, or run this right before the apply:\n" +
-				strings.Join(c.stateMoves(chain, was, taken), "\n")
+				strings.Join(c.stateMoves(chain, pairs, taken, usedNames()), "\n")
 		}
 		for _, ch := range arrivals {
-			delete(was, ch)
+			delete(pairs, ch)
 		}
 	}
 }
 
 // hops returns the widest moves that make the handovers.
-func (c *checker) hops(was map[*change]*change, taken map[*change]bool) (hops []*hop) {
+func (c checker) hops(pairs map[*facts.Change]*facts.Change, taken map[*facts.Change]bool) (hops []*hop) {
 	wanted, evicting := map[report.Move]bool{}, map[report.Move]int{}
-	for created, old := range was {
-		if isHandover(old, created) {
-			for _, r := range routes(old.address, created.address) {
+	for created, old := range pairs {
+		if rename.IsHandover(old, created) {
+			for _, r := range rename.Routes(old.Address, created.Address) {
 				// state mv takes a module's address for that of a single instance.
-				wanted[r.move()] = !r.from.module || !r.from.beforeKey()
-				if created.inUse() && !taken[created] {
-					evicting[r.move()]++
+				wanted[r.Move()] = !r.From.Module || !r.From.BeforeKey()
+				if created.InUse() && !taken[created] {
+					evicting[r.Move()]++
 				}
 			}
 		}
@@ -72,21 +76,21 @@ func (c *checker) hops(was map[*change]*change, taken map[*change]bool) (hops []
 	if len(wanted) == 0 {
 		return nil
 	}
-	wide := wholeMoves(c.census(was), wanted, evicting)
+	wide := wholeMoves(c.census(pairs), wanted, evicting)
 	index := map[report.Move]*hop{}
-	for _, ch := range c.changes {
-		old := was[ch]
+	for _, ch := range c.Changes().All {
+		old := pairs[ch]
 		if old == nil {
 			continue
 		}
-		move, all := report.Move{From: old.String(), To: ch.String()}, routes(old.address, ch.address)
-		if at := slices.IndexFunc(all, func(r route) bool { return wide[r.from.head] == r.to.head }); at >= 0 {
-			move = all[at].move()
-		} else if !isHandover(old, ch) {
+		move, all := report.Move{From: old.String(), To: ch.String()}, rename.Routes(old.Address, ch.Address)
+		if at := slices.IndexFunc(all, func(r rename.Route) bool { return wide[r.From.Head] == r.To.Head }); at >= 0 {
+			move = all[at].Move()
+		} else if !rename.IsHandover(old, ch) {
 			continue
 		}
 		if index[move] == nil {
-			index[move] = &hop{Move: move, target: ch.address}
+			index[move] = &hop{Move: move, target: ch.Address}
 			hops = append(hops, index[move])
 		}
 		index[move].arrivals = append(index[move].arrivals, ch)
@@ -148,8 +152,8 @@ func blockers(hops []*hop) map[*hop]*hop {
 		leaving[h.From] = h
 	}
 	for _, h := range hops {
-		for _, s := range splits(h.target) {
-			if other := leaving[s.head]; other != nil && other != h {
+		for _, s := range rename.Splits(h.target) {
+			if other := leaving[s.Head]; other != nil && other != h {
 				waitsFor[h] = other
 			}
 		}
@@ -159,15 +163,15 @@ func blockers(hops []*hop) map[*hop]*hop {
 
 // correctedBlocks is the fix where moved blocks themselves put the objects in the
 // wrong places, or "".
-func (c *checker) correctedBlocks(chain []*hop, was map[*change]*change) string {
+func (c checker) correctedBlocks(chain []*hop, pairs map[*facts.Change]*facts.Change) string {
 	var blocks, places []string
 	leaves := map[string]bool{}
 	for _, h := range chain {
 		leaves[h.From] = true
 	}
 	for _, h := range slices.Backward(chain) {
-		old := was[h.arrivals[0]]
-		if c.Code == nil || old.previous == old.address || h.arrivals[0].inUse() && !leaves[h.To] {
+		old := pairs[h.arrivals[0]]
+		if c.Code == nil || old.Previous == old.Address || h.arrivals[0].InUse() && !leaves[h.To] {
 			return ""
 		}
 		from, at, found := c.Code.MoveTo(h.From)
@@ -181,18 +185,18 @@ func (c *checker) correctedBlocks(chain []*hop, was map[*change]*change) string 
 
 // stateMoves returns the commands that make a chain. An object that is in the way
 // steps aside to an unused name, where the apply destroys it unless it moves on.
-func (c *checker) stateMoves(chain []*hop, was map[*change]*change, taken map[*change]bool) (commands []string) {
-	chain = asStored(chain, was)
+func (c checker) stateMoves(chain []*hop, pairs map[*facts.Change]*facts.Change, taken map[*facts.Change]bool, used map[string]bool) (commands []string) {
+	chain = asStored(chain, pairs)
 	run := func(from, to string) {
 		commands = append(commands, c.command("state mv", from, to))
 	}
 	waitsFor, left := blockers(chain), map[*hop]string{}
 	for _, h := range chain {
 		if other := waitsFor[h]; other != nil && left[other] == "" {
-			left[other] = c.spareAddress(other.From)
+			left[other] = spareAddress(other.From, used)
 			run(other.From, left[other])
-		} else if other == nil && slices.ContainsFunc(h.arrivals, func(ch *change) bool { return ch.inUse() && !taken[ch] }) {
-			run(h.To, c.spareAddress(h.To))
+		} else if other == nil && slices.ContainsFunc(h.arrivals, func(ch *facts.Change) bool { return ch.InUse() && !taken[ch] }) {
+			run(h.To, spareAddress(h.To, used))
 		}
 		if left[h] == "" {
 			left[h] = h.From
@@ -203,14 +207,14 @@ func (c *checker) stateMoves(chain []*hop, was map[*change]*change, taken map[*c
 }
 
 // asStored spells a chain in the addresses that state has before any moved block.
-func asStored(chain []*hop, was map[*change]*change) []*hop {
+func asStored(chain []*hop, pairs map[*facts.Change]*facts.Change) []*hop {
 	var single []*hop
 	moved := false
 	for _, h := range chain {
 		for _, ch := range h.arrivals {
-			old := was[ch]
-			moved = moved || old.previous != old.address || ch.previous != ch.address
-			single = append(single, &hop{report.Move{From: old.previous.String(), To: ch.previous.String()}, []*change{ch}, ch.previous})
+			old := pairs[ch]
+			moved = moved || old.Previous != old.Address || ch.Previous != ch.Address
+			single = append(single, &hop{report.Move{From: old.Previous.String(), To: ch.Previous.String()}, []*facts.Change{ch}, ch.Previous})
 		}
 	}
 	if moved {
@@ -221,7 +225,7 @@ func asStored(chain []*hop, was map[*change]*change) []*hop {
 
 // spareAddress returns an address beside that of a module or resource which neither
 // state nor the code uses.
-func (c *checker) spareAddress(address string) string {
+func spareAddress(address string, used map[string]bool) string {
 	key := ""
 	if module, err := addr.ParseModuleInstance(address); err == nil {
 		calls := module.Calls()
@@ -234,18 +238,18 @@ func (c *checker) spareAddress(address string) string {
 		if n > 1 {
 			spare += fmt.Sprint(n)
 		}
-		if !c.usedNames()[spare] {
+		if !used[spare] {
 			return spare + key
 		}
 	}
 }
 
 // heads returns every module and resource that an address in the plan lies in.
-func (c *checker) heads() map[string]bool {
+func (c checker) heads() map[string]bool {
 	used := map[string]bool{}
-	for _, ch := range c.changes {
-		for _, s := range slices.Concat(splits(ch.address), splits(ch.previous)) {
-			used[s.head] = true
+	for _, ch := range c.Changes().All {
+		for _, s := range slices.Concat(rename.Splits(ch.Address), rename.Splits(ch.Previous)) {
+			used[s.Head] = true
 		}
 	}
 	return used

@@ -5,47 +5,64 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
+var maskRemoved = report.Define(report.Rule{
+	ID: "mask-removed", Severity: report.Warning,
+	Summary: "The change drops an ignore_changes entry that is masking something now.",
+	Why:     "The next apply sets the attribute back to the code's value, which may be long out of date.",
+	Fix:     "Put the actual value in the code, or restore the entry.",
+})
+
+var driftReverted = report.Define(report.Rule{
+	ID: "drift-reverted", Severity: report.Warning,
+	Summary: "This apply would undo a change made outside Terraform, such as a console hotfix.",
+	Why:     "It stands in the plan like any other update, and whoever reads a refactor's plan does not expect it.",
+	Fix:     "To keep the change, put it in the code or under ignore_changes.",
+})
+
+func init() { register(130, func(c checker) { c.revertedDrift(c.removedMasks()) }) }
+
 // removedMasks reports the rules of the base revision that are gone and were
 // hiding something, and returns the paths that they hid.
-func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
+func (c checker) removedMasks() map[addr.Instance][]addr.Path {
 	exposed := map[addr.Instance][]addr.Path{}
 	atBase := c.baseEvaluators()
-	for _, ch := range c.changes {
-		base, instance := c.baseBlock(ch)
-		block := c.block(ch.address.Resource())
-		if base == nil || block == nil || len(base.Ignores) == 0 || ch.action != update && ch.action != replace {
+	for _, ch := range c.Changes().All {
+		base, instance := c.BaseBlock(ch)
+		block := c.Block(ch.Address.Resource())
+		if base == nil || block == nil || len(base.Ignores) == 0 || ch.Action != planjson.Update && ch.Action != planjson.Replace {
 			continue
 		}
 		// A value that the base's code agrees with was not being masked: it is edited now.
-		deltas := slices.DeleteFunc(value.Differ{Opaque: func(p addr.Path) bool { return value.Flagged(ch.sensitive, p) }}.Diff(nil, ch.before, ch.after, nil), func(d value.Delta) bool {
+		deltas := slices.DeleteFunc(value.Differ{Opaque: func(p addr.Path) bool { return value.Flagged(ch.Sensitive, p) }}.Diff(nil, ch.Before, ch.After, nil), func(d value.Delta) bool {
 			agrees := func(e *config.Evaluator) bool {
 				was := e.ValueLike(instance, d.Path, d.Before)
 				return was.Status != config.Unknown && value.Equal(value.Overlay(was.JSON, d.Before, nil), d.Before, nil)
 			}
-			return len(d.Path) == 0 || d.Meaning != value.Changed || value.FlaggedWithin(ch.unknown, d.Path) || covers(block.Ignores, d.Path) ||
+			return len(d.Path) == 0 || d.Meaning != value.Changed || value.FlaggedWithin(ch.Unknown, d.Path) || facts.Covers(block.Ignores, d.Path) ||
 				slices.ContainsFunc(atBase, agrees)
 		})
 		for _, rule := range base.Ignores {
 			var paths []addr.Path
 			for _, delta := range deltas {
-				if covers([]config.Ignore{rule}, delta.Path) && !slices.ContainsFunc(exposed[ch.address], delta.Path.Contains) {
+				if facts.Covers([]config.Ignore{rule}, delta.Path) && !slices.ContainsFunc(exposed[ch.Address], delta.Path.Contains) {
 					paths = append(paths, delta.Path)
 				}
 			}
 			if len(paths) == 0 {
 				continue
 			}
-			exposed[ch.address] = append(exposed[ch.address], paths...)
-			finding := c.report(rules.MaskRemoved, ch, c.position(ch, "lifecycle"),
+			exposed[ch.Address] = append(exposed[ch.Address], paths...)
+			finding := c.Report(maskRemoved, ch.String(), c.position(ch, "lifecycle"),
 				"At %s, ignore_changes had %s (%s), which is masking %s. Without it the apply %s the object to match the code.",
-				c.BaseName, rule.Text, rule.Pos, report.List(report.Texts(paths), 3), ch.action)
+				c.BaseName, rule.Text, rule.Pos, report.List(report.Texts(paths), 3), verbs[ch.Action])
 			finding.Path = paths[0].String()
 			finding.Fix = "Put the actual value in the code, or keep ignoring it:\n" + ignoreLine(block, paths...)
 		}
@@ -55,17 +72,13 @@ func (c *checker) removedMasks() map[addr.Instance][]addr.Path {
 
 // baseEvaluators reads the base's variables both as the plan has them and as the base
 // does: a default or a tfvars file may have been edited too, or may not be in git.
-func (c *checker) baseEvaluators() []*config.Evaluator {
+func (c checker) baseEvaluators() []*config.Evaluator {
 	if c.Base == nil {
 		return nil
 	}
 	inputs := c.Inputs
 	inputs.Workspace = c.Workspace
 	return []*config.Evaluator{c.BaseEvaluator(), c.Base.Evaluator(inputs)}
-}
-
-func covers(entries []config.Ignore, path addr.Path) bool {
-	return slices.ContainsFunc(entries, func(rule config.Ignore) bool { return rule.All || rule.Path.Contains(path) })
 }
 
 // ignoreLine writes a block's ignore_changes with further paths.
@@ -79,24 +92,27 @@ func ignoreLine(block *config.Resource, paths ...addr.Path) string {
 	return "ignore_changes = [" + strings.Join(append(entries, report.Texts(paths)...), ", ") + "]"
 }
 
-func (c *checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
-	for _, d := range c.drifted() {
-		ch := c.at(d.Address)
+func (c checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
+	if c.Normal == nil {
+		return
+	}
+	for _, d := range c.Drift().Changes {
+		ch := c.Changes().At(d.Address)
 		if ch == nil || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
 			continue
 		}
 		undone := d.Next == drift.Reverts || d.Next == drift.Overwrites || d.Next == drift.Replaces
 		switch at := c.position(ch, value.LastName(d.Path[:min(1, len(d.Path))])); {
 		case d.Next == drift.Creates:
-			c.report(rules.DriftReverted, ch, at, "It was deleted outside Terraform, and this apply creates it again.").
+			c.Report(driftReverted, ch.String(), at, "It was deleted outside Terraform, and this apply creates it again.").
 				Fix = "If it is meant to be gone, delete its block."
 		case d.Discarded:
-			c.report(rules.DriftReverted, ch, at, "%s was changed outside Terraform and is ignored, but this apply replaces the object and loses the value.", d.Path).
+			c.Report(driftReverted, ch.String(), at, "%s was changed outside Terraform and is ignored, but this apply replaces the object and loses the value.", d.Path).
 				Path = d.Path.String()
 		case undone && (d.Class == drift.Unmasked || d.Class == drift.Unconfigured || d.Class == drift.UnknownClass):
-			finding := c.report(rules.DriftReverted, ch, at, "%s was changed outside Terraform, and this apply %s it.", d.Path, d.Next)
+			finding := c.Report(driftReverted, ch.String(), at, "%s was changed outside Terraform, and this apply %s it.", d.Path, d.Next)
 			finding.Path = d.Path.String()
-			if block := c.block(d.Address.Resource()); block != nil && !covers(block.Ignores, d.Path) {
+			if block := c.Block(d.Address.Resource()); block != nil && !facts.Covers(block.Ignores, d.Path) {
 				finding.Fix = "To keep the change, put it in the code, or ignore it:\n" + ignoreLine(block, d.Path)
 			}
 		}

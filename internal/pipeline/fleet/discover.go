@@ -1,4 +1,4 @@
-// Package fleet finds many stacks, runs them side by side, and joins the results.
+// Package fleet finds many stacks, splits them into shards, and joins their reports.
 package fleet
 
 import (

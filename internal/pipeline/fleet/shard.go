@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,19 +29,15 @@ func ParseShard(text string) (report.Shard, error) {
 	return report.Shard{Index: index, Count: count}, nil
 }
 
-// Split returns a shard's targets, and notes the whole fleet in it. A stack's
-// shard depends on its name alone, so it keeps its history as others come and go.
-func Split(targets []string, shard *report.Shard) []string {
-	var names, own []string
-	for _, target := range targets {
-		name := filepath.ToSlash(filepath.Clean(target))
-		sum := sha256.Sum256([]byte(name))
-		if names = append(names, name); int(binary.BigEndian.Uint32(sum[:])%uint32(shard.Count)) == shard.Index-1 {
-			own = append(own, target)
-		}
-	}
-	slices.Sort(names)
-	sum := sha256.Sum256([]byte(strings.Join(names, "\n")))
-	shard.Fleet = hex.EncodeToString(sum[:8])
-	return own
+// InShard reports whether a stack belongs to a shard. That depends on its name
+// alone, so it keeps its history as others come and go.
+func InShard(name string, shard *report.Shard) bool {
+	sum := sha256.Sum256([]byte(name))
+	return int(binary.BigEndian.Uint32(sum[:])%uint32(shard.Count)) == shard.Index-1
+}
+
+// Digest stands for the names of a whole fleet, by which merge knows that shards belong together.
+func Digest(names []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(slices.Sorted(slices.Values(names)), "\n")))
+	return hex.EncodeToString(sum[:8])
 }

@@ -1,91 +1,49 @@
 package history
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
+	"github.com/tfstrata/tfstrata/internal/analysis/across"
+	"github.com/tfstrata/tfstrata/internal/analysis/diff"
+	driftrules "github.com/tfstrata/tfstrata/internal/analysis/drift"
 	"github.com/tfstrata/tfstrata/internal/publish/webhook"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/state/compare"
 )
 
-// maxUndelivered keeps a receiver that is down for good from filling the disk.
-const maxUndelivered = 10_000
-
-// Entry is the history of one stack during a run.
-type Entry struct {
+// entry is the history of one stack during a run.
+type entry struct {
 	file
-	stack *report.Stack
+	*Observation
 	// path is "" where the history is not to be saved.
 	path string
+	// departed is set where the workspace no longer exists.
+	departed bool
 }
 
-// CompareState adds the findings on how the state differs from the last run's.
-func (e *Entry) CompareState() {
-	then, now := e.State, e.stack.Baseline
-	find := func(rule *report.Rule, format string, args ...any) {
-		e.stack.Findings = append(e.stack.Findings, rule.Finding("", report.Position{}, format, args...))
-	}
-	if then != nil && now.Absent {
-		find(rules.StateVanished, "An earlier run saw serial %d with %s. Now there is no state.", then.Serial, report.Count(then.Managed, "managed instance"))
-	}
-	if now.Digest == "" {
-		return
-	}
-	if e.State = &now; then == nil {
-		return
-	}
-	summary := func(b report.Baseline) compare.Summary {
-		return compare.Summary{Lineage: b.Lineage, Serial: b.Serial, Digest: b.Digest, Managed: b.Managed}
-	}
-	for _, anomaly := range compare.Judge(summary(*then), summary(now)) {
-		switch anomaly {
-		case compare.LineageChanged:
-			find(rules.LineageChanged, "The last run saw lineage %s, and this one %s.", then.Lineage, now.Lineage)
-		case compare.SerialRollback:
-			find(rules.SerialRollback, "The last run saw serial %d, and this one %d.", then.Serial, now.Serial)
-		case compare.SerialConflict:
-			find(rules.SerialConflict, "Serial %d has other content than in the last run.", now.Serial)
-		case compare.Shrunk:
-			find(rules.StateShrunk, "The last run saw %d managed instances, and this one %d.", then.Managed, now.Managed)
-		}
-		e.stack.Findings[len(e.stack.Findings)-1].Value = now.Digest
-	}
-}
-
-// happenings are the rules whose findings tell of one event. They are gone by the
-// next run, which does not mean that anyone resolved them.
-var happenings = []string{rules.LineageChanged.ID, rules.SerialRollback.ID, rules.SerialConflict.ID, rules.StateShrunk.ID}
-
-type place struct{ rule, address, path string }
-
-// Record marks each finding as new or ongoing, lists the resolved ones, and
-// returns the news at or above a severity.
-func (e *Entry) Record(now time.Time, threshold report.Severity) (events []webhook.Event) {
+// record marks each finding as new or ongoing, lists the resolved ones, and returns
+// the news at or above a severity. wholeFleet is set where every stack of the run finished.
+func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool) (events []webhook.Event) {
 	tell := func(kind webhook.Kind, r record) {
 		if r.Rule == "" || !r.Accepted && r.Severity.AtLeast(threshold) {
 			events = append(events, webhook.Event{
-				Kind: kind, At: now, Stack: e.stack.Name, Workspace: e.stack.Workspace, Rule: r.Rule, Severity: r.Severity, Address: r.Address, Path: r.Path,
+				Kind: kind, At: now, Stack: e.stack.Name, Workspace: e.stack.Workspace, Rule: r.Rule, Severity: r.Severity,
+				Address: e.printed(r.Address), Path: e.printed(r.Path),
 			})
 		}
 	}
-	e.adoptKeys()
-	earlier := e.Findings
-	seen := e.mark(now)
+	gone := e.mark(now)
 	for i, finding := range e.stack.Findings {
 		if finding.History.Status == report.New {
 			tell(webhook.NewEvent, e.Findings[i])
 		}
 	}
 	complete := len(e.stack.Errors) == 0
-	e.keepTraces(complete && !e.stack.Unrefreshed)
-	for i, r := range earlier {
+	for _, r := range gone {
 		switch {
-		case seen[i] || slices.Contains(happenings, r.Rule):
-		case !complete, e.stack.Unrefreshed && rules.OnDrift(r.Rule): // what was not checked is not resolved
-			e.Findings = append(e.Findings, r)
+		case diff.IsAnomaly(r.Rule): // it told of one event, which nobody has resolved
+		case !complete, !e.refreshed && driftrules.IsChangeRule(r.Rule), !wholeFleet && across.IsRule(r.Rule):
+			e.Findings = append(e.Findings, r) // what was not checked is not resolved
 		default:
 			tell(webhook.Resolved, r)
 			e.stack.Resolved = append(e.stack.Resolved, report.Finding{
@@ -107,49 +65,98 @@ func (e *Entry) Record(now time.Time, threshold report.Severity) (events []webho
 	return events
 }
 
-// mark gives each finding its age and a record, and returns which of the earlier
-// records were met again.
-func (e *Entry) mark(now time.Time) (seen map[int]bool) {
-	earlier, open := e.Findings, map[place][]int{}
-	for i, r := range earlier {
-		open[place{r.Rule, r.Address, r.Path}] = append(open[place{r.Rule, r.Address, r.Path}], i)
-	}
-	entries := map[place]*report.Drift{}
-	for i, entry := range e.stack.Drift {
-		entries[place{entry.Rule, entry.Address, entry.Path}] = &e.stack.Drift[i]
-	}
-	byElements := map[report.Place]bool{}
-	for _, trace := range e.stack.Traces {
-		byElements[trace.Place] = len(trace.Added) > 0
-	}
-	seen, e.Findings = map[int]bool{}, []record{}
-	for i := range e.stack.Findings {
-		finding := &e.stack.Findings[i]
-		at := place{finding.Rule, finding.Address, finding.Path}
-		entry := cmp.Or(entries[at], &report.Drift{})
-		r := record{Rule: at.rule, Address: at.address, Path: at.path, Severity: finding.Severity, Accepted: finding.Accepted != nil, Since: now}
-		r.Check = cut(finding.Value, entry.Sensitive)
-		if len(open[at]) == 0 && finding.Formerly != "" {
-			at.address = finding.Formerly
-		}
-		finding.History = &report.Age{Status: report.New, Since: now}
-		if indexes := open[at]; len(indexes) > 0 {
-			old := earlier[indexes[0]]
-			seen[indexes[0]], open[at] = true, indexes[1:]
-			// One that drifted again, grew worse or lost its acceptance is news.
-			// Siblings come and go around a remembered element, and change the check.
-			same := sameCheck(old.Check, r.Check) || entry.Remembered && byElements[report.Place{Address: r.Address, Path: r.Path}]
-			if same && r.Severity.Compare(old.Severity) <= 0 && (r.Accepted || !old.Accepted) {
-				r.Since, finding.History = old.Since, &report.Age{Status: report.Ongoing, Since: old.Since}
-			}
-		}
-		e.Findings, entry.History = append(e.Findings, r), finding.History
-	}
-	return seen
+// sighting is a finding of this run, on its way to becoming a record.
+type sighting struct {
+	record
+	change
+	// places holds the true place, and the former one of an object that moved.
+	places []report.Place
+	drift  *report.Drift
+	// earlier is the record of the same finding in the last run, or nil.
+	earlier *record
 }
 
-// Owe adds to the events that a receiver has yet to get.
-func (e *Entry) Owe(events []webhook.Event) {
-	e.Undelivered = append(e.Undelivered, events...)
-	e.Undelivered = e.Undelivered[max(0, len(e.Undelivered)-maxUndelivered):]
+// mark gives each finding its age and a record, and returns the earlier records that were not met again.
+func (e *entry) mark(now time.Time) (gone []record) {
+	sightings := e.sightings()
+	gone = match(sightings, e.Findings, e.stored)
+	e.Findings = make([]record, len(sightings))
+	for i, s := range sightings {
+		age := &report.Age{Status: report.New, Since: now}
+		// One that drifted again, grew worse or lost its acceptance is news.
+		if old := s.earlier; old != nil && (sameCheck(old.Check, s.Check) || s.byElement) && s.Severity.Compare(old.Severity) <= 0 && (s.Accepted || !old.Accepted) {
+			age = &report.Age{Status: report.Ongoing, Since: old.Since}
+		}
+		s.Since, e.stack.Findings[i].History = age.Since, age
+		e.Findings[i] = s.record
+		if s.drift != nil {
+			s.drift.History = age
+		}
+	}
+	return gone
+}
+
+func (e *entry) sightings() []sighting {
+	drifted := map[[3]string][]int{}
+	for i, d := range e.stack.Drift {
+		key := [3]string{d.Rule, d.Address, d.Path}
+		drifted[key] = append(drifted[key], i)
+	}
+	sightings := make([]sighting, len(e.stack.Findings))
+	for i, f := range e.stack.Findings {
+		s, key := &sightings[i], [3]string{f.Rule, f.Address, f.Path}
+		s.places = []report.Place{{Address: f.Address, Path: f.Path}}
+		if queue := drifted[key]; len(queue) > 0 {
+			s.drift, s.change, drifted[key] = &e.stack.Drift[queue[0]], e.changes[queue[0]], queue[1:]
+		} else if diff.IsAnomaly(f.Rule) {
+			s.check = cut(e.current.Digest, false)
+		}
+		if s.formerly != "" {
+			s.places = append(s.places, report.Place{Address: s.formerly, Path: f.Path})
+		}
+		s.record = record{Rule: f.Rule, place: e.stored(s.places[0]), Severity: f.Severity, Accepted: f.Accepted != nil, Check: s.check}
+	}
+	return sightings
+}
+
+// match gives each sighting its earlier record, and returns the records that are left.
+func match(sightings []sighting, records []record, stored func(report.Place) place) (left []record) {
+	type key struct {
+		rule string
+		place
+	}
+	open, met := map[key][]*record{}, map[*record]bool{}
+	var withheld []*record
+	for i, r := range records {
+		open[key{r.Rule, r.place}] = append(open[key{r.Rule, r.place}], &records[i])
+		if r.withheld() {
+			withheld = append(withheld, &records[i])
+		}
+	}
+	for i := range sightings {
+		s := &sightings[i]
+		for _, at := range s.places {
+			// A key may have been no secret in the last run.
+			for _, k := range []key{{s.Rule, stored(at)}, {s.Rule, place{Address: at.Address, Path: at.Path}}} {
+				if s.earlier == nil && len(open[k]) > 0 {
+					s.earlier, met[open[k][0]], open[k] = open[k][0], true, open[k][1:]
+				}
+			}
+		}
+	}
+	// A withheld key may since have got another number, or ceased to be secret.
+	for i := range sightings {
+		s := &sightings[i]
+		for _, r := range withheld {
+			if s.earlier == nil && !met[r] && r.Rule == s.Rule && (r.Key != "" || sameCheck(r.Check, s.Check)) && slices.ContainsFunc(s.places, r.mayBe) {
+				s.earlier, met[r] = r, true
+			}
+		}
+	}
+	for i, r := range records {
+		if !met[&records[i]] {
+			left = append(left, r)
+		}
+	}
+	return left
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -27,7 +28,19 @@ func schedule(t *testing.T, threshold report.Severity) func(want string, stacks 
 	store := &Store{dir: t.TempDir()}
 	return func(want string, stacks ...*report.Stack) {
 		t.Helper()
-		store.Update(t.Context(), &report.Report{Stacks: stacks}, Run{Now: time.Unix(1, 0), Threshold: threshold, Hook: hook, Judge: func(int, *report.Stack) {}})
+		var observations []*Observation
+		for _, stack := range stacks {
+			o := Unseen(stack)
+			if stack.State != nil {
+				o.current = &baseline{Lineage: *stack.State.Lineage, Digest: *stack.State.Lineage}
+			}
+			observations = append(observations, o)
+		}
+		run := store.Compare(observations)
+		run.Record(time.Unix(1, 0), threshold, hook)
+		if err := errors.Join(run.Alert(t.Context(), hook), run.Commit()); err != nil {
+			t.Fatal(err)
+		}
 		got := ""
 		if len(summaries) > 0 {
 			got = <-summaries
@@ -50,8 +63,8 @@ func TestRepositoriesWithOneLayoutKeepTheirOwnHistories(t *testing.T) {
 	run := schedule(t, report.Warning)
 	for range 2 {
 		run("",
-			&report.Stack{Name: "a", Path: ".", Baseline: report.Baseline{Lineage: "a", Digest: "a"}},
-			&report.Stack{Name: "b", Path: ".", Baseline: report.Baseline{Lineage: "b", Digest: "b"}})
+			&report.Stack{Name: "a", Path: ".", State: &report.State{Lineage: new("a")}},
+			&report.Stack{Name: "b", Path: ".", State: &report.State{Lineage: new("b")}})
 	}
 }
 

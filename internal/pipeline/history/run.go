@@ -1,127 +1,105 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/publish/webhook"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// Run is one run's use of the history.
+// maxUndelivered keeps a receiver that is down for good from filling the disk.
+const maxUndelivered = 10_000
+
+// Run is one run's use of the history. Nothing counts as seen until [Run.Commit].
 type Run struct {
-	Now time.Time
-	// Threshold is the lowest severity that is worth an alert. A run that is
-	// never to fail has only its alerts, and sends them from warning up.
-	Threshold report.Severity
-	// Hook may be nil.
-	Hook *webhook.Hook
-	// AllWorkspaces is set where the report has every workspace of its stacks.
-	AllWorkspaces bool
-	// Judge settles a stack's severities and acceptances, once all its findings are in.
-	Judge func(index int, stack *report.Stack)
+	store   *Store
+	entries []*entry
+	// claims is what a shard of an audit remembers, to be written to claimsPath.
+	claims     claimLog
+	claimsPath string
 }
 
-// Update compares a report with the history, saves it, and sends one alert if
-// there is news. What fails is recorded in the report. It adds a stack for each
-// workspace that vanished, and returns for each the index of one with the same code.
-func (s *Store) Update(ctx context.Context, r *report.Report, run Run) (peers []int) {
-	var owing []*Entry
-	keep := func(entry *Entry) {
-		if news := entry.Record(run.Now, run.Threshold); run.Hook != nil {
-			entry.Owe(news)
-		}
-		if err := entry.Save(); err != nil {
-			entry.stack.Errors = append(entry.stack.Errors, err.Error())
-		}
-		if len(entry.Undelivered) > 0 {
-			owing = append(owing, entry)
-		}
-	}
-	if run.Threshold == report.Never {
-		run.Threshold = report.Warning
-	}
-	s.ambiguous = ambiguousPaths(r.Stacks)
-	for _, entry := range s.endedOutages(r.Stacks) {
-		keep(entry)
-	}
-	for i, stack := range r.Stacks {
-		entry, err := s.Load(stack)
+// Compare starts a run, and adds to each stack the findings on how its state differs
+// from the last run's. What fails is recorded in the stack.
+func (s *Store) Compare(observations []*Observation) *Run {
+	s.ambiguous = ambiguousPaths(observations)
+	r := &Run{store: s, entries: s.endedOutages(observations)}
+	for _, o := range observations {
+		e, err := s.load(o.stack)
 		if err != nil {
-			stack.Errors = append(stack.Errors, err.Error())
+			o.stack.Errors = append(o.stack.Errors, err.Error())
 		}
-		entry.CompareState()
-		run.Judge(i, stack)
-		if keep(entry); stack.Run != nil {
-			stack.Run.LastSuccess = entry.LastSuccess
-		}
+		e.Observation = o
+		e.compareState()
+		r.entries = append(r.entries, e)
 	}
-	if run.AllWorkspaces && s.dir != "" {
-		for _, gone := range s.departures(r.Stacks) {
-			if gone.close() {
-				run.Judge(gone.peer, gone.stack)
-				r.Stacks, peers = append(r.Stacks, gone.stack), append(peers, gone.peer)
-			}
-			keep(gone.Entry)
-		}
-	}
-	if run.Hook != nil && len(owing) > 0 {
-		s.alert(ctx, r, run.Hook, owing)
-	}
-	return peers
+	return r
 }
 
-// alert sends all that is owed in one message.
-func (s *Store) alert(ctx context.Context, r *report.Report, hook *webhook.Hook, owing []*Entry) {
+// Record gives every finding its age, once severities and acceptances are settled.
+// Where there is a hook, the news at or above the threshold is owed to it.
+func (r *Run) Record(now time.Time, threshold report.Severity, hook *webhook.Hook) {
+	if threshold == report.Never { // a run that is never to fail has only its alerts
+		threshold = report.Warning
+	}
+	for _, e := range r.entries {
+		// Traces are saved at once: after the next apply, no refresh shows their drift.
+		// That also finds a history that cannot be written, while the report can say so.
+		e.keepTraces()
+		e.Findings = append([]record{}, e.Findings...)
+		if err := write(e.path, e.file); err != nil {
+			e.path, e.stack.Errors = "", append(e.stack.Errors, err.Error())
+		}
+	}
+	wholeFleet := !slices.ContainsFunc(r.entries, func(e *entry) bool { return len(e.stack.Errors) > 0 })
+	for _, e := range r.entries {
+		e.State = cmp.Or(e.current, e.State)
+		if e.departed {
+			e.State, e.Findings, e.Traces, e.FailingSince = nil, nil, nil, time.Time{}
+		}
+		news := e.record(now, threshold, wholeFleet)
+		if hook != nil {
+			e.Undelivered = append(e.Undelivered, news...)
+			e.Undelivered = e.Undelivered[max(0, len(e.Undelivered)-maxUndelivered):]
+		}
+		if e.stack.Run != nil {
+			e.stack.Run.LastSuccess = e.LastSuccess
+		}
+	}
+}
+
+// Alert sends all that is owed in one message, if anything is.
+func (r *Run) Alert(ctx context.Context, hook *webhook.Hook) error {
 	var events []webhook.Event
-	for _, entry := range owing {
-		events = append(events, entry.Undelivered...)
+	for _, e := range r.entries {
+		events = append(events, e.Undelivered...)
+	}
+	if hook == nil || len(events) == 0 {
+		return nil
 	}
 	if err := hook.Send(ctx, events); err != nil {
 		then := "the next run sends it"
-		if s.dir == "" {
+		if r.store.dir == "" {
 			then = "with --history, the next run would send it"
 		}
-		r.Errors = append(r.Errors, fmt.Sprintf("the alert was not delivered, as %s: check the webhook; %s", err, then))
-		return
+		return fmt.Errorf("the alert was not delivered, as %w: check the webhook; %s", err, then)
 	}
-	for _, entry := range owing {
-		entry.Undelivered = nil
-		if err := entry.Save(); err != nil {
-			r.Errors = append(r.Errors, err.Error())
-		}
+	for _, e := range r.entries {
+		e.Undelivered = nil
 	}
+	return nil
 }
 
-func ambiguousPaths(stacks []*report.Stack) map[string]bool {
-	names, ambiguous := map[string]string{}, map[string]bool{}
-	for _, stack := range stacks {
-		if name, seen := names[stack.Path]; seen && name != stack.Name {
-			ambiguous[stack.Path] = true
-		}
-		names[stack.Path] = stack.Name
+// Commit saves the run, after its report was delivered.
+func (r *Run) Commit() error {
+	errs := []error{write(r.claimsPath, r.claims)}
+	for _, e := range r.entries {
+		errs = append(errs, write(e.path, e.file))
 	}
-	return ambiguous
-}
-
-// endedOutages returns the histories of the stacks that once failed before their
-// workspaces were known, and now get further. Such a failure stands under no
-// workspace, where no later run would end it, and the next would be no news.
-func (s *Store) endedOutages(stacks []*report.Stack) (entries []*Entry) {
-	reached := map[string]bool{}
-	for _, stack := range stacks {
-		reached[stack.Name] = reached[stack.Name] || stack.Workspace != "" && len(stack.Errors) == 0
-	}
-	for _, stack := range stacks {
-		if !reached[stack.Name] {
-			continue
-		}
-		reached[stack.Name] = false
-		entry, err := s.Load(&report.Stack{Name: stack.Name})
-		if err == nil && len(entry.Findings) == 0 && (!entry.FailingSince.IsZero() || len(entry.Undelivered) > 0) {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
+	return errors.Join(errs...)
 }

@@ -32,22 +32,27 @@ type file struct {
 	LastSuccess   time.Time `json:"last_success,omitzero"`
 	FailingSince  time.Time `json:"failing_since,omitzero"`
 	// State is the last one that could be read.
-	State    *report.Baseline `json:"state,omitempty"`
-	Findings []record         `json:"findings"`
-	// NumberedKeys is set where Findings tell withheld keys apart.
-	NumberedKeys bool `json:"numbered_keys,omitempty"`
+	State    *baseline `json:"state,omitempty"`
+	Findings []record  `json:"findings"`
 	// Traces outlive findings: they are kept for as long as state holds a change.
-	Traces []report.Trace `json:"traces,omitempty"`
+	Traces []trace `json:"traces,omitempty"`
 	// Undelivered is written with the findings that it tells of, so that no
 	// crash can separate the two.
 	Undelivered []webhook.Event `json:"undelivered,omitempty"`
 }
 
+// baseline is what a later run compares its state with.
+type baseline struct {
+	Lineage string `json:"lineage"`
+	Serial  uint64 `json:"serial"`
+	Digest  string `json:"digest"`
+	Managed int    `json:"managed"`
+}
+
 // record is one finding that is still open.
 type record struct {
-	Rule     string          `json:"rule"`
-	Address  string          `json:"address"`
-	Path     string          `json:"path,omitempty"`
+	Rule string `json:"rule"`
+	place
 	Severity report.Severity `json:"severity"`
 	Accepted bool            `json:"accepted,omitempty"`
 	Since    time.Time       `json:"since"`
@@ -118,22 +123,23 @@ func (s *Store) keyOf(stack *report.Stack) string {
 	return stack.Path
 }
 
-// Load returns a stack's history. A file that cannot be used is never written
+// load returns a stack's history. A file that cannot be used is never written
 // over: the history then starts empty, is not saved, and comes with an error.
-func (s *Store) Load(stack *report.Stack) (*Entry, error) {
+func (s *Store) load(stack *report.Stack) (*entry, error) {
 	name := s.keyOf(stack)
-	e := &Entry{stack: stack, file: file{FormatVersion: formatVersion, Stack: name, Workspace: stack.Workspace}}
+	e := &entry{Observation: Unseen(stack), file: file{FormatVersion: formatVersion, Stack: name, Workspace: stack.Workspace}}
 	if s.dir == "" {
 		return e, nil
 	}
 	sum := sha256.Sum256([]byte(name + "\x00" + stack.Workspace))
 	path := filepath.Join(s.dir, fmt.Sprintf("%.80s-%x.json", unsafeInName.ReplaceAllString(filepath.Base(name)+"_"+stack.Workspace, "_"), sum[:8]))
-	text, err := os.ReadFile(path)
-	if err == nil {
-		err = e.decode(text)
+	var stored file
+	found, err := read(path, &stored, func() bool { return stored.Findings != nil && stored.Stack == name })
+	if err != nil {
+		return e, err
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return e, fmt.Errorf("the history file %s is kept as it is, and every finding counts as new: %w", path, err)
+	if found {
+		e.file = stored
 	}
 	e.path = path
 	return e, nil
@@ -146,36 +152,45 @@ func (s *Store) HadState(stack *report.Stack) bool {
 }
 
 // peek reads a stack's history while the run is under way, when it is not yet
-// known whether the stack's path is ambiguous. [Store.Update] reports what fails.
+// known whether the stack's path is ambiguous. [Store.Compare] reports what fails.
 func (s *Store) peek(stack *report.Stack) file {
-	entry, _ := s.Load(stack)
-	if entry.Findings == nil && stack.Path != "" {
-		entry, _ = s.Load(&report.Stack{Name: stack.Name, Workspace: stack.Workspace})
+	e, _ := s.load(stack)
+	if e.Findings == nil && stack.Path != "" {
+		e, _ = s.load(&report.Stack{Name: stack.Name, Workspace: stack.Workspace})
 	}
-	return entry.file
+	return e.file
 }
 
-func (e *Entry) decode(text []byte) error {
-	var stored file
-	err := json.Unmarshal(text, &stored)
+// read decodes a file of the history, if it exists. whole reports whether the result is sound.
+func read[T file | claimLog](path string, into *T, whole func() bool) (found bool, err error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	var header struct {
+		FormatVersion int `json:"format_version"`
+	}
+	_ = json.Unmarshal(text, &header) // with no version, the file is corrupt
 	switch {
-	case stored.FormatVersion > formatVersion:
-		return fmt.Errorf("it has the newer format %d, and this release reads %d: upgrade tfstrata", stored.FormatVersion, formatVersion)
-	case err != nil || stored.FormatVersion < 1 || stored.Findings == nil || stored.Stack != e.Stack:
-		return errors.New("it is corrupt: restore it, or move it away to start afresh")
+	case err != nil:
+	case header.FormatVersion > formatVersion:
+		err = fmt.Errorf("it has the newer format %d, and this release reads %d: upgrade tfstrata", header.FormatVersion, formatVersion)
+	case header.FormatVersion < 1 || json.Unmarshal(text, into) != nil || !whole():
+		err = errors.New("it is corrupt: restore it, or move it away to start afresh")
+	default:
+		return true, nil
 	}
-	e.file = stored
-	return nil
+	return false, fmt.Errorf("the history file %s is kept as it is, and every finding counts as new: %w", path, err)
 }
 
-// Save writes the history atomically.
-func (e *Entry) Save() error {
-	if e.path == "" {
+// write replaces a file of the history atomically. With no path it does nothing.
+func write[T file | claimLog](path string, content T) error {
+	if path == "" {
 		return nil
 	}
-	text, err := json.MarshalIndent(e.file, "", "  ")
+	text, err := json.MarshalIndent(content, "", "  ")
 	if err == nil {
-		err = atomicfile.Write(e.path, append(text, '\n'), 0o644)
+		err = atomicfile.Write(path, append(text, '\n'), 0o644)
 	}
 	if err != nil {
 		return fmt.Errorf("the history cannot be written: %w: check --history", err)

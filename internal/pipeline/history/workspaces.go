@@ -1,66 +1,71 @@
 package history
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/tfstrata/tfstrata/internal/analysis/rules"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// departure is a workspace that the history knows and its backend no longer lists.
-type departure struct {
-	*Entry
-	// peer is the index of a stack of the report with the same code.
-	peer int
-}
-
-// departures returns the workspaces that have gone from the stacks whose
-// workspaces were all listed. Most backends list the states that they hold, so
-// a state that is lost takes its workspace with it.
-func (s *Store) departures(stacks []*report.Stack) (gone []departure) {
-	peers, listed := map[string]int{}, map[[2]string]bool{}
-	for i, stack := range stacks {
-		if stack.Workspace != "" {
-			peers[s.keyOf(stack)], listed[[2]string{s.keyOf(stack), stack.Workspace}] = i, true
+// Departures returns a stack for each workspace that held objects, and has gone from
+// a stack whose workspaces were all listed. Most backends list the states that they
+// hold, so a state that is lost takes its workspace with it.
+func (r *Run) Departures() (vanished []*report.Stack) {
+	peers, listed := map[string]*report.Stack{}, map[[2]string]bool{}
+	for _, e := range r.entries {
+		if e.stack.Workspace != "" {
+			peers[e.Stack], listed[[2]string{e.Stack, e.stack.Workspace}] = e.stack, true
 		}
 	}
-	names, _ := os.ReadDir(s.dir) // a folder that cannot be read has failed each stack already
+	names, _ := os.ReadDir(r.store.dir) // a folder that cannot be read has failed each stack already
 	for _, name := range names {
 		var stored file
-		text, err := os.ReadFile(filepath.Join(s.dir, name.Name()))
-		if filepath.Ext(name.Name()) != ".json" || err != nil || json.Unmarshal(text, &stored) != nil {
-			continue
+		if filepath.Ext(name.Name()) == ".json" {
+			_, _ = read(filepath.Join(r.store.dir, name.Name()), &stored, func() bool { return true }) // it names no stack if it fails
 		}
-		peer, ran := peers[stored.Stack]
 		// A default workspace with no state is left out of a report, and never deleted.
-		if !ran || listed[[2]string{stored.Stack, stored.Workspace}] || stored.Workspace == "" || stored.Workspace == "default" {
+		peer := peers[stored.Stack]
+		if peer == nil || listed[[2]string{stored.Stack, stored.Workspace}] || stored.Workspace == "" || stored.Workspace == "default" {
 			continue
 		}
-		stack := &report.Stack{
-			Name: stacks[peer].Name, Path: stacks[peer].Path, Workspace: stored.Workspace,
-			Errors: []string{}, NotChecked: []string{}, Findings: []report.Finding{},
+		stack := report.NewStack(peer.Name)
+		stack.Path, stack.Workspace = peer.Path, stored.Workspace
+		if e, err := r.store.load(stack); err == nil {
+			e.forgetWorkspace()
+			r.entries = append(r.entries, e)
 		}
-		if entry, err := s.Load(stack); err == nil {
-			gone = append(gone, departure{entry, peer})
+		if len(stack.Findings) > 0 {
+			vanished = append(vanished, stack)
 		}
 	}
-	return gone
+	return vanished
 }
 
-// close forgets a workspace, and reports whether it held objects. That is told
-// once, since a workspace may just as well have been destroyed between two runs.
-func (d departure) close() (heldObjects bool) {
-	then := d.State
-	d.State, d.Findings, d.Traces, d.FailingSince = nil, nil, nil, time.Time{}
-	if then == nil || then.Managed == 0 {
-		return false
+// endedOutages returns the histories of the stacks that once failed before their
+// workspaces were known, and now get further. Such a failure stands under no
+// workspace, where no later run would end it, and the next would be no news.
+func (s *Store) endedOutages(observations []*Observation) (entries []*entry) {
+	reached := map[string]bool{}
+	for _, o := range observations {
+		if o.stack.Workspace == "" || len(o.stack.Errors) > 0 || reached[o.stack.Name] {
+			continue
+		}
+		reached[o.stack.Name] = true
+		e, err := s.load(&report.Stack{Name: o.stack.Name})
+		if err == nil && len(e.Findings) == 0 && (!e.FailingSince.IsZero() || len(e.Undelivered) > 0) {
+			entries = append(entries, e)
+		}
 	}
-	finding := rules.StateVanished.Finding("", report.Position{},
-		"The last run saw serial %d with %s. Now the workspace does not exist.", then.Serial, report.Count(then.Managed, "managed instance"))
-	finding.Fix = "Unless it was destroyed and deleted on purpose, restore its state from a backup. This is reported only once."
-	d.stack.Findings = append(d.stack.Findings, finding)
-	return true
+	return entries
+}
+
+func ambiguousPaths(observations []*Observation) map[string]bool {
+	names, ambiguous := map[string]string{}, map[string]bool{}
+	for _, o := range observations {
+		if name, seen := names[o.stack.Path]; seen && name != o.stack.Name {
+			ambiguous[o.stack.Path] = true
+		}
+		names[o.stack.Path] = o.stack.Name
+	}
+	return ambiguous
 }

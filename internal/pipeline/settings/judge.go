@@ -7,69 +7,63 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// Judge gives the findings on a target their severities, and marks those that
-// are accepted.
-// It may be called again when findings are added: what is accepted stays so.
-func (f *File) Judge(target string, s *report.Stack, now time.Time) {
-	var accepts []accept
-	for _, a := range f.accepts {
-		if f.matches(a.stack, target) && !a.expired(now) {
-			accepts = append(accepts, a)
+// InForce is what the settings say of one stack's findings at one time. A bundle
+// stores it, so add fields and change none.
+type InForce struct {
+	Severities map[string]report.Severity `json:"severities,omitempty"`
+	Accepts    []Accept                   `json:"accepts,omitempty"`
+}
+
+// Accept is an accept block that a report on the stack lists.
+type Accept struct {
+	report.Acceptance
+	Rule    string `json:"rule,omitempty"`
+	Address glob   `json:"address"`
+	Path    glob   `json:"path"`
+	Expired bool   `json:"expired,omitempty"`
+	// Stray is set where the block names no stack that exists.
+	Stray bool `json:"stray,omitempty"`
+}
+
+// InForce returns the settings for a target at a time.
+func (f *File) InForce(target string, now time.Time) InForce {
+	in := InForce{Severities: f.severities}
+	for _, block := range f.accepts {
+		a, bears := block.Accept, f.matches(block.stack, target)
+		a.Expired = !block.until.IsZero() && !now.Before(block.until)
+		a.Stray = !bears && !block.namesAFolder()
+		if bears || a.Expired || a.Stray {
+			in.Accepts = append(in.Accepts, a)
 		}
 	}
-	judge := func(rule, address, path string, severity *report.Severity) *report.Acceptance {
-		*severity = cmp.Or(f.severities[rule], *severity)
-		for _, a := range accepts {
-			if (a.rule == "" || a.rule == rule) && a.address.MatchString(address) && a.path.MatchString(path) {
-				return &a.Acceptance
-			}
-		}
-		return nil
-	}
+	return in
+}
+
+// Judge gives a stack's findings their severities, and marks those that are
+// accepted. What is accepted already stays so. printed says how a place is printed.
+func (in InForce) Judge(s *report.Stack, printed func(string) string) {
 	for i := range s.Findings {
-		finding := &s.Findings[i]
-		finding.Accepted = cmp.Or(judge(finding.Rule, finding.Address, finding.Path, &finding.Severity), finding.Accepted)
+		f := &s.Findings[i]
+		f.Severity, f.Accepted = cmp.Or(in.Severities[f.Rule], f.Severity), cmp.Or(f.Accepted, in.accept(f.Rule, f.Address, f.Path, printed))
 	}
 	for i := range s.Drift {
-		entry := &s.Drift[i]
-		entry.Accepted = cmp.Or(judge(entry.Rule, entry.Address, entry.Path, &entry.Severity), entry.Accepted)
+		d := &s.Drift[i]
+		d.Severity, d.Accepted = cmp.Or(in.Severities[d.Rule], d.Severity), cmp.Or(d.Accepted, in.accept(d.Rule, d.Address, d.Path, printed))
 	}
 }
 
-func (a accept) expired(now time.Time) bool { return !a.until.IsZero() && !now.Before(a.until) }
+// JudgeClaim is [InForce.Judge] for the finding that a claim may become.
+func (in InForce) JudgeClaim(c *report.Claim, printed func(string) string) {
+	if c.Rule != "" {
+		c.Severity, c.Accepted = cmp.Or(in.Severities[c.Rule], c.Severity), cmp.Or(c.Accepted, in.accept(c.Rule, c.Address, "", printed))
+	}
+}
 
-// Accepts says what became of each accept block that bears on the judged stacks,
-// which are given with their targets. One is unused only where every stack that
-// it names was checked to the end.
-func (f *File) Accepts(stacks []*report.Stack, targets []string, now time.Time) []report.Accept {
-	matches := map[int]int{}
-	for _, s := range stacks {
-		for _, finding := range s.Findings {
-			if finding.Accepted != nil {
-				matches[finding.Accepted.Line]++
-			}
+func (in InForce) accept(rule, address, path string, printed func(string) string) *report.Acceptance {
+	for _, a := range in.Accepts {
+		if !a.Expired && !a.Stray && (a.Rule == "" || a.Rule == rule) && a.Address.matches(address, printed) && a.Path.matches(path, printed) {
+			return &a.Acceptance
 		}
 	}
-	var list []report.Accept
-	for _, a := range f.accepts {
-		bears, whole := false, true
-		for i, s := range stacks {
-			if f.matches(a.stack, targets[i]) {
-				bears, whole = true, whole && s.Complete
-			}
-		}
-		entry := report.Accept{Acceptance: a.Acceptance, Matches: matches[a.Line]}
-		switch {
-		case a.expired(now):
-			entry.Status = report.AcceptExpired
-		case entry.Matches > 0:
-			entry.Status = report.AcceptUsed
-		case bears && whole || !bears && !f.namesAFolder(a.stack):
-			entry.Status = report.AcceptUnused
-		default:
-			continue
-		}
-		list = append(list, entry)
-	}
-	return list
+	return nil
 }

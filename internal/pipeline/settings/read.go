@@ -7,9 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -180,10 +180,11 @@ func (d *decoder) rule(block ruleSyntax) {
 }
 
 func (d *decoder) accept(block acceptSyntax) {
-	a := accept{
+	a := acceptBlock{Accept: Accept{
 		Acceptance: report.Acceptance{Reason: block.Reason, Expires: block.Expires, Position: report.Position{File: d.path, Line: block.At.Start.Line}},
-		rule:       block.Rule, address: glob(block.Address), path: glob(block.Path),
-	}
+		Rule:       block.Rule, Address: newGlob(block.Address), Path: newGlob(block.Path),
+	}}
+	a.namesAFolder = sync.OnceValue(func() bool { return d.namesAFolder(a.stack) })
 	d.check(strings.TrimSpace(block.Reason) != "", block.At, "the reason is empty: say why the finding is accepted")
 	d.check(block.Stack+block.Address+block.Path+block.Rule != "", block.At, "this would accept everything: add a stack, an address, a path or a rule")
 	if block.Stack != "" {
@@ -199,17 +200,3 @@ func (d *decoder) accept(block acceptSyntax) {
 	}
 	d.accepts = append(d.accepts, a)
 }
-
-// glob matches an address or a path, and all that lies inside it. Only * is
-// special, as brackets and dots are part of addresses. A withheld key with no
-// number stands for those that have one too.
-func glob(pattern string) *regexp.Regexp {
-	if pattern == "" {
-		pattern = "*"
-	}
-	expression := withheldKey.ReplaceAllString(regexp.QuoteMeta(pattern), `$1(?:#\d+)?"`)
-	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(expression, `\*`, ".*") + `(?:$|[.\[])`)
-}
-
-// withheldKey finds such a key in a pattern that was quoted for a regular expression.
-var withheldKey = regexp.MustCompile(`(` + regexp.QuoteMeta(regexp.QuoteMeta(report.Redacted)) + `[^"]*)"`)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,21 +25,25 @@ type File struct {
 	exclude    []string
 	stacks     []stack
 	severities map[string]report.Severity
-	accepts    []accept
+	accepts    []acceptBlock
+	// Chosen is set where the user named the file, which then overrides the settings in a bundle.
+	Chosen bool
+}
+
+// acceptBlock is an accept block before it is known which stack it is for, and when.
+type acceptBlock struct {
+	Accept
+	stack string
+	// namesAFolder reports whether stack could match in another run.
+	namesAFolder func() bool
+	// until is the first moment at which it no longer holds, or zero.
+	until time.Time
 }
 
 // stack holds the settings of the stacks that match a pattern.
 type stack struct {
 	pattern, binary                     string
 	workspaces, varFiles, backendConfig []string
-}
-
-type accept struct {
-	report.Acceptance
-	stack, rule   string
-	address, path *regexp.Regexp
-	// until is the first moment at which it no longer holds, or zero.
-	until time.Time
 }
 
 // Find reads the nearest file in or above a target, up to the root of its
@@ -83,6 +86,9 @@ func (f *File) matches(pattern, target string) bool {
 	relative, _ := filepath.Rel(f.dir, full)
 	return pattern == "**" || doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative))
 }
+
+// Exists reports whether there was a file to read.
+func (f *File) Exists() bool { return f.path != "" }
 
 // Excludes reports whether discovery is to pass over a folder.
 func (f *File) Excludes(target string) bool {

@@ -21,6 +21,7 @@ type Line struct {
 	mutex   sync.Mutex
 	text    string
 	since   time.Time
+	once    sync.Once
 	stop    chan struct{}
 	stopped chan struct{}
 }
@@ -42,10 +43,10 @@ func (l *Line) Set(text string) {
 	l.text, l.since = text, time.Now()
 }
 
-// Stop erases the line.
+// Stop erases the line. It may be called more than once.
 func (l *Line) Stop() {
 	if l != nil {
-		close(l.stop)
+		l.once.Do(func() { close(l.stop) })
 		<-l.stopped
 	}
 }

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/render/text"
+)
+
+func newCapture(c *console) *cobra.Command {
+	s := source{console: c}
+	var location string
+	cmd := &cobra.Command{
+		Use:   "capture [TARGET] --output BUNDLE",
+		Short: "Save the evidence on a stack, for any command to use later",
+		Long: `Save state, plans, provider schemas, lock file, code and the settings in force, with
+a manifest of their digests. Every command takes the bundle as its target and gives
+the same answers later, on any machine, without Terraform. An altered bundle is refused.
+
+The bundle is a folder, or an archive if its name ends in .zip. It holds secrets
+in plain text, so only its owner can read it.`,
+		Example: "  tfstrata capture envs/prod --output incident.zip\n  tfstrata audit incident.zip",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, targets []string) error {
+			if location == "" {
+				return errors.New("say where the bundle goes: add --output BUNDLE")
+			}
+			defer s.stopProgress()
+			if err := errors.Join(s.prepare(cmd, targets), s.readSettings(soleTarget(targets)), bundle.Vacant(location)); err != nil {
+				return err
+			}
+			digest, err := s.Capture(cmd.Context(), soleTarget(targets), location)
+			s.stopProgress()
+			if digest != "" {
+				fmt.Fprintf(c.out, "Saved %s. Keep the SHA-256 of its manifest apart from it:\n%s\n", text.Visible(location), digest)
+				fmt.Fprintln(c.err, "The bundle holds secrets in plain text. Only its owner can read it: keep it so.")
+			}
+			return err
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVarP(&location, "output", "o", "", "the new `bundle`: a folder, or a file that ends in .zip")
+	cmd.Flags().BoolVar(&s.Request.Needs.Deep, "deep", false, "add a plan without ignore_changes")
+	s.addBaseFlag(cmd)
+	s.addMirrorFlag(cmd)
+	s.addFlags(cmd, evidence.Needs{Lock: true, Plans: evidence.Both})
+	s.addConfigFlag(cmd)
+	return cmd
+}

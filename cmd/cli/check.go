@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/render"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+func newCheck(c *console) *cobra.Command {
+	r := newReporter(c, pass.Refactor, report.Error)
+	var strict, emitMoved bool
+	cmd := &cobra.Command{
+		Use:   "check [TARGET...]",
+		Short: "Say whether a refactor is safe to apply",
+		Long: `Say whether a change to the code is safe to apply, from state, code and one normal
+plan. Each finding has a position, the consequence and a fix to paste.
+
+--offline needs no credentials and does all that state and HCL allow. Where the
+plan itself fails, the findings still say why.`,
+		Example: `  tfstrata check --base origin/main
+  tfstrata check --strict
+  tfstrata check --offline --state prod.tfstate --base HEAD
+  tfstrata check --emit-moved >> moved.tf`,
+		PreRunE: func(cmd *cobra.Command, targets []string) error {
+			if strict {
+				r.Question.Topics |= pass.Strict
+			}
+			if !emitMoved {
+				return nil
+			}
+			if len(targets) > 1 || cmd.Flags().Changed("format") || cmd.Flags().Changed("jq") {
+				return errors.New("--emit-moved prints the HCL for one stack: give one target, and no --format or --jq")
+			}
+			r.renderer = render.Moved(c.err)
+			return nil
+		},
+	}
+	r.addBaseFlag(cmd)
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on any change at all, other than a move")
+	cmd.Flags().BoolVar(&emitMoved, "emit-moved", false, "print only the moved blocks that the code lacks")
+	return r.attach(cmd)
+}

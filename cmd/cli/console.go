@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/sys/progress"
+)
+
+// console is the process's streams and environment.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	env      []string
+}
+
+func (c *console) getenv(name string) string {
+	for _, entry := range slices.Backward(c.env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (c *console) isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && c.getenv("TERM") != "dumb"
+}
+
+// progress returns a line that shows on a terminal and stays out of a log.
+func (c *console) progress() *progress.Line {
+	if !c.isTerminal(c.err) {
+		return nil
+	}
+	return progress.Start(c.err)
+}
+
+// complainOf prints each of the errors that err joins.
+func (c *console) complainOf(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			c.complainOf(part)
+		}
+	} else {
+		c.complain(err.Error())
+	}
+}
+
+// complain prints an error. It may have several lines, and no other control characters.
+func (c *console) complain(message string) {
+	lines := strings.Split(strings.TrimSpace(message), "\n")
+	for i, line := range lines {
+		lines[i] = text.Visible(strings.ReplaceAll(line, "\t", "  "))
+	}
+	_, _ = fmt.Fprintln(c.err, "tfstrata:", strings.Join(lines, "\n  ")) // there is nowhere else to say so
+}

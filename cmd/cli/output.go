@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/render"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
+	"github.com/tfstrata/tfstrata/internal/sys/jq"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+)
+
+// output holds the flags that say what becomes of a report.
+type output struct {
+	format, file string
+	jq, failIf   expression
+	raw          bool
+	failOn       report.Severity
+	newOnly      bool
+	maxRows      int
+	// renderer, if set, takes the place of format.
+	renderer render.Format
+	// graphs allows the formats that draw the destroy graph.
+	graphs bool
+	// document is the delivered report as jq sees it.
+	document any
+}
+
+// reportFormat is the --format of a command that draws no graph.
+type reportFormat struct{ choice[string] }
+
+func (f reportFormat) Set(name string) error {
+	if slices.Contains(render.GraphNames(), name) {
+		return fmt.Errorf("only `tfstrata order` draws a graph; here, use one of %s", strings.Join(f.allowed, ", "))
+	}
+	return f.choice.Set(name)
+}
+
+// expression is a flag that holds a jq program, so that a mistake in it is
+// found before anything is captured.
+type expression struct {
+	text    string
+	program *jq.Program
+}
+
+func (e *expression) String() string { return e.text }
+
+func (e *expression) Type() string { return "expr" }
+
+func (e *expression) Set(text string) (err error) {
+	e.text = text
+	e.program, err = jq.Compile(text)
+	return err
+}
+
+func (o *output) addFlags(cmd *cobra.Command) {
+	o.format = "table"
+	if o.graphs {
+		addChoice(cmd, &o.format, "format", "output format", append(render.Names(), render.GraphNames()...)...)
+	} else {
+		addChoice(cmd, &o.format, "format", "output format", render.Names()...)
+		cmd.Flags().Lookup("format").Value = reportFormat{choice[string]{&o.format, render.Names()}}
+	}
+	addChoice(cmd, &o.failOn, "fail-on", "lowest severity that gives exit 2", report.Severities...)
+	flags := cmd.Flags()
+	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `file`, atomically")
+	flags.Var(&o.jq, "jq", "filter the JSON report with a jq expression")
+	flags.BoolVarP(&o.raw, "raw-output", "r", false, "with --jq, print strings without quotes")
+	flags.Var(&o.failIf, "fail-if", "exit 2 where this jq expression is true of the JSON report")
+	flags.IntVar(&o.maxRows, "max-rows", 0, "most `rows` in a table, 0 for all (default 100 on a terminal, else 2000)")
+}
+
+// prepare checks the flags, before any time is spent on a capture.
+func (o *output) prepare(cmd *cobra.Command, c *console) error {
+	if o.jq.program != nil && cmd.Flags().Changed("format") && o.format != "json" {
+		return fmt.Errorf("--jq filters JSON, not %s: leave out --format", o.format)
+	}
+	if o.file == "-" || o.file == "/dev/stdout" {
+		o.file = ""
+	}
+	if !cmd.Flags().Changed("max-rows") {
+		o.maxRows = 2000
+		if o.onTerminal(c) {
+			o.maxRows = 100
+		}
+	}
+	return o.guardFile()
+}
+
+func (o *output) onTerminal(c *console) bool { return o.file == "" && c.isTerminal(c.out) }
+
+// guardFile keeps a slip of the hand from writing a report over the evidence.
+func (o *output) guardFile() error {
+	switch kind := capture.KindOfFile(o.file); kind {
+	case input.State, input.ShownState, input.Plan, input.BinaryPlan, input.LockFile, input.Code:
+		return fmt.Errorf("--output %s would overwrite %s: choose another file", o.file, kind)
+	default:
+		return nil
+	}
+}
+
+// conclude delivers a report, and returns its exit code, if not 0.
+func (o *output) conclude(ctx context.Context, c *console, r *report.Report) error {
+	if err := o.deliver(ctx, c, r); err != nil {
+		return err
+	}
+	return o.outcome(ctx, r)
+}
+
+// deliver writes a report and its errors.
+func (o *output) deliver(ctx context.Context, c *console, r *report.Report) (err error) {
+	if o.jq.program != nil || o.failIf.program != nil {
+		if o.document, err = value.Decode([]byte(value.Encode(r))); err != nil {
+			return err
+		}
+	}
+	err = o.write(c, func(w io.Writer) error { return o.render(afterSignal(ctx), c, w, r) })
+	for _, stack := range r.Stacks {
+		for _, message := range stack.Errors {
+			if len(r.Stacks) > 1 {
+				message = stack.Title() + ": " + message
+			}
+			c.complain(message)
+		}
+	}
+	for _, message := range r.Errors {
+		c.complain(message)
+	}
+	return err
+}
+
+// afterSignal lets what was gathered before a signal still be written.
+func afterSignal(ctx context.Context) context.Context {
+	if ctx.Err() != nil {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
+
+func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.Report) error {
+	if o.jq.program == nil {
+		colour := o.onTerminal(c) && c.getenv("NO_COLOR") == ""
+		format := o.renderer
+		if format == nil {
+			format = render.Find(o.format)
+		}
+		return format(w, r, render.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""})
+	}
+	if err := o.jq.program.Print(ctx, w, o.document, o.raw); err != nil {
+		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)
+	}
+	return nil
+}
+
+func (o *output) write(c *console, content func(io.Writer) error) error {
+	if o.file == "" {
+		return content(c.out)
+	}
+	var buffer bytes.Buffer
+	if err := content(&buffer); err != nil {
+		return err
+	}
+	err := atomicfile.Write(o.file, buffer.Bytes(), 0o644)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w: check --output", o.file, pathError.Err)
+	}
+	return err
+}
+
+func (o *output) outcome(ctx context.Context, r *report.Report) error {
+	fails := r.Fails(o.failOn, o.newOnly)
+	if o.failIf.program != nil {
+		holds, err := o.failIf.program.Holds(afterSignal(ctx), o.document)
+		if err != nil {
+			return fmt.Errorf("--fail-if failed: %w: try the expression with --jq", err)
+		}
+		fails = fails || holds
+	}
+	switch {
+	case !r.Complete():
+		return failed
+	case fails:
+		return findings
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/query"
+)
+
+// querier holds the flags of query.
+type querier struct {
+	source
+	raw, reveal bool
+}
+
+func newQuery(c *console) *cobra.Command {
+	q := &querier{source: source{console: c}}
+	cmd := &cobra.Command{
+		Use:   "query EXPR [TARGET]",
+		Short: "Run a jq expression over the instances in a state",
+		Long: `Run a jq expression over a flat list of the instances in a state. Each has address,
+module, mode, type, name, key, provider, provider_config, deposed, tainted,
+dependencies and attributes. Secrets are withheld before the expression runs.`,
+		Example: `  tfstrata query -r '.[].address'
+  tfstrata query '.[] | select(.type == "aws_instance") | {address, ip: .attributes.private_ip}'
+  tfstrata query 'map(select(.tainted)) | length' terraform.tfstate.backup`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 && len(args) != 2 {
+				return errors.New("query takes an expression, in quotes, and at most one target, as in `tfstrata query '.[].address' FILE`")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return q.run(cmd, args[0], soleTarget(args[1:]))
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolVarP(&q.raw, "raw-output", "r", false, "print strings without quotes")
+	cmd.Flags().BoolVar(&q.reveal, "reveal", false, "let the expression see and print secrets")
+	q.addFlags(cmd, evidence.Needs{})
+	hideFlags(cmd, "plan")
+	return cmd
+}
+
+func (q *querier) run(cmd *cobra.Command, expression, target string) error {
+	program, err := query.Compile(expression)
+	if err != nil {
+		return fmt.Errorf("the expression is not valid: %w: give the expression first, then the target", err)
+	}
+	if info, err := os.Stat(target); q.Request.Files.State != "" && (err != nil || !info.IsDir()) {
+		return errors.New("--state and the target both name a state: give one of them")
+	}
+	defer q.stopProgress()
+	if err := q.prepare(cmd, []string{target}); err != nil {
+		return err
+	}
+	ctx := cmd.Context()
+	in, err := q.Scan(ctx, target, program)
+	q.stopProgress()
+	if err != nil {
+		return err
+	}
+	redactor := in.Redactor
+	if q.reveal {
+		in.Redactor = nil
+	}
+	out := bufio.NewWriter(q.console.out)
+	err = program.Print(ctx, out, in, q.raw)
+	err = cmp.Or(out.Flush(), ctx.Err(), q.explain(err))
+	if note := redactor.Guesses(); note != "" && err == nil {
+		q.console.complain(note)
+	}
+	return err
+}
+
+// explain keeps what was revealed off standard error, which tends to go to a log.
+func (q *querier) explain(err error) error {
+	switch _, inExpression := errors.AsType[query.Failure](err); {
+	case !inExpression:
+		return err
+	case q.reveal:
+		return errors.New("the expression failed, and its error may quote a secret: run it without --reveal to see why")
+	default:
+		return fmt.Errorf("the expression failed: %w: its input is a list, whose fields `tfstrata query first` shows", err)
+	}
+}

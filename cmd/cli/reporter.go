@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfstrata/tfstrata/internal/analysis"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/pipeline"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// reporter is what the commands that make a report share: its flags fill in a job.
+type reporter struct {
+	source
+	schedule
+	output
+	values string
+	list   bool
+}
+
+func newReporter(c *console, topics pass.Topic, failOn report.Severity) *reporter {
+	r := &reporter{source: source{console: c}, values: "redacted"}
+	r.Question.Topics, r.failOn = topics, failOn
+	return r
+}
+
+func (r *reporter) addOutputFlags(cmd *cobra.Command) {
+	cmd.Flags().SortFlags = false
+	addChoice(cmd, &r.values, "values", "attribute values to print", "redacted", "none")
+	r.output.addFlags(cmd)
+}
+
+// attach gives a command that asks about each stack its flags and its work.
+func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
+	needs, scheduled := analysis.Needs(r.Question), r.Question.Asks(pass.Drift)
+	if scheduled {
+		r.Request.Needs.Plans = needs.Plans
+		addChoice(cmd, &r.Request.Needs.Plans, "plans", "plans to run", evidence.Auto, evidence.RefreshOnly, evidence.Normal, evidence.Both)
+		cmd.Flags().BoolVar(&r.Request.Needs.Deep, "deep", false, "plan a copy without ignore_changes, to see all that they hide")
+		cmd.Flags().BoolVar(&r.Question.ListNoise, "noise", false, "list the differences in spelling only, such as null for {}")
+	}
+	r.addOutputFlags(cmd)
+	r.source.addFlags(cmd, needs)
+	r.addSelectionFlags(cmd, &r.list)
+	if scheduled {
+		r.addScheduleFlags(cmd)
+	}
+	cmd.RunE = r.run
+	return cmd
+}
+
+func (r *reporter) run(cmd *cobra.Command, targets []string) error {
+	if len(targets) == 0 {
+		targets = []string{"."}
+	}
+	if r.Recursive && !cmd.Flags().Changed("timeout") {
+		r.Timeout = pipeline.FleetTimeout
+	}
+	defer r.stopProgress()
+	if err := r.source.prepare(cmd, targets); err != nil {
+		return err
+	}
+	if err := cmp.Or(r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
+		return err
+	}
+	if r.list {
+		return r.listStacks(cmd.Context(), targets)
+	}
+	r.Question.NoValues, r.Threshold, r.Timed = r.values == "none", r.failOn, r.format == "prometheus"
+	var result *report.Report
+	err := r.Run(cmd.Context(), targets, func(finished *report.Report) error {
+		r.stopProgress()
+		result = finished
+		return r.deliver(cmd.Context(), r.console, finished)
+	})
+	if err != nil {
+		return err
+	}
+	return r.outcome(cmd.Context(), result)
+}
+
+// compare gives a command that makes one stack of many targets its output flags and its work.
+func (r *reporter) compare(cmd *cobra.Command, work func(targets []string) *report.Report) {
+	r.addOutputFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
+		defer r.stopProgress()
+		if err := errors.Join(r.source.prepare(cmd, targets), r.output.prepare(cmd, r.console)); err != nil {
+			return err
+		}
+		r.Question.NoValues = r.values == "none"
+		result := work(targets)
+		r.stopProgress()
+		return r.conclude(cmd.Context(), r.console, result)
+	}
+}

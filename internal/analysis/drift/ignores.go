@@ -1,0 +1,67 @@
+package drift
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+)
+
+var ineffectiveIgnore = report.Define(report.Rule{
+	ID: "ineffective-ignore", Severity: report.Warning,
+	Summary: "An ignore_changes entry cannot work: a dot into a map, a key in the wrong case, or tags_all alone.",
+	Why: "Terraform accepts the entry without a word and then undoes the change that it was meant to protect. " +
+		"In `drift` the finding is info until a change actually slips through, so that a stack with no drift passes.",
+	Fix: "Correct the entry.",
+})
+
+func reportIgnores(c *pass.Context, uses []drift.RuleUse) {
+	if c.Code == nil {
+		return
+	}
+	c.Out.Ignores = make([]report.Ignore, 0, len(uses))
+	gaps := 0
+	for _, use := range uses {
+		entry := report.Ignore{
+			Address: use.Resource.String(), Mask: maskOf(c, use.Rule), Status: string(use.Status),
+			Masks: report.Texts(use.Masks), Reason: use.Reason, Instead: report.Texts(use.Instead),
+		}
+		for _, gap := range use.Gaps {
+			entry.NotEvaluated = append(entry.NotEvaluated, report.Gap{Place: report.Place{Address: gap.Address.String(), Path: gap.Path.String()}, Why: gap.Why})
+		}
+		gaps += len(use.Gaps)
+		c.Out.Ignores = append(c.Out.Ignores, entry)
+		if use.Status == drift.Ineffective {
+			finding := c.Report(ineffectiveIgnore, entry.Address, config.Pos(entry.Position), "ignore_changes = [%s] cannot work: %s.", entry.Rule, use.Reason)
+			finding.Path, finding.Fix = entry.Rule, "Write it as:\nignore_changes = ["+strings.Join(entry.Instead, ", ")+"]"
+			if !use.Misses && !c.Question.Asks(pass.Audit) {
+				finding.Severity = report.Info
+			}
+		}
+	}
+	if gaps > 0 && c.Unmasked == nil {
+		c.NotChecked("whether reality matches the code at %s: the HCL alone does not give the value, and only a plan by --deep can", report.Count(gaps, "ignored path"))
+	} else if gaps > 0 {
+		c.NotChecked("whether reality matches the code at %s: not even a plan gives the value", report.Count(gaps, "ignored path"))
+	}
+}
+
+func maskOf(c *pass.Context, rule drift.Rule) report.Mask {
+	at := config.Pos{File: rule.File, Line: rule.Line}
+	return report.Mask{Rule: rule.Text, Source: ignorePart(c.Code.Line(at), rule.Text), Position: report.Position(at)}
+}
+
+// ignoreList matches ignore_changes and as many entries as follow it.
+var ignoreList = regexp.MustCompile(`\bignore_changes\s*=\s*(?:all\b|\[(?:[\s,]*[\pL\w.-]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\][\pL\w.-]*)*)*[\s,]*\]?)`)
+
+// ignorePart leaves out the rest of a line, where a comment or another argument
+// can hold a secret. Of a line that only continues a list, that is all but the entry.
+func ignorePart(line, entry string) string {
+	if part := ignoreList.FindString(line); strings.Contains(part, entry) {
+		return strings.TrimSpace(part)
+	}
+	return entry
+}

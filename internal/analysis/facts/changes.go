@@ -1,0 +1,148 @@
+package facts
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/addr"
+	"github.com/tfstrata/tfstrata/state/order"
+)
+
+// Changes holds a change for each object that is in state, the plan or the code.
+type Changes struct {
+	// All is in address order.
+	All []*Change
+	// Outcome takes in the predictions too.
+	Outcome *Outcome
+	// Waves holds the wave of each object that is destroyed or replaced.
+	Waves map[*state.Object]int
+	// Unexpanded lists the resources whose count or for_each had to be evaluated
+	// from the HCL and could not be, and Unnamed the counted ones whose names could not.
+	Unexpanded, Unnamed []addr.Resource
+	// Cascades groups the replacements by the change that sets them off.
+	Cascades func() [][]Link
+
+	byResource map[addr.Resource][]*Change
+	byKeys     map[keyed]*Change
+}
+
+// keyed finds the instance of a resource that has another's keys.
+type keyed struct {
+	resource addr.Resource
+	keys     string
+}
+
+type objectKey struct {
+	address addr.Instance
+	deposed string
+}
+
+// collectChanges lets the code stand in for what a failed plan did not reach.
+func (f *Facts) collectChanges() *Changes {
+	outcome, all := f.Outcome(), map[objectKey]*Change{}
+	for _, action := range []planjson.Action{planjson.Destroy, planjson.Replace, planjson.Forget, planjson.NoOp} {
+		for _, object := range *outcome.list(action) {
+			all[objectKey{object.Address, object.Deposed}] = &Change{
+				Address: object.Address, Deposed: object.Deposed, Previous: object.Address, Object: object, Action: action, Reason: outcome.Reasons[object],
+			}
+		}
+	}
+	f.attachStored(all)
+	c := &Changes{}
+	if !f.Planned() {
+		c.Unexpanded, c.Unnamed = f.predict(all)
+	}
+	if f.Normal != nil {
+		for _, planned := range f.Normal.JSON.ResourceChanges {
+			addPlanned(all, planned)
+		}
+	}
+	c.All = slices.SortedFunc(maps.Values(all), func(a, b *Change) int {
+		return cmp.Or(a.Address.Compare(b.Address), strings.Compare(a.Deposed, b.Deposed))
+	})
+	c.index()
+	c.Cascades = sync.OnceValue(f.cascades)
+	return c
+}
+
+func (f *Facts) attachStored(all map[objectKey]*Change) {
+	s := f.WholeState()
+	if s == nil || f.StateSource == "plan" {
+		return
+	}
+	for i := range s.Objects {
+		stored := &s.Objects[i]
+		if ch := cmp.Or(all[objectKey{f.moves()[stored.Address], stored.Deposed}], all[objectKey{stored.Address, stored.Deposed}]); ch != nil {
+			ch.Stored, ch.Previous = stored, stored.Address
+		}
+	}
+}
+
+func addPlanned(all map[objectKey]*Change, planned *tfjson.ResourceChange) {
+	address, _ := addr.ParseInstance(planned.Address) // checked when the plan was read
+	key := objectKey{address, planned.DeposedKey}
+	if all[key] == nil {
+		all[key] = &Change{Address: address, Deposed: planned.DeposedKey, Previous: address}
+	}
+	ch := all[key]
+	if previous, err := addr.ParseInstance(planned.PreviousAddress); err == nil {
+		ch.Previous = previous
+	}
+	ch.Planned, ch.Action, ch.Imported = planned, planjson.ActionOf(planned.Change), planned.Change.Importing != nil
+	ch.Before, _ = planned.Change.Before.(map[string]any)
+	ch.After, _ = planned.Change.After.(map[string]any)
+	ch.Unknown, ch.Sensitive = planned.Change.AfterUnknown, planned.Change.BeforeSensitive
+	if ch.Imported {
+		ch.ImportID, _ = ch.Before["id"].(string)
+	}
+}
+
+func (c *Changes) index() {
+	c.byResource, c.byKeys = map[addr.Resource][]*Change{}, map[keyed]*Change{}
+	c.Outcome, c.Waves = newOutcome(), map[*state.Object]int{}
+	for _, ch := range c.All {
+		if ch.Deposed == "" {
+			resource := ch.Address.Resource()
+			c.byResource[resource] = append(c.byResource[resource], ch)
+			c.byKeys[keyed{resource, ch.Address.Keys()}] = ch
+		}
+		if ch.Object != nil {
+			ch.Reason = c.Outcome.add(ch.Action, ch.Object, ch.Reason)
+		}
+	}
+	for _, step := range order.Destroy(append(c.Outcome.Gone(), c.Outcome.Replaced...)) {
+		c.Waves[step.Object] = step.Wave
+	}
+}
+
+// At returns the change of the current object at an address, or nil.
+func (c *Changes) At(instance addr.Instance) *Change {
+	return c.byKeys[keyed{instance.Resource(), instance.Keys()}]
+}
+
+// Instances returns the changes of a resource's current objects.
+func (c *Changes) Instances(resource addr.Resource) []*Change { return c.byResource[resource] }
+
+// Counterpart returns the instance of a resource that a reference from ch most
+// likely reads: the only one, or the one with its keys.
+func (c *Changes) Counterpart(ch *Change, resource addr.Resource) *Change {
+	if same := c.byKeys[keyed{resource, ch.Address.Keys()}]; same != nil {
+		return same
+	}
+	inModule := ch.Address
+	inModule.Key = addr.Key{}
+	if same := c.byKeys[keyed{resource, inModule.Keys()}]; same != nil {
+		return same
+	}
+	if instances := c.byResource[resource]; len(instances) == 1 {
+		return instances[0]
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+// Package pass is what a rule is written against. A pass reads the evidence and
+// the shared facts, changes neither, and adds to the report. It is pure: no I/O
+// and no clock.
+package pass
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
+)
+
+// Topic is something that a command asks about. Topics combine with |.
+type Topic uint
+
+// The topics, in the order in which they are answered.
+const (
+	State Topic = 1 << iota
+	// NextApply orders what the next apply destroys, and FullDestroy everything.
+	NextApply
+	FullDestroy
+	// Removal and Why are about [Question.Addresses].
+	Removal
+	Why
+	Lock
+	// Packages holds the provider packages to their hashes.
+	Packages
+	Drift
+	Refactor
+	// Strict finds fault with any change.
+	Strict
+	// Identities adds a digest of each real object, for stacks to be compared by.
+	Identities
+	// Secrets lists where secrets sit in state.
+	Secrets
+
+	Audit = State | NextApply | Lock | Packages | Drift | Secrets
+)
+
+// Question is what a command wants to know of a stack.
+type Question struct {
+	Topics    Topic
+	Addresses []selector.Selector
+	// ListNoise lists the noise, which is otherwise only counted.
+	ListNoise bool
+	// NoValues leaves every attribute value out.
+	NoValues bool
+}
+
+// Asks reports whether the question covers all of the given topics.
+func (q Question) Asks(topics Topic) bool { return q.Topics&topics == topics }
+
+// Pass answers a part of one topic.
+type Pass struct {
+	// Topic may have further ones after the first, which must all be asked too.
+	Topic Topic
+	// Rank orders the passes of a topic. It decides only where the findings are
+	// listed among those of the same severity.
+	Rank int
+	// Needs is the evidence that the pass reads. A command captures the union.
+	Needs evidence.Needs
+	Run   func(*Context)
+}
+
+var registered []Pass
+
+// Register adds a pass. It is called from the init function of the pass's file.
+func Register(p Pass) { registered = append(registered, p) }
+
+// For returns the passes that answer a question, in order.
+func For(q Question) []Pass {
+	passes := slices.DeleteFunc(slices.Clone(registered), func(p Pass) bool { return !q.Asks(p.Topic) })
+	slices.SortStableFunc(passes, func(a, b Pass) int {
+		return cmp.Or(bits.TrailingZeros(uint(a.Topic))-bits.TrailingZeros(uint(b.Topic)), a.Rank-b.Rank)
+	})
+	return passes
+}

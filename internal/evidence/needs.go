@@ -1,0 +1,63 @@
+package evidence
+
+import "cmp"
+
+// Needs says which evidence is used. The code is always read.
+type Needs struct {
+	// State is pulled from its backend if need be. LocalState is read only where
+	// that starts no process.
+	State, LocalState bool
+	Lock              bool
+	// Integrity adds the identities of objects, and the files around the state.
+	Integrity bool
+	// Verify adds the hashes of the provider packages on disk.
+	Verify bool
+	// Digest adds that of the state's content.
+	Digest bool
+	// Attributes keeps those of every object in state.
+	Attributes bool
+	// Base is a git revision at which to read the code as well.
+	Base string
+	// Drift adds the provider schemas where they would make a difference, and
+	// Schemas adds them anyway.
+	Drift, Schemas bool
+	// Provenance adds the time, the git revision and the digests of the evidence.
+	Provenance bool
+	Plans      Plans
+	// Deep adds a plan without ignore_changes where the HCL leaves values open.
+	Deep bool
+}
+
+// Plans says which plans to run.
+type Plans string
+
+// The choices of plan. Auto is a refresh-only plan, and then a normal one only
+// where that found real drift.
+const (
+	NoPlans     Plans = ""
+	Auto        Plans = "auto"
+	RefreshOnly Plans = "refresh-only"
+	Normal      Plans = "normal"
+	Both        Plans = "both"
+)
+
+// Union returns the evidence that serves both.
+func (n Needs) Union(m Needs) Needs {
+	plans := cmp.Or(n.Plans, m.Plans)
+	if m.Plans != NoPlans && m.Plans != plans {
+		plans = Both
+	}
+	return Needs{
+		State: n.State || m.State, LocalState: n.LocalState || m.LocalState, Lock: n.Lock || m.Lock,
+		Integrity: n.Integrity || m.Integrity, Verify: n.Verify || m.Verify, Digest: n.Digest || m.Digest,
+		Attributes: n.Attributes || m.Attributes, Base: cmp.Or(n.Base, m.Base), Drift: n.Drift || m.Drift,
+		Schemas: n.Schemas || m.Schemas, Provenance: n.Provenance || m.Provenance, Plans: plans, Deep: n.Deep || m.Deep,
+	}
+}
+
+// Lacks says what more it takes to settle the drift that the plans so far show.
+type Lacks struct {
+	NormalPlan, Schemas bool
+	// UnmaskedPlan is a plan of the code without its ignore_changes.
+	UnmaskedPlan bool
+}

@@ -1,0 +1,139 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/across"
+	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
+	"github.com/tfstrata/tfstrata/internal/pipeline/history"
+	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// Merge joins the reports in the named files, and does the stages that shards have to
+// leave out. It goes on past a report that cannot be read, as long as one can.
+func (j *Job) Merge(ctx context.Context, names []string) (*report.Report, error) {
+	var reports []*report.Report
+	var read, failures []string
+	for _, name := range names {
+		if r, err := j.readReport(ctx, name); err != nil {
+			failures = append(failures, fmt.Sprintf("%s: %s", name, err))
+		} else {
+			reports, read = append(reports, r), append(read, name)
+		}
+	}
+	if len(reports) == 0 {
+		return nil, errors.New(failures[0])
+	}
+	merged, reports := fleet.Join(reports, read)
+	merged.Errors = append(failures, merged.Errors...)
+	stacks, tally := inFleetOrder(merged, reports), &settings.Tally{}
+	for _, r := range reports {
+		tally.AddReport(r)
+	}
+	if merged.Command == "audit" && (len(read) > 1 || reports[0].Shard != nil) {
+		if err := compareReports(stacks, reports); err != nil {
+			return nil, err
+		}
+	}
+	return j.finish(merged, stacks, tally), nil
+}
+
+func (j *Job) readReport(ctx context.Context, name string) (*report.Report, error) {
+	if name == "-" {
+		return fleet.ReadReport(j.stdin(ctx))
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("%w: check the path", err)
+	}
+	defer file.Close()
+	return fleet.ReadReport(file)
+}
+
+// inFleetOrder returns the stacks as one run would list them, or by name where no shard says how.
+func inFleetOrder(merged *report.Report, reports []*report.Report) (stacks []*stack) {
+	order := map[*report.Stack]int{}
+	for _, r := range reports {
+		for i := 0; r.Shard != nil && i < min(len(r.Stacks), len(r.Shard.Order)); i++ {
+			order[r.Stacks[i]] = r.Shard.Order[i]
+		}
+	}
+	for _, s := range merged.Stacks {
+		stacks = append(stacks, newStack(s, nil))
+	}
+	slices.SortStableFunc(stacks, func(a, b *stack) int {
+		if len(order) >= len(stacks) {
+			return order[a.Stack] - order[b.Stack]
+		}
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Workspace, b.Workspace))
+	})
+	return stacks
+}
+
+// compareReports adds the findings across the stacks of several reports.
+func compareReports(stacks []*stack, reports []*report.Report) error {
+	// The settings where merge runs serve the reports that do not say they had their own.
+	nearby, err := settings.Find(".")
+	if err != nil {
+		return err
+	}
+	var claims []report.Claim
+	var recordedAt time.Time
+	for _, r := range reports {
+		shard := cmp.Or(r.Shard, &report.Shard{})
+		own := shard.Claims
+		for _, s := range r.Stacks {
+			if shard.Claims == nil {
+				own = append(own, across.Claims(s)...)
+			}
+			if !shard.Settings {
+				nearby.InForce(s.Name, time.Now()).Judge(s, asItIs)
+			}
+		}
+		for i := 0; !shard.Settings && i < len(own); i++ {
+			nearby.InForce(own[i].Stack, time.Now()).JudgeClaim(&own[i], asItIs)
+		}
+		claims = append(claims, own...)
+		if shard.RecordedAt.After(recordedAt) {
+			recordedAt = shard.RecordedAt
+		}
+	}
+	position := map[string]int{}
+	for i, s := range stacks {
+		position[s.Title()] = math.MinInt + i // before those that have left the fleet
+	}
+	slices.SortStableFunc(claims, func(a, b report.Claim) int { return cmp.Compare(position[a.Title()], position[b.Title()]) })
+	found := across.Stacks(claims)
+	if !recordedAt.IsZero() {
+		found = history.Replay(claims, recordedAt)
+	}
+	for _, s := range stacks {
+		if compared := found[s.Title()]; compared != nil {
+			s.takeFindings(compared)
+		}
+	}
+	return nil
+}
+
+// takeFindings adds those across stacks. One that its report had already, from
+// the stacks of its own run, keeps its age and its acceptance.
+func (s *stack) takeFindings(compared *report.Stack) {
+	own := s.Findings
+	for _, f := range compared.Findings {
+		if at := slices.IndexFunc(own, func(old report.Finding) bool { return old.Rule == f.Rule && old.Address == f.Address }); at >= 0 {
+			s.Findings[at].Message = f.Message
+		} else {
+			s.Findings = append(s.Findings, f)
+		}
+	}
+	s.Resolved = append(s.Resolved, compared.Resolved...)
+}

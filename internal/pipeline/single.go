@@ -1,0 +1,93 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/diff"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
+	"github.com/tfstrata/tfstrata/internal/query"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
+	"github.com/tfstrata/tfstrata/state"
+)
+
+// Diff reports what happened between two targets.
+func (j *Job) Diff(ctx context.Context, older, newer string) *report.Report {
+	ctx, cancel := j.limit(ctx)
+	defer cancel()
+	sides := capture.Pair(ctx, [2]capture.Request{j.request(ctx, older, "", j.Progress), j.request(ctx, newer, "", j.Progress)})
+	before, after := facts.New(sides[0].Stack, sides[0].Secrets), facts.New(sides[1].Stack, sides[1].Secrets)
+	return j.reportOn(diff.Stacks(before, after), after.Secrets())
+}
+
+// Timeline reports on the snapshots among the targets, and in the git history of the committed paths.
+func (j *Job) Timeline(ctx context.Context, targets, committed []string, address *selector.Selector) *report.Report {
+	j.Progress("Reading the snapshots")
+	snapshots, secrets := capture.History(ctx, j.request(ctx, "", "", j.Progress), targets, committed)
+	return j.reportOn(diff.Timeline(snapshots, secrets, address), secrets)
+}
+
+func (j *Job) reportOn(out *report.Stack, secrets *redact.Redactor) *report.Report {
+	return j.finish(j.newReport(), []*stack{newStack(out, secrets)}, &settings.Tally{})
+}
+
+// failuresOf returns the errors of a capture that makes no report, redacted and joined.
+func failuresOf(f *facts.Facts) error {
+	var failures []error
+	for _, message := range f.Errors {
+		failures = append(failures, errors.New(f.Secrets().Text(message)))
+	}
+	return errors.Join(failures...)
+}
+
+// Scan reads a target's state for a query, and returns the query's input.
+func (j *Job) Scan(ctx context.Context, target string, program *query.Query) (query.Input, error) {
+	scanning, cancel := j.limit(ctx)
+	defer cancel()
+	request := j.request(scanning, target, "", j.Progress)
+	request.Needs = evidence.Needs{State: true}
+	g := capture.New(request)
+	g.Scan(scanning, func(object *state.Object) { program.Visit(scanning, object) })
+	f := facts.New(g.Stack, g.Secrets)
+	if err := failuresOf(f); err != nil {
+		return query.Input{}, err
+	}
+	if f.WholeState() == nil {
+		return query.Input{}, errors.New(cmp.Or(f.Missing.State, "the target holds no state: give a state file, or the stack's folder"))
+	}
+	return query.Input{State: f.State, Redactor: f.Secrets(), Revisit: func(visit func(*state.Object, []byte) bool) error {
+		return capture.Revisit(ctx, f.Reread, f.State, visit)
+	}}, nil
+}
+
+// Capture saves all the evidence on a target as a bundle, with the settings that are in force
+// for it, and returns the digest of its manifest. What it could get is saved even where more failed.
+func (j *Job) Capture(ctx context.Context, target, location string) (digest string, err error) {
+	ctx, cancel := j.limit(ctx)
+	defer cancel()
+	request := j.request(ctx, target, "", j.Progress)
+	request.Needs = request.Needs.Union(evidence.Needs{State: true, Integrity: true, Lock: true, Verify: true, Drift: true, Schemas: true, Plans: evidence.Both})
+	g := capture.New(request)
+	g.KeepFiles()
+	f := facts.New(g.Stack, g.Secrets)
+	g.Gather(ctx, f.Lacks)
+	if g.Settings, err = json.Marshal(j.inForce(g.Stack, target)); err == nil && ctx.Err() == nil {
+		digest, err = g.Save(location, j.Tool)
+	}
+	switch {
+	case err != nil:
+		return "", errors.Join(failuresOf(f), fmt.Errorf("cannot write %s: %w", location, err))
+	case digest == "" && len(f.Errors) == 0:
+		return "", fmt.Errorf("there is nothing to save: %s", f.Missing.State)
+	default:
+		return digest, failuresOf(f)
+	}
+}

@@ -1,0 +1,92 @@
+package pipeline
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/analysis"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/pipeline/history"
+	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
+	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// stack is a report on its way from the passes to redaction. It holds no evidence,
+// so the memory of a fleet follows the number of jobs.
+type stack struct {
+	*report.Stack
+	// secrets is nil where there are none to withhold, as in a report that was read back.
+	secrets *redact.Redactor
+	// printed says how an address or a path will read once it is redacted.
+	printed     func(string) string
+	settings    settings.InForce
+	observation *history.Observation
+	// order is the place of its target in the whole fleet.
+	order int
+}
+
+func newStack(out *report.Stack, secrets *redact.Redactor) *stack {
+	s := &stack{Stack: out, secrets: secrets, printed: asItIs}
+	if secrets != nil {
+		s.printed = secrets.Places(out)
+	}
+	return s
+}
+
+func asItIs(text string) string { return text }
+
+// analyse runs the passes, and keeps of the facts what the later stages need.
+func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
+	inForce := j.inForce(f.Stack, u.target)
+	s := newStack(analysis.Stack(f, q), f.Secrets())
+	s.settings, s.order = inForce, u.order
+	if j.History != "" || j.Hook != nil {
+		s.observation = history.Observe(f, s.Stack, s.printed)
+	}
+	return s
+}
+
+// inForce returns the settings for a stack. A bundle brings those of its capture,
+// unless the user names others.
+func (j *Job) inForce(e *evidence.Stack, target string) (in settings.InForce) {
+	if e.Settings == nil || j.Settings.Chosen {
+		return j.Settings.InForce(target, j.expiryClock(e))
+	}
+	if err := json.Unmarshal(e.Settings, &in); err != nil {
+		e.Fail(fmt.Errorf("the settings in %s cannot be read: upgrade tfstrata, or give others with --config", e.Name))
+	}
+	return in
+}
+
+// expiryClock returns the time by which accept blocks expire. Build systems set
+// SOURCE_DATE_EPOCH to a day long past, which must not bring one back to life.
+// Only a report on saved files follows it, and no further back than their plan.
+func (j *Job) expiryClock(e *evidence.Stack) time.Time {
+	if e.Live {
+		return time.Now()
+	}
+	now := j.Request.Now
+	for _, plan := range e.Plans() {
+		if planned, err := time.Parse(time.RFC3339, plan.JSON.Timestamp); err == nil && planned.After(now) {
+			now = planned
+		}
+	}
+	return now
+}
+
+// redact withholds the stack's secrets, in the accept blocks of the whole report too.
+func (s *stack) redact(accepts []report.Accept, noValues bool) {
+	for i := range accepts {
+		accepts[i].Reason = s.printed(accepts[i].Reason)
+	}
+	if s.secrets != nil {
+		s.secrets.Stack(s.Stack)
+	}
+	if noValues {
+		redact.DropValues(s.Stack)
+	}
+}

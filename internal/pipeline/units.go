@@ -1,0 +1,112 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/capture"
+	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// Selection says which stacks of the targets to run.
+type Selection struct {
+	Recursive, AllWorkspaces bool
+	Filter                   fleet.Filter
+	// Shard is nil for the whole fleet.
+	Shard *report.Shard
+}
+
+// unit is one workspace of one target.
+type unit struct {
+	target string
+	// workspace is "" for the selected one.
+	workspace string
+	// order is the place of the target in the whole fleet.
+	order int
+	// optional marks the default workspace among others. Every stack has one,
+	// so it is no fault if it was never applied.
+	optional bool
+	// err is why the unit cannot be run.
+	err error
+}
+
+// List tells visit of each stack that [Job.Run] would run, with the error that would
+// stop it, and returns the folders that it would skip.
+func (j *Job) List(ctx context.Context, targets []string, visit func(name, workspace string, err error)) ([]report.Skipped, error) {
+	r := j.newReport()
+	chosen, err := j.choose(targets, r)
+	for _, u := range j.units(ctx, chosen) {
+		visit(capture.NameOf(u.target), u.workspace, u.err)
+	}
+	return r.Skipped, err
+}
+
+// choose returns a unit for each target to run, and notes in the report what it left out.
+func (j *Job) choose(targets []string, r *report.Report) (chosen []unit, err error) {
+	if j.Recursive {
+		roots := targets
+		j.Filter.Excludes = j.Settings.Excludes
+		if targets, r.Skipped, err = fleet.Discover(roots, j.Filter); err != nil {
+			return nil, err
+		}
+		if len(targets) == 0 {
+			return nil, noStacks(roots, r.Skipped)
+		}
+	}
+	var names []string
+	seen := map[string]bool{}
+	for _, target := range targets {
+		name := capture.NameOf(target)
+		if seen[name] {
+			continue
+		}
+		if j.Shard == nil || fleet.InShard(name, j.Shard) {
+			chosen = append(chosen, unit{target: target, order: len(names)})
+		}
+		seen[name], names = true, append(names, name)
+	}
+	if j.Shard != nil {
+		j.Shard.Fleet = fleet.Digest(names)
+	}
+	return chosen, nil
+}
+
+func noStacks(targets []string, skipped []report.Skipped) error {
+	message := fmt.Sprintf("no root module was found under %s: check the folder, --include and --exclude", strings.Join(targets, ", "))
+	for _, folder := range skipped[:min(len(skipped), 5)] {
+		message += fmt.Sprintf("\n%s is skipped, as %s", folder.Name, folder.Reason)
+	}
+	return errors.New(message)
+}
+
+// units gives each target its workspaces. The command line wins over the settings.
+func (j *Job) units(ctx context.Context, targets []unit) []unit {
+	units := make([][]unit, len(targets))
+	j.each(len(targets), func(i int) {
+		u := targets[i]
+		workspaces := j.Settings.Workspaces(u.target)
+		if j.AllWorkspaces {
+			workspaces, u.err = j.workspaces(ctx, u.target)
+		}
+		given := j.Request.Driver.Workspace != "" || j.Request.Files.State != "" || len(j.Request.Files.Plans) > 0
+		if workspaces == nil || given {
+			workspaces = []string{j.Request.Driver.Workspace}
+		}
+		for _, name := range workspaces {
+			u.workspace, u.optional = name, j.AllWorkspaces && name == "default" && len(workspaces) > 1
+			units[i] = append(units[i], u)
+		}
+	})
+	return slices.Concat(units...)
+}
+
+func (j *Job) workspaces(ctx context.Context, target string) (names []string, err error) {
+	defer Recover(&err)
+	ctx, cancel := j.limit(ctx)
+	defer cancel()
+	return capture.Workspaces(ctx, j.request(ctx, target, "default", j.Progress))
+}
