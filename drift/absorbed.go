@@ -11,7 +11,7 @@ import (
 // absorbed compares the code with reality under each rule of an object. Any
 // apply writes masked drift into state, after which no refresh shows it.
 // Changes that the refresh did show gain the code's value instead.
-func (c *classifier) absorbed(o *object, refreshed []Change, family func() *family) []Change {
+func (c *classifier) absorbed(o *object, refreshed []Change, set func() *siblingSet) []Change {
 	if o.block == nil || o.orphan || o.actual == nil {
 		return nil
 	}
@@ -24,7 +24,7 @@ func (c *classifier) absorbed(o *object, refreshed []Change, family func() *fami
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compare(o, rule, path) {
 				if !adoptCoded(refreshed, found) && o.maskOf(found.Path) == rule {
-					changes = append(changes, o.lessSiblings(found, family)...)
+					changes = append(changes, o.lessSiblings(found, set)...)
 				}
 			}
 		}
@@ -33,11 +33,11 @@ func (c *classifier) absorbed(o *object, refreshed []Change, family func() *fami
 }
 
 // lessSiblings splits off what siblings put into an attribute that the code leaves to them.
-func (o *object) lessSiblings(found Change, family func() *family) []Change {
+func (o *object) lessSiblings(found Change, set func() *siblingSet) []Change {
 	if o.block.sets(found.Path) {
 		return []Change{found}
 	}
-	share, rest, siblings := family().account(value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual})
+	share, rest, siblings := set().split(value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual})
 	if len(siblings) == 0 {
 		return []Change{found}
 	}

@@ -85,7 +85,7 @@ func (o *object) settleComputed(changes []Change) {
 }
 
 func countsWrites(name string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool {
+	return slices.ContainsFunc(nameParts(name), func(word string) bool {
 		return slices.Contains([]string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}, word)
 	})
 }

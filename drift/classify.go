@@ -23,9 +23,9 @@ func Classify(in Input) Result {
 	c.assignTraces(in.Earlier, in.Code)
 	flows := newFlows(c.objects)
 	for _, o := range c.objects {
-		family := sync.OnceValue(func() *family { return c.familyOf(o) })
-		changes := c.refreshed(o, family)
-		changes = append(changes, c.absorbed(o, changes, family)...)
+		set := sync.OnceValue(func() *siblingSet { return c.siblingsOf(o) })
+		changes := c.refreshed(o, set)
+		changes = append(changes, c.absorbed(o, changes, set)...)
 		c.inventory.observe(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
@@ -46,14 +46,14 @@ func Classify(in Input) Result {
 
 type classifier struct {
 	objects     []*object
-	holders     holders
+	index       valueIndex
 	inventory   *inventory
 	planIsWhole bool
 	result      Result
 }
 
 // refreshed classifies what the refresh found on one object.
-func (c *classifier) refreshed(o *object, family func() *family) []Change {
+func (c *classifier) refreshed(o *object, set func() *siblingSet) []Change {
 	var deltas []value.Delta
 	switch {
 	case o.deleted():
@@ -65,7 +65,7 @@ func (c *classifier) refreshed(o *object, family func() *family) []Change {
 	}
 	var changes []Change
 	for i, delta := range o.withTraced(deltas) {
-		if recalled, ok := o.recall(delta, family); ok || i >= len(deltas) {
+		if recalled, ok := o.recall(delta, set); ok || i >= len(deltas) {
 			changes = append(changes, recalled...)
 			continue
 		}
@@ -75,7 +75,7 @@ func (c *classifier) refreshed(o *object, family func() *family) []Change {
 			c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
 			continue
 		}
-		changes = append(changes, o.judge(delta, next, family())...)
+		changes = append(changes, o.judge(delta, next, set())...)
 	}
 	o.settleComputed(changes)
 	o.noteResets(changes)
@@ -114,7 +114,7 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 
 // judge turns one difference into a change, or into two where siblings account
 // for a part of it.
-func (o *object) judge(delta value.Delta, next Outcome, family *family) []Change {
+func (o *object) judge(delta value.Delta, next Outcome, set *siblingSet) []Change {
 	change := o.change(delta, next)
 	change.Class, change.MaskedBy = o.class(delta, next)
 	if change.Class == Unconfigured && next == Overwrites && value.FlaggedWithin(o.planned.AfterUnknown, delta.Path) {
@@ -134,7 +134,7 @@ func (o *object) judge(delta value.Delta, next Outcome, family *family) []Change
 	if change.Class == Computed || change.Class == Orphan || contested {
 		return []Change{change}
 	}
-	share, rest, siblings := family.account(delta)
+	share, rest, siblings := set.split(delta)
 	if len(siblings) == 0 {
 		return []Change{change}
 	}

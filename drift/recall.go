@@ -39,7 +39,7 @@ func (o *object) withTraced(deltas []value.Delta) []value.Delta {
 
 // recall judges a delta in the light of an earlier change that state has taken in.
 // It reports false where there is none, and the delta speaks for itself.
-func (o *object) recall(delta value.Delta, family func() *family) (changes []Change, recalled bool) {
+func (o *object) recall(delta value.Delta, set func() *siblingSet) (changes []Change, recalled bool) {
 	trace := o.traceAt(delta.Path)
 	if trace == nil {
 		return nil, false
@@ -47,7 +47,7 @@ func (o *object) recall(delta value.Delta, family func() *family) (changes []Cha
 	leftOut, fresh := o.leavesOut(delta.Path), delta.Meaning == value.Changed
 	switch {
 	case leftOut && len(trace.Added) > 0:
-		return o.recallElements(delta, trace, family)
+		return o.recallElements(delta, trace, set)
 	case leftOut && among(delta.After, trace.Was):
 		// A secret's digest may be so short that a new value passes for the old one.
 		if fresh && !trace.Secret {
@@ -57,17 +57,17 @@ func (o *object) recall(delta value.Delta, family func() *family) (changes []Cha
 	case fresh:
 		return nil, false
 	case among(delta.After, trace.Seen...), leftOut && trace.Was != "" && !value.IsEmpty(delta.After):
-		return o.recallValue(delta, family()), true
+		return o.recallValue(delta, set()), true
 	default:
 		return nil, false
 	}
 }
 
 // recallValue judges a value that has not been put back. What it was is not known.
-func (o *object) recallValue(delta value.Delta, family *family) []Change {
+func (o *object) recallValue(delta value.Delta, set *siblingSet) []Change {
 	rewound := value.Delta{Path: delta.Path, After: delta.After}
 	var changes []Change
-	for _, change := range o.judge(rewound, o.outcome(rewound), family) {
+	for _, change := range o.judge(rewound, o.outcome(rewound), set) {
 		if !o.stands(change) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (o *object) recallValue(delta value.Delta, family *family) []Change {
 
 // recallElements judges a collection as if state held its own elements: not the
 // foreign ones, and those that went missing and are back.
-func (o *object) recallElements(delta value.Delta, trace *Trace, family func() *family) (changes []Change, recalled bool) {
+func (o *object) recallElements(delta value.Delta, trace *Trace, set func() *siblingSet) (changes []Change, recalled bool) {
 	recorded, _ := delta.Before.([]any)
 	actual, _ := delta.After.([]any)
 	elem := o.shape.At(delta.Path).Child("")
@@ -108,7 +108,7 @@ func (o *object) recallElements(delta value.Delta, trace *Trace, family func() *
 		return !slices.ContainsFunc(foreign, func(element any) bool { return value.Equal(element, d.After, elem) })
 	}
 	rewound := value.Delta{Path: delta.Path, Before: own, After: delta.After}
-	for _, change := range o.judge(rewound, o.outcome(rewound), family()) {
+	for _, change := range o.judge(rewound, o.outcome(rewound), set()) {
 		change.Recorded, change.Remembered = delta.Before, !slices.ContainsFunc(change.Details, isFresh)
 		if !change.Remembered || o.stands(change) {
 			changes = append(changes, change)

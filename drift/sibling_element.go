@@ -8,8 +8,8 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// field is one leaf of an element.
-type field struct {
+// leaf is one leaf of an element.
+type leaf struct {
 	name, text string
 	zero       bool
 }
@@ -17,18 +17,18 @@ type field struct {
 // explainObject matches an element leaf by leaf. Each sibling must agree with
 // all its plain fields. Its entries may come from several, since APIs fold rules
 // that differ only in their source into one.
-func (f *family) explainObject(among members, path addr.Path, element any) []*member {
-	plain, entries := fieldsOf(element)
-	agrees := func(sibling *member) bool {
-		return !slices.ContainsFunc(plain, func(x field) bool { return !f.agrees(sibling, x) }) && !f.speaksOfRival(sibling, path)
+func (set *siblingSet) explainObject(index siblingIndex, path addr.Path, element any) []*sibling {
+	scalars, entries := leavesOf(element)
+	agrees := func(s *sibling) bool {
+		return !slices.ContainsFunc(scalars, func(x leaf) bool { return !set.matches(s, x) }) && !set.managesOtherList(s, path)
 	}
-	var makers []*member
+	var makers []*sibling
 	for _, entry := range entries {
-		candidates := among.byValue[entry.text]
+		candidates := index.byValue[entry.text]
 		if entry.text == "true" {
-			candidates = among.all
+			candidates = index.all
 		}
-		at := slices.IndexFunc(candidates, func(sibling *member) bool { return f.agrees(sibling, entry) && agrees(sibling) })
+		at := slices.IndexFunc(candidates, func(s *sibling) bool { return set.matches(s, entry) && agrees(s) })
 		if at < 0 {
 			return nil
 		}
@@ -37,90 +37,90 @@ func (f *family) explainObject(among members, path addr.Path, element any) []*me
 	if len(entries) > 0 {
 		return makers
 	}
-	candidates := among.rarest(plain)
+	candidates := index.rarest(scalars)
 	if at := slices.IndexFunc(candidates, agrees); at >= 0 {
 		return candidates[at : at+1]
 	}
 	return nil
 }
 
-// fieldsOf splits the leaves of an element. Its entries are those of its lists
+// leavesOf splits the leaves of an element. Its entries are those of its lists
 // and, beside lists, each flag that is set: self is one more source of a rule.
-func fieldsOf(element any) (plain, entries []field) {
+func leavesOf(element any) (scalars, entries []leaf) {
 	members, _ := element.(map[string]any)
 	folds := false
-	for _, member := range members {
-		_, isList := member.([]any)
+	for _, v := range members {
+		_, isList := v.([]any)
 		folds = folds || isList
 	}
-	value.Leaves(element, func(path addr.Path, leaf any) {
-		x := field{value.LastName(path), leafKey(leaf), value.IsZero(leaf)}
-		if isEntry := path[len(path)-1].Key.Kind() == addr.CountKey || folds && leaf == true; !isEntry {
-			plain = append(plain, x)
+	value.Leaves(element, func(path addr.Path, v any) {
+		x := leaf{value.LastName(path), leafKey(v), value.IsZero(v)}
+		if isEntry := path[len(path)-1].Key.Kind() == addr.CountKey || folds && v == true; !isEntry {
+			scalars = append(scalars, x)
 		} else if !x.zero {
 			entries = append(entries, x)
 		}
 	})
-	return plain, entries
+	return scalars, entries
 }
 
 // rarest returns the siblings that hold the least common of the given values.
-func (m members) rarest(fields []field) (candidates []*member) {
+func (m siblingIndex) rarest(fields []leaf) (candidates []*sibling) {
 	for _, x := range fields {
-		if holders := m.byValue[x.text]; len(holders) > 0 && (candidates == nil || len(holders) < len(candidates)) {
-			candidates = holders
+		if holding := m.byValue[x.text]; len(holding) > 0 && (candidates == nil || len(holding) < len(candidates)) {
+			candidates = holding
 		}
 	}
 	return candidates
 }
 
-// agrees compares one leaf with the sibling's attribute of the same name, failing
+// matches compares one leaf with the sibling's attribute of the same name, failing
 // that with those of a longer name, and where it has neither, with any.
-func (f *family) agrees(sibling *member, x field) bool {
-	own, has := sibling.fields[x.name]
-	_, declared := sibling.latest()[x.name]
+func (set *siblingSet) matches(s *sibling, x leaf) bool {
+	own, has := s.valuesByName[x.name]
+	_, declared := s.latest()[x.name]
 	switch {
 	case x.zero:
-		return !has || sibling.blank[x.name] || slices.Equal(own, []string{"-1"}) || x.name == "id" // -1 is another way to say "any"
+		return !has || s.hasZero[x.name] || slices.Equal(own, []string{"-1"}) || x.name == "id" // -1 is another way to say "any"
 	case (has || declared) && x.name != "id":
 		return slices.Contains(own, x.text)
-	case f.attachedHolds(sibling, x):
+	case set.attachedHolds(s, x):
 		return true
 	case x.text == "true":
 		// A flag with no counterpart stands for a reference to the parent itself.
-		return slices.ContainsFunc(f.identity, func(id string) bool { return len(sibling.names[id]) > 1 })
+		return slices.ContainsFunc(set.parentIDs, func(id string) bool { return len(s.namesByValue[id]) > 1 })
 	}
-	if longer := f.underLongerName(sibling, x.name); len(longer) > 0 && x.name != "id" {
+	if longer := set.underLongerName(s, x.name); len(longer) > 0 && x.name != "id" {
 		return slices.Contains(longer, x.text)
 	}
-	return sibling.names[x.text] != nil
+	return s.namesByValue[x.text] != nil
 }
 
 // underLongerName returns the leaves whose name ends in another, as ip_protocol
 // does in protocol, less those that only name the parent.
-func (f *family) underLongerName(sibling *member, name string) (texts []string) {
-	for longer, leaves := range sibling.fields {
+func (set *siblingSet) underLongerName(s *sibling, name string) (texts []string) {
+	for longer, leaves := range s.valuesByName {
 		if strings.HasSuffix(longer, "_"+name) {
 			texts = append(texts, leaves...)
 		}
 	}
-	return slices.DeleteFunc(texts, f.isIdentity)
+	return slices.DeleteFunc(texts, set.isParentID)
 }
 
 // attachedHolds reports whether a leaf describes an object that the sibling
 // attaches to the parent, as volume_size repeats the size of a volume.
-func (f *family) attachedHolds(sibling *member, x field) (found bool) {
-	for _, member := range sibling.latest() {
-		id, _ := member.(string)
-		if f.isIdentity(id) {
+func (set *siblingSet) attachedHolds(s *sibling, x leaf) (found bool) {
+	for _, v := range s.latest() {
+		id, _ := v.(string)
+		if set.isParentID(id) {
 			continue
 		}
-		for _, attached := range f.holders.byID[id] {
-			value.Leaves(attached.latest(), func(path addr.Path, leaf any) {
+		for _, attached := range set.index.byID[id] {
+			value.Leaves(attached.latest(), func(path addr.Path, v any) {
 				// What is in a list is the attached object's own business, such as its rules.
 				inList := slices.ContainsFunc(path, func(step addr.Step) bool { return step.Key.Kind() == addr.CountKey })
-				found = found || attached != sibling.object && !inList &&
-					strings.HasSuffix("_"+x.name, "_"+value.LastName(path)) && leafKey(leaf) == x.text
+				found = found || attached != s.object && !inList &&
+					strings.HasSuffix("_"+x.name, "_"+value.LastName(path)) && leafKey(v) == x.text
 			})
 		}
 	}

@@ -156,7 +156,7 @@ func TestSiblingsOfANetwork(t *testing.T) {
 	})
 }
 
-func TestSiblingsThatAreFacets(t *testing.T) {
+func TestSiblingsThatAreSubresources(t *testing.T) {
 	const (
 		bucket = `"id": "assets", "bucket": "assets"`
 		topic  = `"id": "arn:aws:sns:us-east-1:123456789012:t", "arn": "arn:aws:sns:us-east-1:123456789012:t"`

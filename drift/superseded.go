@@ -9,17 +9,17 @@ import (
 
 // splitSuperseded picks out the elements that went only because an apply changed
 // a sibling, or folded one more into them. The parent's state lags one apply behind.
-func (f *family) splitSuperseded(path addr.Path, removed, successors []any) (superseded, lost []any) {
+func (set *siblingSet) splitSuperseded(path addr.Path, removed, successors []any) (superseded, lost []any) {
 	if len(removed) == 0 {
 		return nil, nil
 	}
-	keys := make([][]field, len(successors))
+	keys := make([][]leaf, len(successors))
 	for i, successor := range successors {
-		keys[i] = f.keyOf(path, successor)
+		keys[i] = set.keyOf(path, successor)
 	}
 	for _, element := range removed {
 		if slices.ContainsFunc(successors, func(successor any) bool { return supersedes(successor, element) }) ||
-			slices.ContainsFunc(keys, func(key []field) bool { return hasKey(element, key) }) {
+			slices.ContainsFunc(keys, func(key []leaf) bool { return hasKey(element, key) }) {
 			superseded = append(superseded, element)
 		} else {
 			lost = append(lost, element)
@@ -38,31 +38,31 @@ func supersedes(successor, element any) bool {
 	if name, _ := value.Get(element, namePath).(string); name != "" {
 		return value.Get(successor, namePath) == name
 	}
-	plain, entries := fieldsOf(element)
-	newPlain, newEntries := fieldsOf(successor)
-	set := func(fields []field) []field { return slices.DeleteFunc(fields, func(x field) bool { return x.zero }) }
-	return slices.Equal(set(plain), set(newPlain)) && !slices.ContainsFunc(entries, func(x field) bool { return !slices.Contains(newEntries, x) })
+	scalars, entries := leavesOf(element)
+	newScalars, newEntries := leavesOf(successor)
+	set := func(fields []leaf) []leaf { return slices.DeleteFunc(fields, func(x leaf) bool { return x.zero }) }
+	return slices.Equal(set(scalars), set(newScalars)) && !slices.ContainsFunc(entries, func(x leaf) bool { return !slices.Contains(newEntries, x) })
 }
 
 // keyOf returns the fields that tell a sibling's element from all others, as the
 // destination does a route. They are those that repeat the resource identity which
 // the provider gives the sibling. It is nil where the element shows only a part of that.
-func (f *family) keyOf(path addr.Path, element any) (key []field) {
+func (set *siblingSet) keyOf(path addr.Path, element any) (key []leaf) {
 	if _, isObject := element.(map[string]any); !isObject {
 		return nil
 	}
-	makers := f.explainGain(path, element)
+	makers := set.explainGain(path, element)
 	if len(makers) != 1 {
 		return nil
 	}
-	plain, _ := fieldsOf(element)
+	scalars, _ := leavesOf(element)
 	for name, part := range makers[0].resourceIdentity {
 		text := leafKey(part)
-		ofParent := f.isIdentity(text) || text == leafKey(f.parent.resourceIdentity[name]) || text == leafKey(f.parent.actual[name])
+		ofParent := set.isParentID(text) || text == leafKey(set.parent.resourceIdentity[name]) || text == leafKey(set.parent.actual[name])
 		if _, isFlag := part.(bool); isFlag || value.IsEmpty(part) || ofParent {
 			continue
 		}
-		repeats := slices.DeleteFunc(slices.Clone(plain), func(x field) bool { return x.text != text })
+		repeats := slices.DeleteFunc(slices.Clone(scalars), func(x leaf) bool { return x.text != text })
 		if len(repeats) == 0 {
 			return nil
 		}
@@ -71,10 +71,10 @@ func (f *family) keyOf(path addr.Path, element any) (key []field) {
 	return key
 }
 
-func hasKey(element any, key []field) bool {
+func hasKey(element any, key []leaf) bool {
 	if _, isObject := element.(map[string]any); !isObject || len(key) == 0 {
 		return false
 	}
-	plain, _ := fieldsOf(element)
-	return !slices.ContainsFunc(key, func(x field) bool { return !slices.Contains(plain, x) })
+	scalars, _ := leavesOf(element)
+	return !slices.ContainsFunc(key, func(x leaf) bool { return !slices.Contains(scalars, x) })
 }
