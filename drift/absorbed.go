@@ -102,7 +102,7 @@ func (c *classifier) compare(o *object, rule *Rule, path addr.Path) []Change {
 	wanted := value.Overlay(coded.JSON, actual, shape)
 	var changes []Change
 	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, wanted, actual, shape) {
-		if delta.Meaning != value.Changed || delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.Loose() {
+		if delta.Meaning != value.Changed || delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.LegacySDK() {
 			continue
 		}
 		change := o.change(delta, o.outcome(value.Delta{Path: delta.Path, Before: delta.After, After: delta.After}))
@@ -166,7 +166,7 @@ func (o *object) mayDefault(path addr.Path) bool {
 	if isMap || isList || value.IsZero(actual) || path[len(path)-1].Key.Kind() == addr.ForEachKey {
 		return false
 	}
-	return o.shape.Loose()
+	return o.shape.LegacySDK()
 }
 
 // adoptCoded reports whether the refresh already showed a difference, and if

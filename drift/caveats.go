@@ -12,7 +12,7 @@ import (
 // noteResets marks the plain values that a loose provider plans to keep while it
 // undoes other drift. It is not held to that, and one setting often clears another.
 func (o *object) noteResets(changes []Change) {
-	if !o.shape.Loose() || !slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked }) {
+	if !o.shape.LegacySDK() || !slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked }) {
 		return
 	}
 	for i, change := range changes {

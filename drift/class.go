@@ -52,7 +52,7 @@ func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
 // means "anything" if the provider may compute it, and otherwise "unset".
 func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 	shape := o.shape.At(delta.Path)
-	mayCompute := shape == nil || shape.Traits().Block && o.shape.Loose()
+	mayCompute := shape == nil || shape.Traits().Block && o.shape.LegacySDK()
 	switch {
 	case shape.Traits().Computed:
 		return Unconfigured
@@ -77,7 +77,7 @@ func (o *object) settleComputed(changes []Change) {
 		case change.Next == Reverts && !undoesDrift, change.ForcesReplacement:
 			// The provider derives it from the code, and it alone sets off the apply.
 			changes[i].Class = Unmasked
-		case change.Next == Keeps && undoesDrift && o.shape.Loose() && countsWrites(value.LastName(change.Path)):
+		case change.Next == Keeps && undoesDrift && o.shape.LegacySDK() && countsWrites(value.LastName(change.Path)):
 			// Undoing the drift is one more write, whatever a loose provider planned.
 			changes[i].Next = Overwrites
 		}

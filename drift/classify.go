@@ -107,7 +107,7 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 		return !o.restoresOrder(delta) && (o.shape == nil || o.planned != nil)
 	default:
 		// A loose provider reads an unset flag or number back as false or 0.
-		return next == Keeps && o.shape.Loose() && o.maskOf(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
+		return next == Keeps && o.shape.LegacySDK() && o.maskOf(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
 			value.Equal(withoutZeros(delta.Before), withoutZeros(delta.After), o.shape.At(delta.Path))
 	}
 }

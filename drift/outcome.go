@@ -44,7 +44,7 @@ func (o *object) plans(path addr.Path, v any) bool {
 	if inMap := len(path) > 0 && path[len(path)-1].Attr == ""; inMap && (planned == nil) != (v == nil) {
 		return false
 	}
-	return value.Equal(planned, v, shape) || o.shape.Loose() && value.Equal(withoutZeros(planned), withoutZeros(v), shape)
+	return value.Equal(planned, v, shape) || o.shape.LegacySDK() && value.Equal(withoutZeros(planned), withoutZeros(v), shape)
 }
 
 // withoutZeros reads false and 0 as null, as a loose provider's plan spells them.

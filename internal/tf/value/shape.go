@@ -87,11 +87,11 @@ func (s *Shape) Child(name string) *Shape {
 	return cmp.Or(s.fields[name], s.fields[anyKey]) // it comes from [SensitiveAt]
 }
 
-// Loose reports whether a resource type comes from a provider that is not held
+// LegacySDK reports whether a resource type comes from a provider that is not held
 // to its plans, fills in defaults that no schema shows, and writes false or 0
 // for null. Those are the ones built on the plugin SDK, which gives itself away
 // by declaring id as optional.
-func (s *Shape) Loose() bool {
+func (s *Shape) LegacySDK() bool {
 	id := s.Child("id").Traits()
 	return s == nil || id.Computed && !id.ReadOnly
 }
