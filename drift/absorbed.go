@@ -8,10 +8,10 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// absorbed compares the code with reality under each rule of an object. Any
+// absorbedChanges compares the code with reality under each rule of an object. Any
 // apply writes masked drift into state, after which no refresh shows it.
 // Changes that the refresh did show gain the code's value instead.
-func (c *classifier) absorbed(o *object, refreshed []Change, set func() *siblingSet) []Change {
+func (c *classifier) absorbedChanges(o *object, refreshed []Change, set func() *siblingSet) []Change {
 	if o.block == nil || o.orphan || o.actual == nil {
 		return nil
 	}
@@ -19,12 +19,12 @@ func (c *classifier) absorbed(o *object, refreshed []Change, set func() *sibling
 	for i := range o.block.Ignores {
 		rule := &o.block.Ignores[i]
 		if o.planned == nil {
-			c.noteUnsettled(o, rule)
+			c.noteMissingEvidence(o, rule)
 		}
 		for _, path := range o.ignoredPaths(rule) {
-			for _, found := range c.compare(o, rule, path) {
-				if !adoptCoded(refreshed, found) && o.maskOf(found.Path) == rule {
-					changes = append(changes, o.lessSiblings(found, set)...)
+			for _, found := range c.compareWithCode(o, rule, path) {
+				if !mergeIntoRefreshed(refreshed, found) && o.coveringRule(found.Path) == rule {
+					changes = append(changes, o.splitAbsorbed(found, set)...)
 				}
 			}
 		}
@@ -32,8 +32,8 @@ func (c *classifier) absorbed(o *object, refreshed []Change, set func() *sibling
 	return changes
 }
 
-// lessSiblings splits off what siblings put into an attribute that the code leaves to them.
-func (o *object) lessSiblings(found Change, set func() *siblingSet) []Change {
+// splitAbsorbed splits off what siblings put into an attribute that the code leaves to them.
+func (o *object) splitAbsorbed(found Change, set func() *siblingSet) []Change {
 	if o.block.sets(found.Path) {
 		return []Change{found}
 	}
@@ -41,20 +41,20 @@ func (o *object) lessSiblings(found Change, set func() *siblingSet) []Change {
 	if len(siblings) == 0 {
 		return []Change{found}
 	}
-	made := found
-	made.Class, made.Siblings, made.MaskedBy, made.Discarded = Sibling, siblings, nil, false
-	made.Actual, made.Details = share.After, o.details(share)
+	bySiblings := found
+	bySiblings.Class, bySiblings.Siblings, bySiblings.MaskedBy, bySiblings.Discarded = Sibling, siblings, nil, false
+	bySiblings.Actual, bySiblings.Details = share.After, o.details(share)
 	if rest == nil {
-		return []Change{made}
+		return []Change{bySiblings}
 	}
 	found.Actual, found.Details = rest.After, o.details(*rest)
-	return []Change{found, made}
+	return []Change{found, bySiblings}
 }
 
-// noteUnsettled records a difference that a rule may or may not be hiding.
-func (c *classifier) noteUnsettled(o *object, rule *Rule) {
-	path := o.differsBesideKey(rule)
-	if path == nil && o.doubtful(rule) && len(c.compare(o, rule, rule.Path)) > 0 {
+// noteMissingEvidence records a difference that a rule may or may not be hiding.
+func (c *classifier) noteMissingEvidence(o *object, rule *Rule) {
+	path := o.parentDifferingElsewhere(rule)
+	if path == nil && o.mayDotIntoMap(rule) && len(c.compareWithCode(o, rule, rule.Path)) > 0 {
 		path = rule.Path
 	}
 	switch {
@@ -63,19 +63,19 @@ func (c *classifier) noteUnsettled(o *object, rule *Rule) {
 		c.result.NeedsSchemas = true
 	default:
 		c.result.NeedsNormal = true
-		c.inventory.notEvaluated(rule, Gap{o.address, path, "it differs from the code, and only a normal plan shows whether the rule covers it"})
+		c.rules.notEvaluated(rule, Gap{o.address, path, "it differs from the code, and only a normal plan shows whether the rule covers it"})
 	}
 }
 
 // ignoredPaths returns what to compare under a rule: its path, or for all,
 // each attribute that code can set.
 func (o *object) ignoredPaths(rule *Rule) []addr.Path {
-	reach, works := o.reach(rule)
-	if !works || o.doubtful(rule) && !o.plans(reach, value.Get(o.actual, reach)) {
+	covered, works := o.effectivePath(rule)
+	if !works || o.mayDotIntoMap(rule) && !o.plansValue(covered, value.Get(o.actual, covered)) {
 		return nil
 	}
-	paths := []addr.Path{reach}
-	if len(reach) == 0 {
+	paths := []addr.Path{covered}
+	if len(covered) == 0 {
 		paths = nil
 		for _, name := range slices.Sorted(maps.Keys(o.actual)) {
 			paths = append(paths, addr.Path{value.Member(name)})
@@ -87,21 +87,21 @@ func (o *object) ignoredPaths(rule *Rule) []addr.Path {
 	})
 }
 
-// compare returns the differences between the code and reality at one path.
-func (c *classifier) compare(o *object, rule *Rule, path addr.Path) []Change {
+// compareWithCode returns the differences between the code and reality at one path.
+func (c *classifier) compareWithCode(o *object, rule *Rule, path addr.Path) []Change {
 	actual, shape := value.Get(o.actual, path), o.shape.At(path)
-	coded := o.coded(path)
+	coded := o.desiredUnderRule(path)
 	if coded.Unknown != "" {
-		if keys := o.writtenKeys(path); len(keys) > 0 {
+		if keys := o.evaluableKeys(path); len(keys) > 0 {
 			return c.compareEach(o, rule, keys)
 		}
-		c.inventory.notEvaluated(rule, Gap{o.address, path, coded.Unknown})
+		c.rules.notEvaluated(rule, Gap{o.address, path, coded.Unknown})
 		c.result.NeedsSchemas = c.result.NeedsSchemas || !o.block.sets(path)
 		return nil
 	}
-	wanted := value.Overlay(coded.JSON, actual, shape)
+	desired := value.Overlay(coded.JSON, actual, shape)
 	var changes []Change
-	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, wanted, actual, shape) {
+	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, desired, actual, shape) {
 		if delta.Meaning != value.Changed || delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.LegacySDK() {
 			continue
 		}
@@ -109,7 +109,7 @@ func (c *classifier) compare(o *object, rule *Rule, path addr.Path) []Change {
 		change.Class, change.MaskedBy, change.Absorbed, change.Recorded = Masked, rule, true, delta.After
 		change.Coded = &Value{JSON: delta.Before, Sensitive: coded.Sensitive}
 		change.Sensitive = change.Sensitive || coded.Sensitive
-		change.Discarded = change.Next == Replaces && !o.plans(delta.Path, delta.After)
+		change.Discarded = change.Next == Replaces && !o.plansValue(delta.Path, delta.After)
 		changes = append(changes, change)
 	}
 	return changes
@@ -118,14 +118,14 @@ func (c *classifier) compare(o *object, rule *Rule, path addr.Path) []Change {
 func (c *classifier) compareEach(o *object, rule *Rule, paths []addr.Path) []Change {
 	var changes []Change
 	for _, path := range paths {
-		changes = append(changes, c.compare(o, rule, path)...)
+		changes = append(changes, c.compareWithCode(o, rule, path)...)
 	}
 	return changes
 }
 
-// writtenKeys returns the keys of a map that the code sets, so that one value
+// evaluableKeys returns the keys of a map that the code sets, so that one value
 // that cannot be evaluated does not hide the others.
-func (o *object) writtenKeys(path addr.Path) []addr.Path {
+func (o *object) evaluableKeys(path addr.Path) []addr.Path {
 	members, _ := value.Get(o.actual, path).(map[string]any)
 	if o.shape.At(path).Kind() != value.Map || o.sensitive(path) || !o.block.sets(path) {
 		return nil
@@ -134,17 +134,17 @@ func (o *object) writtenKeys(path addr.Path) []addr.Path {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		paths = append(paths, path.Key(addr.StringKey(name)))
 	}
-	if !slices.ContainsFunc(paths, func(p addr.Path) bool { return o.coded(p).Unknown == "" }) {
+	if !slices.ContainsFunc(paths, func(p addr.Path) bool { return o.desiredUnderRule(p).Unknown == "" }) {
 		return nil
 	}
 	return paths
 }
 
-// coded returns what the code asks for at a path: from the HCL where that
+// desiredUnderRule returns what the code asks for at a path: from the HCL where that
 // settles it, and otherwise from the plan without rules.
-func (o *object) coded(path addr.Path) Value {
-	coded := o.written(path)
-	if coded.Unknown == "" && coded.JSON == nil && o.mayDefault(path) {
+func (o *object) desiredUnderRule(path addr.Path) Value {
+	coded := o.configured(path)
+	if coded.Unknown == "" && coded.JSON == nil && o.mayBeProviderDefault(path) {
 		coded.Unknown = "the code leaves it out, and the provider may have a default"
 	}
 	if coded.Unknown == "" || o.unmasked == nil || o.unmasked.After == nil {
@@ -156,9 +156,9 @@ func (o *object) coded(path addr.Path) Value {
 	return Value{JSON: value.Get(o.unmasked.After, path), Sensitive: value.FlaggedWithin(o.unmasked.AfterSensitive, path)}
 }
 
-// mayDefault reports whether a value that the code leaves out could be the
+// mayBeProviderDefault reports whether a value that the code leaves out could be the
 // provider's own. Map keys, whole maps, and lists and sets that are no blocks never are.
-func (o *object) mayDefault(path addr.Path) bool {
+func (o *object) mayBeProviderDefault(path addr.Path) bool {
 	actual := value.Get(o.actual, path)
 	_, isMap := actual.(map[string]any)
 	shape := o.shape.At(path)
@@ -169,9 +169,9 @@ func (o *object) mayDefault(path addr.Path) bool {
 	return o.shape.LegacySDK()
 }
 
-// adoptCoded reports whether the refresh already showed a difference, and if
+// mergeIntoRefreshed reports whether the refresh already showed a difference, and if
 // so gives that change the code's value.
-func adoptCoded(refreshed []Change, found Change) (shown bool) {
+func mergeIntoRefreshed(refreshed []Change, found Change) (shown bool) {
 	for i := range refreshed {
 		change := &refreshed[i]
 		if !change.Path.Contains(found.Path) && !found.Path.Contains(change.Path) {

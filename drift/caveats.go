@@ -9,9 +9,9 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// noteResets marks the plain values that a loose provider plans to keep while it
+// markPossibleResets marks the plain values that a loose provider plans to keep while it
 // undoes other drift. It is not held to that, and one setting often clears another.
-func (o *object) noteResets(changes []Change) {
+func (o *object) markPossibleResets(changes []Change) {
 	if !o.shape.LegacySDK() || !slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked }) {
 		return
 	}
@@ -21,10 +21,10 @@ func (o *object) noteResets(changes []Change) {
 	}
 }
 
-// noteUnreadWrite marks a version that rose with no change to show for it, on an
+// markUnreadSecrets marks a version that rose with no change to show for it, on an
 // object whose code sets a secret. Providers often do not read secrets back.
-func (o *object) noteUnreadWrite(changes []Change) {
-	at := slices.IndexFunc(changes, func(c Change) bool { return value.LastName(c.Path) == "version" && rose(c.Recorded, c.Actual) })
+func (o *object) markUnreadSecrets(changes []Change) {
+	at := slices.IndexFunc(changes, func(c Change) bool { return value.LastName(c.Path) == "version" && increased(c.Recorded, c.Actual) })
 	if at < 0 || o.block == nil || slices.ContainsFunc(changes, func(c Change) bool { return c.Class != Computed }) {
 		return
 	}
@@ -36,14 +36,14 @@ func (o *object) noteUnreadWrite(changes []Change) {
 	}
 }
 
-func rose(before, after any) bool {
+func increased(before, after any) bool {
 	old, errOld := strconv.Atoi(leafKey(before))
 	now, errNow := strconv.Atoi(leafKey(after))
 	return errOld == nil && errNow == nil && now > old
 }
 
-// noteDriftedSiblings marks the siblings that were themselves changed from outside.
-func noteDriftedSiblings(changes []Change) {
+// markDriftedSiblings marks the siblings that were themselves changed from outside.
+func markDriftedSiblings(changes []Change) {
 	drifted := map[addr.Instance]bool{}
 	for _, change := range changes {
 		if change.Outside() && !change.Absorbed {

@@ -9,12 +9,12 @@ import (
 func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {
 	traits := o.shape.At(delta.Path).Traits()
 	undone := next == Reverts || next == Overwrites
-	switch rule := o.maskOf(delta.Path); {
+	switch rule := o.coveringRule(delta.Path); {
 	case o.orphan:
 		return Orphan, nil
 	case traits.ReadOnly:
 		return Computed, nil
-	case rule != nil && !undone && (next != UnknownOutcome || !o.doubtful(rule)):
+	case rule != nil && !undone && (next != UnknownOutcome || !o.mayDotIntoMap(rule)):
 		return Masked, rule
 	case next == Reverts:
 		return Unmasked, nil
@@ -31,14 +31,14 @@ func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {
 
 // configuredClass judges a change to an argument that the code writes.
 func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
-	coded := o.written(delta.Path)
+	coded := o.configured(delta.Path)
 	shape := o.shape.At(delta.Path)
 	switch {
 	case delta.Meaning == value.Reordered: // the comparisons below disregard order
 		return Unmasked
 	case next == Keeps && coded.Unknown == "" && coded.JSON == nil && delta.After != nil:
 		return Unconfigured // a key that the code's map lacks and the provider leaves be
-	case next == Keeps, next == Replaces && o.plans(delta.Path, delta.After):
+	case next == Keeps, next == Replaces && o.plansValue(delta.Path, delta.After):
 		return Adopted
 	case next == UnknownOutcome && coded.Unknown == "" && o.block.sets(delta.Path) &&
 		value.Equal(value.Overlay(coded.JSON, delta.After, shape), delta.After, shape):
@@ -67,9 +67,9 @@ func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 	}
 }
 
-// settleComputed corrects the verdicts on read-only attributes in the light of
+// reviseComputed corrects the verdicts on read-only attributes in the light of
 // the object's other changes.
-func (o *object) settleComputed(changes []Change) {
+func (o *object) reviseComputed(changes []Change) {
 	undoesDrift := slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked })
 	for i, change := range changes {
 		switch {
@@ -77,14 +77,14 @@ func (o *object) settleComputed(changes []Change) {
 		case change.Next == Reverts && !undoesDrift, change.ForcesReplacement:
 			// The provider derives it from the code, and it alone sets off the apply.
 			changes[i].Class = Unmasked
-		case change.Next == Keeps && undoesDrift && o.shape.LegacySDK() && countsWrites(value.LastName(change.Path)):
+		case change.Next == Keeps && undoesDrift && o.shape.LegacySDK() && isWriteCounter(value.LastName(change.Path)):
 			// Undoing the drift is one more write, whatever a loose provider planned.
 			changes[i].Next = Overwrites
 		}
 	}
 }
 
-func countsWrites(name string) bool {
+func isWriteCounter(name string) bool {
 	return slices.ContainsFunc(nameParts(name), func(word string) bool {
 		return slices.Contains([]string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}, word)
 	})

@@ -15,58 +15,58 @@ import (
 // and on every ignored one where reality differs from the code.
 func Classify(in Input) Result {
 	c := classifier{
-		objects:   index(in),
-		inventory: newInventory(in.Code),
+		objects: index(in),
+		rules:   newRuleInventory(in.Code),
 		// A failed or targeted plan leaves out objects that it never reached.
-		planIsWhole: in.Normal != nil && !in.Normal.Errored && (in.Normal.JSON.Complete == nil || *in.Normal.JSON.Complete),
+		planComplete: in.Normal != nil && !in.Normal.Errored && (in.Normal.JSON.Complete == nil || *in.Normal.JSON.Complete),
 	}
 	c.assignTraces(in.Earlier, in.Code)
-	flows := newFlows(c.objects)
+	effects := newEffectIndex(c.objects)
 	for _, o := range c.objects {
 		set := sync.OnceValue(func() *siblingSet { return c.siblingsOf(o) })
-		changes := c.refreshed(o, set)
-		changes = append(changes, c.absorbed(o, changes, set)...)
-		c.inventory.observe(o, changes)
+		changes := c.refreshedChanges(o, set)
+		changes = append(changes, c.absorbedChanges(o, changes, set)...)
+		c.rules.observe(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
-			changes[i].Effects = flows.from(o, changes[i])
+			changes[i].Effects = effects.effectsOf(o, changes[i])
 		}
-		c.result.Traces = append(c.result.Traces, o.retrace(changes)...)
+		c.result.Traces = append(c.result.Traces, o.updateTraces(changes)...)
 		slices.SortStableFunc(changes, func(a, b Change) int {
 			return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
 		})
 		c.result.Changes = append(c.result.Changes, changes...)
 	}
-	noteDriftedSiblings(c.result.Changes)
-	c.result.Rules = c.inventory.list()
-	c.result.NeedsSchemas = in.Schemas == nil && (c.result.NeedsSchemas || c.inventory.needsSchemas ||
+	markDriftedSiblings(c.result.Changes)
+	c.result.Rules = c.rules.list()
+	c.result.NeedsSchemas = in.Schemas == nil && (c.result.NeedsSchemas || c.rules.needsSchemas ||
 		slices.ContainsFunc(c.result.Changes, func(c Change) bool { return len(c.Path) > 0 }))
 	return c.result
 }
 
 type classifier struct {
-	objects     []*object
-	index       valueIndex
-	inventory   *inventory
-	planIsWhole bool
-	result      Result
+	objects      []*object
+	index        valueIndex
+	rules        *ruleInventory
+	planComplete bool
+	result       Result
 }
 
-// refreshed classifies what the refresh found on one object.
-func (c *classifier) refreshed(o *object, set func() *siblingSet) []Change {
+// refreshedChanges classifies what the refresh found on one object.
+func (c *classifier) refreshedChanges(o *object, set func() *siblingSet) []Change {
 	var deltas []value.Delta
 	switch {
 	case o.deleted():
 		return []Change{c.deletion(o)}
 	case o.stillDeleted():
-		return []Change{o.recallDeletion()}
+		return []Change{o.tracedDeletion()}
 	case o.drifted:
 		deltas = value.Differ{Opaque: o.sensitive, Indexed: o.ignoresWithin}.Diff(nil, o.recorded, o.actual, o.shape)
 	}
 	var changes []Change
-	for i, delta := range o.withTraced(deltas) {
-		if recalled, ok := o.recall(delta, set); ok || i >= len(deltas) {
-			changes = append(changes, recalled...)
+	for i, delta := range o.withTracedPaths(deltas) {
+		if traced, ok := o.classifyTraced(delta, set); ok || i >= len(deltas) {
+			changes = append(changes, traced...)
 			continue
 		}
 		next := o.outcome(delta)
@@ -75,11 +75,11 @@ func (c *classifier) refreshed(o *object, set func() *siblingSet) []Change {
 			c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
 			continue
 		}
-		changes = append(changes, o.judge(delta, next, set())...)
+		changes = append(changes, o.classifyDelta(delta, next, set())...)
 	}
-	o.settleComputed(changes)
-	o.noteResets(changes)
-	o.noteUnreadWrite(changes)
+	o.reviseComputed(changes)
+	o.markPossibleResets(changes)
+	o.markUnreadSecrets(changes)
 	return changes
 }
 
@@ -91,7 +91,7 @@ func (c *classifier) deletion(o *object) Change {
 	switch {
 	case o.planned != nil && o.planned.After != nil:
 		change.Next = Creates
-	case o.orphan, c.planIsWhole && (o.block == nil || o.address.Keys() != ""):
+	case o.orphan, c.planComplete && (o.block == nil || o.address.Keys() != ""):
 		// An instance with no key whose block stands is in the code, whatever a plan leaves out.
 		change.Class, change.Next = Orphan, Drops
 	}
@@ -107,25 +107,25 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 		return !o.restoresOrder(delta) && (o.shape == nil || o.planned != nil)
 	default:
 		// A loose provider reads an unset flag or number back as false or 0.
-		return next == Keeps && o.shape.LegacySDK() && o.maskOf(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
+		return next == Keeps && o.shape.LegacySDK() && o.coveringRule(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
 			value.Equal(withoutZeros(delta.Before), withoutZeros(delta.After), o.shape.At(delta.Path))
 	}
 }
 
-// judge turns one difference into a change, or into two where siblings account
+// classifyDelta turns one difference into a change, or into two where siblings account
 // for a part of it.
-func (o *object) judge(delta value.Delta, next Outcome, set *siblingSet) []Change {
+func (o *object) classifyDelta(delta value.Delta, next Outcome, set *siblingSet) []Change {
 	change := o.change(delta, next)
 	change.Class, change.MaskedBy = o.class(delta, next)
 	if change.Class == Unconfigured && next == Overwrites && value.FlaggedWithin(o.planned.AfterUnknown, delta.Path) {
 		change.Next = UnknownOutcome // "known after apply", which may well be the same
 	}
 	if change.Class == Unmasked || change.Class == Adopted {
-		change.Coded = o.wanted(delta.Path)
+		change.Coded = o.desired(delta.Path)
 		change.Sensitive = change.Sensitive || change.Coded != nil && change.Coded.Sensitive
 	}
 	if next == Replaces {
-		change.Discarded = change.Class == Masked && !o.plans(delta.Path, delta.After)
+		change.Discarded = change.Class == Masked && !o.plansValue(delta.Path, delta.After)
 		change.ForcesReplacement = change.Class != Masked && slices.ContainsFunc(planjson.ReplacePaths(o.planned),
 			func(p addr.Path) bool { return p.Contains(delta.Path) || delta.Path.Contains(p) })
 	}
@@ -138,30 +138,30 @@ func (o *object) judge(delta value.Delta, next Outcome, set *siblingSet) []Chang
 	if len(siblings) == 0 {
 		return []Change{change}
 	}
-	made := o.change(share, change.Next)
-	made.Class, made.Siblings = Sibling, siblings
+	bySiblings := o.change(share, change.Next)
+	bySiblings.Class, bySiblings.Siblings = Sibling, siblings
 	if rest == nil {
-		return []Change{made}
+		return []Change{bySiblings}
 	}
 	if change.Class == UnknownClass && o.block != nil && !o.block.sets(delta.Path) {
 		change.Class = Unconfigured // the code leaves the attribute to siblings
 	}
 	change.Actual, change.Details = rest.After, o.details(*rest)
-	return []Change{change, made}
+	return []Change{change, bySiblings}
 }
 
-// wanted returns what the code asks for at a path that no rule covers, or nil.
+// desired returns what the code asks for at a path that no rule covers, or nil.
 // The normal plan shows that best.
-func (o *object) wanted(path addr.Path) *Value {
+func (o *object) desired(path addr.Path) *Value {
 	if o.planned != nil && o.planned.After != nil && !value.FlaggedWithin(o.planned.AfterUnknown, path) {
 		return &Value{JSON: value.Get(o.planned.After, path), Sensitive: value.FlaggedWithin(o.planned.AfterSensitive, path)}
 	}
-	written := o.written(path)
-	if written.Unknown != "" || !o.block.sets(path) {
+	configured := o.configured(path)
+	if configured.Unknown != "" || !o.block.sets(path) {
 		return nil
 	}
-	written.JSON = value.Overlay(written.JSON, value.Get(o.recorded, path), o.shape.At(path))
-	return &written
+	configured.JSON = value.Overlay(configured.JSON, value.Get(o.recorded, path), o.shape.At(path))
+	return &configured
 }
 
 func (o *object) change(delta value.Delta, next Outcome) Change {

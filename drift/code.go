@@ -70,8 +70,8 @@ func (b *Block) sets(path addr.Path) bool {
 	return b == nil || b.Sets == nil || b.Sets(path)
 }
 
-// written returns the value that the HCL gives a path.
-func (o *object) written(path addr.Path) Value {
+// configured returns the value that the HCL gives a path.
+func (o *object) configured(path addr.Path) Value {
 	if o.block == nil || o.block.Value == nil {
 		return Value{Unknown: "the code's values were not given"}
 	}

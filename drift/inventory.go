@@ -47,7 +47,7 @@ type Gap struct {
 	Why     string
 }
 
-type inventory struct {
+type ruleInventory struct {
 	uses map[*Rule]*ruleUse
 	// needsSchemas is set where only a schema can tell whether a rule works.
 	needsSchemas bool
@@ -56,43 +56,43 @@ type inventory struct {
 type ruleUse struct {
 	RuleUse
 	masks map[string]addr.Path
-	// keyed is set where the rule names a whole map, and exact where its key exists.
-	keyed, exact bool
-	otherCase    string
+	// namesMap is set where the rule names a whole map, and exact where its key exists.
+	namesMap, keyExists bool
+	keyInOtherCase      string
 }
 
-func newInventory(code *Code) *inventory {
-	v := &inventory{uses: map[*Rule]*ruleUse{}}
+func newRuleInventory(code *Code) *ruleInventory {
+	inv := &ruleInventory{uses: map[*Rule]*ruleUse{}}
 	if code == nil {
-		return v
+		return inv
 	}
 	for resource, block := range code.Blocks {
 		for i, rule := range block.Ignores {
-			v.uses[&block.Ignores[i]] = &ruleUse{RuleUse: RuleUse{Resource: resource, Rule: rule}, masks: map[string]addr.Path{}}
+			inv.uses[&block.Ignores[i]] = &ruleUse{RuleUse: RuleUse{Resource: resource, Rule: rule}, masks: map[string]addr.Path{}}
 		}
 	}
-	return v
+	return inv
 }
 
-func (v *inventory) notEvaluated(rule *Rule, gap Gap) {
-	v.uses[rule].Gaps = append(v.uses[rule].Gaps, gap)
+func (inv *ruleInventory) notEvaluated(rule *Rule, gap Gap) {
+	inv.uses[rule].Gaps = append(inv.uses[rule].Gaps, gap)
 }
 
 // observe notes what an object's rules do to its changes.
-func (v *inventory) observe(o *object, changes []Change) {
+func (inv *ruleInventory) observe(o *object, changes []Change) {
 	if o.block == nil || o.actual == nil {
 		return
 	}
 	for _, change := range changes {
 		if rule := cmp.Or(change.MaskedBy, o.siblingMask(change)); rule != nil {
-			v.uses[rule].masks[change.Path.String()] = change.Path
+			inv.uses[rule].masks[change.Path.String()] = change.Path
 		}
 	}
 	for i := range o.block.Ignores {
 		rule := &o.block.Ignores[i]
-		v.needsSchemas = v.needsSchemas || o.doubtful(rule)
+		inv.needsSchemas = inv.needsSchemas || o.mayDotIntoMap(rule)
 		if len(rule.Path) > 0 {
-			v.uses[rule].inspect(o, rule, changes)
+			inv.uses[rule].inspect(o, rule, changes)
 		}
 	}
 }
@@ -102,48 +102,48 @@ func (o *object) siblingMask(change Change) *Rule {
 	if change.Class != Sibling {
 		return nil
 	}
-	return o.maskOf(change.Path)
+	return o.coveringRule(change.Path)
 }
 
 // inspect looks for the ways in which a rule fails on one object.
 func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	path := rule.Path
 	last := len(path) - 1
-	_, u.keyed = value.Get(o.actual, path).(map[string]any)
+	_, u.namesMap = value.Get(o.actual, path).(map[string]any)
 	// Where the schema leaves the type open, a rule for one key may cover them all.
-	u.keyed = u.keyed && (o.shape == nil || o.shape.At(path).Kind() == value.Map)
-	meant := path
-	_, works := o.reach(rule)
+	u.namesMap = u.namesMap && (o.shape == nil || o.shape.At(path).Kind() == value.Map)
+	intended := path
+	_, works := o.effectivePath(rule)
 	switch base := o.derivedFrom(path); {
-	case !works || o.doubtful(rule) && slices.ContainsFunc(changes, func(c Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
-		meant = o.withMapKeys(path)
-		u.Reason, u.Instead = "a dot does not reach into a map, and Terraform gives no warning", []addr.Path{meant}
+	case !works || o.mayDotIntoMap(rule) && slices.ContainsFunc(changes, func(c Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
+		intended = o.withMapKeys(path)
+		u.Reason, u.Instead = "a dot does not reach into a map, and Terraform gives no warning", []addr.Path{intended}
 	case base != "" && !slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) == 0 || r.Path[0].Attr == base }):
-		meant = slices.Concat(addr.Path{{Attr: base}}, path[1:])
+		intended = slices.Concat(addr.Path{{Attr: base}}, path[1:])
 		u.Reason = fmt.Sprintf("%s is derived from %s, which is not ignored, so every plan tries to undo the change", path[:1], base)
-		u.Instead = []addr.Path{meant, path}
+		u.Instead = []addr.Path{intended, path}
 	case path[last].Key.Kind() == addr.ForEachKey:
-		meant = u.inspectKey(o, path)
+		intended = u.inspectKey(o, path)
 	}
-	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return meant.Contains(c.Path) && c.Class == Unmasked })
+	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return intended.Contains(c.Path) && c.Class == Unmasked })
 }
 
 // inspectKey looks for a key that matches only when case is disregarded, and
 // returns the path that the rule was meant for.
 func (u *ruleUse) inspectKey(o *object, path addr.Path) addr.Path {
 	parent, key := path[:len(path)-1], path[len(path)-1].Key.Name()
-	meant := path
-	for _, side := range []any{value.Get(o.recorded, parent), value.Get(o.actual, parent), o.written(parent).JSON} {
+	intended := path
+	for _, side := range []any{value.Get(o.recorded, parent), value.Get(o.actual, parent), o.configured(parent).JSON} {
 		members, _ := side.(map[string]any)
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			if name == key {
-				u.exact = true
-			} else if strings.EqualFold(name, key) && o.maskOf(parent.Key(addr.StringKey(name))) == nil {
-				u.otherCase, meant = name, parent.Key(addr.StringKey(name))
+				u.keyExists = true
+			} else if strings.EqualFold(name, key) && o.coveringRule(parent.Key(addr.StringKey(name))) == nil {
+				u.keyInOtherCase, intended = name, parent.Key(addr.StringKey(name))
 			}
 		}
 	}
-	return meant
+	return intended
 }
 
 // withMapKeys rewrites each dot into a map as a key.
@@ -158,10 +158,10 @@ func (o *object) withMapKeys(path addr.Path) addr.Path {
 	return fixed
 }
 
-func (v *inventory) list() []RuleUse {
-	uses := make([]RuleUse, 0, len(v.uses))
-	for _, use := range v.uses {
-		use.conclude()
+func (inv *ruleInventory) list() []RuleUse {
+	uses := make([]RuleUse, 0, len(inv.uses))
+	for _, use := range inv.uses {
+		use.setStatus()
 		uses = append(uses, use.RuleUse)
 	}
 	slices.SortFunc(uses, func(a, b RuleUse) int {
@@ -170,20 +170,20 @@ func (v *inventory) list() []RuleUse {
 	return uses
 }
 
-func (u *ruleUse) conclude() {
+func (u *ruleUse) setStatus() {
 	for _, text := range slices.Sorted(maps.Keys(u.masks)) {
 		u.Masks = append(u.Masks, u.masks[text])
 	}
 	path := u.Rule.Path
-	if u.otherCase != "" && !u.exact {
-		u.Reason, u.Instead = "keys are case-sensitive, and no key is spelled this way", []addr.Path{path[:len(path)-1].Key(addr.StringKey(u.otherCase))}
+	if u.keyInOtherCase != "" && !u.keyExists {
+		u.Reason, u.Instead = "keys are case-sensitive, and no key is spelled this way", []addr.Path{path[:len(path)-1].Key(addr.StringKey(u.keyInOtherCase))}
 	}
 	switch {
 	case u.Reason != "":
 		u.Status = Ineffective
 	case len(path) == 0:
 		u.Status, u.Reason, u.Instead = TooBroad, "it hides a change to any attribute", u.Masks
-	case u.keyed && len(u.Masks) > 0 && !slices.ContainsFunc(u.Masks, func(p addr.Path) bool { return len(p) == len(path) }):
+	case u.namesMap && len(u.Masks) > 0 && !slices.ContainsFunc(u.Masks, func(p addr.Path) bool { return len(p) == len(path) }):
 		u.Status, u.Reason, u.Instead = TooBroad, "it hides every key of the map", u.Masks
 	case len(u.Masks) > 0:
 		u.Status = Masking

@@ -8,15 +8,15 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// maskOf returns the narrowest rule that covers a path, or nil.
-func (o *object) maskOf(path addr.Path) *Rule {
+// coveringRule returns the narrowest rule that covers a path, or nil.
+func (o *object) coveringRule(path addr.Path) *Rule {
 	if o.block == nil {
 		return nil
 	}
 	var narrowest *Rule
 	for i := range o.block.Ignores {
 		rule := &o.block.Ignores[i]
-		if reach, works := o.reach(rule); works && reach.Contains(path) && (narrowest == nil || len(rule.Path) > len(narrowest.Path)) {
+		if covered, works := o.effectivePath(rule); works && covered.Contains(path) && (narrowest == nil || len(rule.Path) > len(narrowest.Path)) {
 			narrowest = rule
 		}
 	}
@@ -28,10 +28,10 @@ func (o *object) ignoresWithin(path addr.Path) bool {
 	return o.block != nil && slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) > len(path) && path.Contains(r.Path) })
 }
 
-// reach returns what a rule really covers. Terraform says nothing of either
+// effectivePath returns what a rule really covers. Terraform says nothing of either
 // surprise: a dot into a map covers nothing, and a final key on an object
 // covers the whole object.
-func (o *object) reach(rule *Rule) (path addr.Path, works bool) {
+func (o *object) effectivePath(rule *Rule) (path addr.Path, works bool) {
 	for i, step := range rule.Path {
 		switch kind := o.shape.At(rule.Path[:i]).Kind(); {
 		case kind == value.Map && step.Attr != "":
@@ -40,22 +40,22 @@ func (o *object) reach(rule *Rule) (path addr.Path, works bool) {
 			return rule.Path[:i], true
 		}
 	}
-	if parent := o.differsBesideKey(rule); parent != nil && o.shape != nil && o.plans(parent, value.Get(o.actual, parent)) {
+	if parent := o.parentDifferingElsewhere(rule); parent != nil && o.shape != nil && o.plansValue(parent, value.Get(o.actual, parent)) {
 		return parent, true
 	}
 	return rule.Path, true
 }
 
-// differsBesideKey returns the value of open type that a rule names one key of,
+// parentDifferingElsewhere returns the value of open type that a rule names one key of,
 // if the code and reality differ at another key. A plan that leaves it alone all
 // the same shows that it is an object.
-func (o *object) differsBesideKey(rule *Rule) (parent addr.Path) {
+func (o *object) parentDifferingElsewhere(rule *Rule) (parent addr.Path) {
 	last := len(rule.Path) - 1
 	if last < 1 || rule.Path[last].Key.Kind() != addr.ForEachKey || o.shape.At(rule.Path[:last]).Kind() != value.Unknown {
 		return nil
 	}
 	parent = rule.Path[:last]
-	coded, _ := o.written(parent).JSON.(map[string]any)
+	coded, _ := o.configured(parent).JSON.(map[string]any)
 	actual, _ := value.Get(o.actual, parent).(map[string]any)
 	for name, member := range coded {
 		path := parent.Key(addr.StringKey(name))
@@ -67,9 +67,9 @@ func (o *object) differsBesideKey(rule *Rule) (parent addr.Path) {
 	return nil
 }
 
-// doubtful reports whether a rule has a dot into what may be a map, so that
+// mayDotIntoMap reports whether a rule has a dot into what may be a map, so that
 // only a schema or a plan can tell whether it works.
-func (o *object) doubtful(rule *Rule) bool {
+func (o *object) mayDotIntoMap(rule *Rule) bool {
 	for i := 1; i < len(rule.Path); i++ {
 		if rule.Path[i].Attr != "" && rule.Path[i-1].Attr != "" && o.shape.At(rule.Path[:i]).Kind() == value.Unknown {
 			return true

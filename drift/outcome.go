@@ -19,9 +19,9 @@ func (o *object) outcome(delta value.Delta) Outcome {
 		return Replaces
 	case o.restoresOrder(delta):
 		return Reverts
-	case o.plans(delta.Path, delta.After):
+	case o.plansValue(delta.Path, delta.After):
 		return Keeps
-	case o.plans(delta.Path, delta.Before):
+	case o.plansValue(delta.Path, delta.Before):
 		return Reverts
 	default:
 		return Overwrites
@@ -35,8 +35,8 @@ func (o *object) restoresOrder(delta value.Delta) bool {
 		value.Encode(value.Get(o.planned.After, delta.Path)) == value.Encode(delta.Before)
 }
 
-// plans reports whether the normal plan is sure to leave the given value at a path.
-func (o *object) plans(path addr.Path, v any) bool {
+// plansValue reports whether the normal plan is sure to leave the given value at a path.
+func (o *object) plansValue(path addr.Path, v any) bool {
 	if o.planned == nil || value.FlaggedWithin(o.planned.AfterUnknown, path) {
 		return false
 	}

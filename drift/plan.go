@@ -79,7 +79,7 @@ func ReadPlan(r io.Reader) (*Plan, error) {
 	return &Plan{JSON: plan, Errored: file.Errored}, nil
 }
 
-const remake = "make the file again with `terraform show -json PLANFILE`"
+const regenerateHint = "make the file again with `terraform show -json PLANFILE`"
 
 // explainFailure words a decoder's error anew, as it may quote a secret.
 func explainFailure(text []byte, err error) error {
@@ -87,9 +87,9 @@ func explainFailure(text []byte, err error) error {
 		return damage
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s holds the wrong kind of value for plan JSON: %s", mismatch.Field, remake)
+		return fmt.Errorf("%s holds the wrong kind of value for plan JSON: %s", mismatch.Field, regenerateHint)
 	}
-	return errors.New("the configuration in this plan is malformed: " + remake)
+	return errors.New("the configuration in this plan is malformed: " + regenerateHint)
 }
 
 func (f *planFile) check() error {
@@ -103,17 +103,17 @@ func checkChanges(list string, changes []*tfjson.ResourceChange) error {
 	seen := make(map[[2]string]bool, len(changes))
 	for i, change := range changes {
 		if change == nil || change.Change == nil {
-			return fmt.Errorf("%s[%d] has no change: %s", list, i, remake)
+			return fmt.Errorf("%s[%d] has no change: %s", list, i, regenerateHint)
 		}
 		if _, err := addr.ParseInstance(change.Address); err != nil {
 			return fmt.Errorf("%s[%d]: %w", list, i, err)
 		}
 		if planjson.ActionOf(change.Change) == "" {
-			return fmt.Errorf("%s has the actions %q, which Terraform does not plan: %s", change.Address, change.Change.Actions, remake)
+			return fmt.Errorf("%s has the actions %q, which Terraform does not plan: %s", change.Address, change.Change.Actions, regenerateHint)
 		}
 		key := [2]string{change.Address, change.DeposedKey}
 		if seen[key] {
-			return fmt.Errorf("%s stands twice in %s: %s", change.Address, list, remake)
+			return fmt.Errorf("%s stands twice in %s: %s", change.Address, list, regenerateHint)
 		}
 		seen[key] = true
 	}

@@ -35,25 +35,25 @@ type Trace struct {
 	Secret bool
 }
 
-const mostSeen = 8
+const maxSeen = 8
 
 func digest(v any) string {
 	sum := sha256.Sum256([]byte(value.Canonical(v, nil)))
 	return hex.EncodeToString(sum[:])
 }
 
-// among reports whether a value has one of some digests.
-func among(v any, digests ...string) bool {
+// matchesDigest reports whether a value has one of some digests.
+func matchesDigest(v any, digests ...string) bool {
 	sum := digest(v)
 	return slices.ContainsFunc(digests, func(stored string) bool { return stored != "" && strings.HasPrefix(sum, stored) })
 }
 
-func holdsAny(list []any, digests ...string) bool {
-	return slices.ContainsFunc(list, func(element any) bool { return among(element, digests...) })
+func containsDigest(list []any, digests ...string) bool {
+	return slices.ContainsFunc(list, func(element any) bool { return matchesDigest(element, digests...) })
 }
 
-// identity is what Trace.Object is a digest of.
-func (o *object) identity() any { return []any{o.address.Type, o.actual["id"]} }
+// typeAndID is what Trace.Object is a digest of.
+func (o *object) typeAndID() any { return []any{o.address.Type, o.actual["id"]} }
 
 // traceAt returns the trace of an earlier change at a path, or nil.
 func (o *object) traceAt(path addr.Path) *Trace {
@@ -72,7 +72,7 @@ func (o *object) addTrace(trace Trace) *Trace {
 	return &trace
 }
 
-func (o *object) leavesOut(path addr.Path) bool { return o.block != nil && !o.block.sets(path) }
+func (o *object) omits(path addr.Path) bool { return o.block != nil && !o.block.sets(path) }
 
 // assignTraces gives each trace to the object that it is of now.
 func (c *classifier) assignTraces(traces []Trace, code *Code) {
@@ -86,11 +86,11 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 		}
 	}
 	for _, trace := range traces {
-		isOf := func(o *object) bool { return o != nil && o.actual != nil && among(o.identity(), trace.Object) }
+		isOf := func(o *object) bool { return o != nil && o.actual != nil && matchesDigest(o.typeAndID(), trace.Object) }
 		switch o := byAddress[trace.Address]; {
 		case len(trace.Path) == 0 && o == nil:
 			// Only a normal plan lists an object that is in the code and not in state.
-			if block, _ := code.lookup(trace.Address.Resource()); block != nil && !c.planIsWhole {
+			if block, _ := code.lookup(trace.Address.Resource()); block != nil && !c.planComplete {
 				o = &object{address: trace.Address}
 				o.addTrace(trace)
 				c.objects = append(c.objects, o)
@@ -107,10 +107,10 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 	slices.SortStableFunc(c.objects, func(a, b *object) int { return a.address.Compare(b.address) })
 }
 
-// retrace brings an object's traces up to date with its changes, and returns
+// updateTraces brings an object's traces up to date with its changes, and returns
 // those that a later run needs.
-func (o *object) retrace(changes []Change) (traces []Trace) {
-	open := map[*Trace]bool{}
+func (o *object) updateTraces(changes []Change) (traces []Trace) {
+	current := map[*Trace]bool{}
 	for i, change := range changes {
 		trace := o.traceAt(change.Path)
 		if trace != nil {
@@ -122,11 +122,11 @@ func (o *object) retrace(changes []Change) (traces []Trace) {
 		if trace == nil {
 			trace = o.addTrace(Trace{Path: change.Path, Was: digest(change.Recorded)})
 		}
-		o.record(trace, change)
-		open[trace] = true
+		o.extendTrace(trace, change)
+		current[trace] = true
 	}
 	for _, path := range slices.Sorted(maps.Keys(o.traces)) {
-		if trace := o.traces[path]; o.lingers(trace) || open[trace] {
+		if trace := o.traces[path]; o.pruneTrace(trace) || current[trace] {
 			trace.Address = o.address
 			traces = append(traces, *trace)
 		}
@@ -143,35 +143,35 @@ func (o *object) isTraceable(change Change) bool {
 		return false
 	case change.Class == Unconfigured || change.Class == UnknownClass:
 		_, isList := change.Actual.([]any)
-		_, added := o.elements(change)
+		_, added := o.changedElements(change)
 		return change.Remembered || len(added) > 0 || !isList && !value.IsEmpty(change.Actual)
 	default:
 		return change.Class == Unmasked || change.Class == Deleted
 	}
 }
 
-func (o *object) record(trace *Trace, change Change) {
+func (o *object) extendTrace(trace *Trace, change Change) {
 	if change.Class == Deleted {
 		*trace = Trace{}
 		return
 	}
-	trace.Object, trace.Secret = digest(o.identity()), trace.Secret || change.Sensitive
-	if actual := value.Get(o.actual, change.Path); !among(actual, trace.Seen...) {
-		trace.Seen = append(trace.Seen[max(0, len(trace.Seen)-mostSeen+1):], digest(actual))
+	trace.Object, trace.Secret = digest(o.typeAndID()), trace.Secret || change.Sensitive
+	if actual := value.Get(o.actual, change.Path); !matchesDigest(actual, trace.Seen...) {
+		trace.Seen = append(trace.Seen[max(0, len(trace.Seen)-maxSeen+1):], digest(actual))
 	}
 	if change.Class == Unmasked {
 		trace.Was, trace.Added, trace.Removed = "", nil, nil
 		return
 	}
-	removed, added := o.elements(change)
+	removed, added := o.changedElements(change)
 	known := slices.Concat(trace.Added, trace.Removed)
 	if added := newDigests(added, known); len(added) > 0 {
 		trace.Added, trace.Removed = append(trace.Added, added...), append(trace.Removed, newDigests(removed, known)...)
 	}
 }
 
-// elements returns what a change took from a list and put into it.
-func (o *object) elements(change Change) (removed, added []any) {
+// changedElements returns what a change took from a list and put into it.
+func (o *object) changedElements(change Change) (removed, added []any) {
 	before, _ := change.Recorded.([]any)
 	after, _ := change.Actual.([]any)
 	return value.Elements(before, after, o.shape.At(change.Path).Child(""))
@@ -179,29 +179,29 @@ func (o *object) elements(change Change) (removed, added []any) {
 
 func newDigests(elements []any, known []string) (digests []string) {
 	for _, element := range elements {
-		if !among(element, known...) {
+		if !matchesDigest(element, known...) {
 			digests = append(digests, digest(element))
 		}
 	}
 	return digests
 }
 
-// lingers drops from a trace what both state and reality are rid of, and reports
+// pruneTrace drops from a trace what both state and reality are rid of, and reports
 // whether the rest may matter again, though it is no drift now.
-func (o *object) lingers(trace *Trace) bool {
+func (o *object) pruneTrace(trace *Trace) bool {
 	recorded, actual := value.Get(o.recorded, trace.Path), value.Get(o.actual, trace.Path)
 	switch {
 	case len(trace.Path) == 0 || o.actual == nil:
 		return false
-	case o.leavesOut(trace.Path) && len(trace.Added) > 0:
+	case o.omits(trace.Path) && len(trace.Added) > 0:
 		before, _ := recorded.([]any)
 		after, _ := actual.([]any)
-		trace.Added = slices.DeleteFunc(trace.Added, func(sum string) bool { return !holdsAny(before, sum) && !holdsAny(after, sum) })
-		trace.Removed = slices.DeleteFunc(trace.Removed, func(sum string) bool { return holdsAny(before, sum) && holdsAny(after, sum) })
+		trace.Added = slices.DeleteFunc(trace.Added, func(sum string) bool { return !containsDigest(before, sum) && !containsDigest(after, sum) })
+		trace.Removed = slices.DeleteFunc(trace.Removed, func(sum string) bool { return containsDigest(before, sum) && containsDigest(after, sum) })
 		return len(trace.Added) > 0
-	case o.leavesOut(trace.Path) && trace.Was != "":
-		return !among(recorded, trace.Was) || !among(actual, trace.Was)
+	case o.omits(trace.Path) && trace.Was != "":
+		return !matchesDigest(recorded, trace.Was) || !matchesDigest(actual, trace.Was)
 	default:
-		return among(actual, trace.Seen...) && (o.orphan || o.maskOf(trace.Path) != nil)
+		return matchesDigest(actual, trace.Seen...) && (o.orphan || o.coveringRule(trace.Path) != nil)
 	}
 }

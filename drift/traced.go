@@ -14,7 +14,7 @@ func (o *object) stillDeleted() bool {
 	return o.traceAt(nil) != nil && !o.drifted && o.actual == nil && (o.planned == nil || o.action == planjson.Create)
 }
 
-func (o *object) recallDeletion() Change {
+func (o *object) tracedDeletion() Change {
 	change := Change{Address: o.address, Class: Deleted, Next: Creates, Remembered: true}
 	if o.planned == nil {
 		change.Next = UnknownOutcome
@@ -22,14 +22,14 @@ func (o *object) recallDeletion() Change {
 	return change
 }
 
-// withTraced adds a delta for each traced path at which the refresh found none.
-func (o *object) withTraced(deltas []value.Delta) []value.Delta {
-	quiet := maps.Clone(o.traces)
-	for i := 0; i < len(deltas) && len(quiet) > 0; i++ {
-		delete(quiet, deltas[i].Path.String())
+// withTracedPaths adds a delta for each traced path at which the refresh found none.
+func (o *object) withTracedPaths(deltas []value.Delta) []value.Delta {
+	unchanged := maps.Clone(o.traces)
+	for i := 0; i < len(deltas) && len(unchanged) > 0; i++ {
+		delete(unchanged, deltas[i].Path.String())
 	}
-	for _, name := range slices.Sorted(maps.Keys(quiet)) {
-		if path := quiet[name].Path; len(path) > 0 {
+	for _, name := range slices.Sorted(maps.Keys(unchanged)) {
+		if path := unchanged[name].Path; len(path) > 0 {
 			actual := value.Get(o.actual, path)
 			deltas = append(deltas, value.Delta{Path: path, Before: actual, After: actual, Meaning: value.Respelled})
 		}
@@ -37,38 +37,38 @@ func (o *object) withTraced(deltas []value.Delta) []value.Delta {
 	return deltas
 }
 
-// recall judges a delta in the light of an earlier change that state has taken in.
+// classifyTraced judges a delta in the light of an earlier change that state has taken in.
 // It reports false where there is none, and the delta speaks for itself.
-func (o *object) recall(delta value.Delta, set func() *siblingSet) (changes []Change, recalled bool) {
+func (o *object) classifyTraced(delta value.Delta, set func() *siblingSet) (changes []Change, traced bool) {
 	trace := o.traceAt(delta.Path)
 	if trace == nil {
 		return nil, false
 	}
-	leftOut, fresh := o.leavesOut(delta.Path), delta.Meaning == value.Changed
+	leftOut, fresh := o.omits(delta.Path), delta.Meaning == value.Changed
 	switch {
 	case leftOut && len(trace.Added) > 0:
-		return o.recallElements(delta, trace, set)
-	case leftOut && among(delta.After, trace.Was):
+		return o.classifyTracedElements(delta, trace, set)
+	case leftOut && matchesDigest(delta.After, trace.Was):
 		// A secret's digest may be so short that a new value passes for the old one.
 		if fresh && !trace.Secret {
-			return []Change{o.undoing(delta)}, true
+			return []Change{o.undoChange(delta)}, true
 		}
 		return nil, false
 	case fresh:
 		return nil, false
-	case among(delta.After, trace.Seen...), leftOut && trace.Was != "" && !value.IsEmpty(delta.After):
-		return o.recallValue(delta, set()), true
+	case matchesDigest(delta.After, trace.Seen...), leftOut && trace.Was != "" && !value.IsEmpty(delta.After):
+		return o.classifyTracedValue(delta, set()), true
 	default:
 		return nil, false
 	}
 }
 
-// recallValue judges a value that has not been put back. What it was is not known.
-func (o *object) recallValue(delta value.Delta, set *siblingSet) []Change {
-	rewound := value.Delta{Path: delta.Path, After: delta.After}
+// classifyTracedValue judges a value that has not been put back. What it was is not known.
+func (o *object) classifyTracedValue(delta value.Delta, set *siblingSet) []Change {
+	original := value.Delta{Path: delta.Path, After: delta.After}
 	var changes []Change
-	for _, change := range o.judge(rewound, o.outcome(rewound), set) {
-		if !o.stands(change) {
+	for _, change := range o.classifyDelta(original, o.outcome(original), set) {
+		if !o.isStillDrift(change) {
 			continue
 		}
 		change.Recorded, change.Actual, change.Details, change.Remembered = delta.Before, delta.After, nil, true
@@ -83,21 +83,21 @@ func (o *object) recallValue(delta value.Delta, set *siblingSet) []Change {
 	return changes
 }
 
-// recallElements judges a collection as if state held its own elements: not the
+// classifyTracedElements judges a collection as if state held its own elements: not the
 // foreign ones, and those that went missing and are back.
-func (o *object) recallElements(delta value.Delta, trace *Trace, set func() *siblingSet) (changes []Change, recalled bool) {
+func (o *object) classifyTracedElements(delta value.Delta, trace *Trace, set func() *siblingSet) (changes []Change, traced bool) {
 	recorded, _ := delta.Before.([]any)
 	actual, _ := delta.After.([]any)
 	elem := o.shape.At(delta.Path).Child("")
-	foreign := slices.DeleteFunc(slices.Clone(recorded), func(element any) bool { return !among(element, trace.Added...) })
+	foreign := slices.DeleteFunc(slices.Clone(recorded), func(element any) bool { return !matchesDigest(element, trace.Added...) })
 	_, restored := value.Elements(recorded, actual, elem)
-	restored = slices.DeleteFunc(restored, func(element any) bool { return !among(element, trace.Removed...) })
+	restored = slices.DeleteFunc(restored, func(element any) bool { return !matchesDigest(element, trace.Removed...) })
 	if len(foreign)+len(restored) == 0 {
 		return nil, false
 	}
 	if undone, _ := value.Elements(foreign, actual, elem); len(undone)+len(restored) > 0 {
 		kept, _ := value.Elements(recorded, undone, elem)
-		changes = append(changes, o.undoing(value.Delta{Path: delta.Path, Before: recorded, After: append(kept, restored...)}))
+		changes = append(changes, o.undoChange(value.Delta{Path: delta.Path, Before: recorded, After: append(kept, restored...)}))
 	}
 	own, _ := value.Elements(recorded, foreign, elem)
 	own = append(own, restored...)
@@ -107,25 +107,25 @@ func (o *object) recallElements(delta value.Delta, trace *Trace, set func() *sib
 	isFresh := func(d Detail) bool {
 		return !slices.ContainsFunc(foreign, func(element any) bool { return value.Equal(element, d.After, elem) })
 	}
-	rewound := value.Delta{Path: delta.Path, Before: own, After: delta.After}
-	for _, change := range o.judge(rewound, o.outcome(rewound), set()) {
+	original := value.Delta{Path: delta.Path, Before: own, After: delta.After}
+	for _, change := range o.classifyDelta(original, o.outcome(original), set()) {
 		change.Recorded, change.Remembered = delta.Before, !slices.ContainsFunc(change.Details, isFresh)
-		if !change.Remembered || o.stands(change) {
+		if !change.Remembered || o.isStillDrift(change) {
 			changes = append(changes, change)
 		}
 	}
 	return changes, true
 }
 
-// stands reports whether a remembered change is still drift, and has not been
+// isStillDrift reports whether a remembered change is still drift, and has not been
 // taken over by the code, a rule or a sibling. Without the code nothing could
 // ever show that it has.
-func (o *object) stands(change Change) bool {
+func (o *object) isStillDrift(change Change) bool {
 	return change.Class == Unmasked || change.Class == Unconfigured || change.Class == UnknownClass && o.block != nil
 }
 
-// undoing is a change that only takes an earlier one back.
-func (o *object) undoing(delta value.Delta) Change {
+// undoChange is a change that only takes an earlier one back.
+func (o *object) undoChange(delta value.Delta) Change {
 	change := o.change(delta, Keeps)
 	change.Class, change.Undone = Adopted, true
 	return change

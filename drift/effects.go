@@ -1,0 +1,149 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+const maxEffects = 20
+
+// effectIndex finds the planned changes that read from a given resource.
+type effectIndex struct {
+	dependents map[addr.Resource]*dependentIndex
+	instances  map[addr.Resource]int
+}
+
+// dependentIndex are indexed, as a reference names a resource and not its instance:
+// the instance that one reads is the one with its key, or whose value it holds.
+type dependentIndex struct {
+	all     []*dependent
+	byKey   map[string][]*dependent
+	byValue map[string][]*dependent
+}
+
+// dependent is a planned change to an argument that refers to another resource.
+type dependent struct {
+	Effect
+	attribute string
+	// triggered is set for a replacement by replace_triggered_by.
+	triggered bool
+	// values holds the argument's leaves before and after the change.
+	values []string
+}
+
+func newEffectIndex(objects []*object) effectIndex {
+	x := effectIndex{dependents: map[addr.Resource]*dependentIndex{}, instances: map[addr.Resource]int{}}
+	for _, o := range objects {
+		x.instances[o.address.Resource()]++
+		if o.planned == nil || o.action == planjson.NoOp {
+			continue
+		}
+		for _, reference := range o.block.references() {
+			if d := o.dependentVia(reference); d != nil {
+				x.add(reference.To, d)
+			}
+		}
+	}
+	return x
+}
+
+// dependentVia returns the planned change that a reference may be behind, or nil.
+func (o *object) dependentVia(reference Reference) *dependent {
+	d := &dependent{Effect: Effect{o.address, reference.Argument, Overwrites}, attribute: reference.Attribute}
+	if reference.Argument == "" {
+		return o.metaDependent(d)
+	}
+	path := addr.Path{value.Member(reference.Argument)}
+	before, after := value.Get(o.planned.Before, path), value.Get(o.planned.After, path)
+	ownDrift := o.drifted && o.plansValue(path, value.Get(o.recorded, path))
+	if o.planned.After == nil || o.plansValue(path, before) || ownDrift {
+		return nil
+	}
+	if o.action == planjson.Create {
+		d.Next = Creates
+	} else if slices.ContainsFunc(planjson.ReplacePaths(o.planned), path.Contains) {
+		d.Next = Replaces
+	}
+	value.Leaves([]any{before, after}, func(_ addr.Path, leaf any) { d.values = append(d.values, leafKey(leaf)) })
+	return d
+}
+
+func (o *object) metaDependent(d *dependent) *dependent {
+	switch o.reason {
+	case tfjson.ActionReasonReplaceByTriggers:
+		d.Next, d.triggered = Replaces, true
+	case tfjson.ActionReasonDeleteBecauseCountIndex, tfjson.ActionReasonDeleteBecauseEachKey:
+		d.Next = Destroys
+	default:
+		return nil
+	}
+	if d.attribute == "" && !d.triggered {
+		return nil
+	}
+	return d
+}
+
+func (x effectIndex) add(source addr.Resource, d *dependent) {
+	set := x.dependents[source]
+	if set == nil {
+		set = &dependentIndex{byKey: map[string][]*dependent{}, byValue: map[string][]*dependent{}}
+		x.dependents[source] = set
+	}
+	set.all = append(set.all, d)
+	set.byKey[d.Address.Keys()] = append(set.byKey[d.Address.Keys()], d)
+	for _, text := range d.values {
+		set.byValue[text] = append(set.byValue[text], d)
+	}
+}
+
+// effectsOf returns the planned changes elsewhere that a change causes.
+func (x effectIndex) effectsOf(o *object, change Change) []Effect {
+	set := x.dependents[o.address.Resource()]
+	if set == nil || change.Class == Orphan || change.Class == Adopted || change.Class == Sibling {
+		return nil
+	}
+	own := change.Actual
+	if change.Class == Deleted {
+		own = o.recorded["id"]
+	}
+	text := leafKey(own)
+	candidates := [][]*dependent{set.all}
+	if x.instances[o.address.Resource()] > 1 {
+		candidates = [][]*dependent{set.byKey[o.address.Keys()], set.byValue[text]}
+	}
+	var effects []Effect
+	for _, list := range candidates {
+		for _, d := range list {
+			if len(effects) == maxEffects {
+				break
+			}
+			if d.isCausedBy(change, text) && !slices.Contains(effects, d.Effect) {
+				effects = append(effects, d.Effect)
+			}
+		}
+	}
+	return effects
+}
+
+// isCausedBy reports whether a change is what moves a reader.
+func (d *dependent) isCausedBy(change Change, text string) bool {
+	if change.Class == Deleted || change.ForcesReplacement {
+		return true // all that is read from a new object is new
+	}
+	reads := d.attribute == value.LastName(change.Path[:1])
+	if d.triggered {
+		return change.Class == Unmasked && (reads || d.attribute == "")
+	}
+	if change.Next != Keeps {
+		return false
+	}
+	holds := text != "" && slices.ContainsFunc(d.values, func(v string) bool { return strings.Contains(v, text) })
+	// Where only a part of what is read has changed, the value must show.
+	return reads && (len(change.Path) == 1 || holds) || d.attribute == "" && holds
+}
