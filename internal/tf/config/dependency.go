@@ -75,7 +75,7 @@ func (t *Tree) Dependencies(address addr.Resource) []Dependency {
 	defer g.mu.Unlock()
 	edges, ok := g.edges[address]
 	if !ok {
-		edges = tidyEdges(address, g.edgesOf(t.Module(address.Module), r))
+		edges = uniqueEdges(address, g.edgesOf(t.Module(address.Module), r))
 		g.edges[address] = edges
 	}
 	return edges
@@ -93,15 +93,15 @@ func (g *graph) edgesOf(m *Module, r *Resource) []Dependency {
 		lifecycle.references("precondition", nil), lifecycle.references("postcondition", nil),
 	)
 	edges = append(edges, g.follow(m, r.block, others, Reference, "")...)
-	edges = append(edges, g.gates(m, r.block)...)
+	edges = append(edges, g.expansionEdges(m, r.block)...)
 	for call := m.Call; call != nil; call = call.parent.Call {
-		edges = append(edges, g.gates(call.parent, call.block)...)
+		edges = append(edges, g.expansionEdges(call.parent, call.block)...)
 	}
 	return edges
 }
 
-// gates returns what must exist before a resource or module call can expand.
-func (g *graph) gates(m *Module, b *block) []Dependency {
+// expansionEdges returns what must exist before a resource or module call can expand.
+func (g *graph) expansionEdges(m *Module, b *block) []Dependency {
 	repeats := slices.Concat(b.references("count", nil), b.references("for_each", nil), b.child("lifecycle").references("enabled", nil))
 	return append(g.follow(m, b, repeats, Reference, ""), g.follow(m, b, staticReferences(b.expr("depends_on")), DependsOnArg, "")...)
 }
@@ -121,8 +121,8 @@ func (g *graph) follow(m *Module, owner *block, refs []reference, via Via, argum
 	return edges
 }
 
-// tidyEdges sorts edges, and drops loops and those that differ only in position.
-func tidyEdges(from addr.Resource, edges []Dependency) []Dependency {
+// uniqueEdges sorts edges, and drops loops and those that differ only in position.
+func uniqueEdges(from addr.Resource, edges []Dependency) []Dependency {
 	compare := func(a, b Dependency) int {
 		return cmp.Or(a.On.Compare(b.On), cmp.Compare(a.Via, b.Via),
 			strings.Compare(a.Argument, b.Argument), strings.Compare(a.Attribute, b.Attribute))

@@ -77,7 +77,7 @@ func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var ambiguous bool
-	r := guard(func() result {
+	r := recovering(func() result {
 		resource := e.tree.Resource(instance.Resource())
 		var s *scope
 		if resource != nil {

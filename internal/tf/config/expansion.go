@@ -27,7 +27,7 @@ func (s *scope) expand(b *block) *expansion {
 	}
 	x := &expansion{kind: repeatOf(b), why: []string{"count or for_each refers to itself"}}
 	s.expansions[b] = x
-	x.why = guard(func() result {
+	x.why = recovering(func() result {
 		r := known(cty.True)
 		switch enabled := b.child("lifecycle").expr("enabled"); {
 		case x.kind == addr.CountKey:
@@ -47,8 +47,8 @@ func (s *scope) expand(b *block) *expansion {
 	return x
 }
 
-// plain returns a value as the given type without marks, if it is known and not null.
-func plain(value cty.Value, want cty.Type) (cty.Value, bool) {
+// knownAs returns a value as the given type without marks, if it is known and not null.
+func knownAs(value cty.Value, want cty.Type) (cty.Value, bool) {
 	value, _ = value.Unmark()
 	value, err := convert.Convert(value, want)
 	return value, err == nil && value.IsKnown() && !value.IsNull()
@@ -56,7 +56,7 @@ func plain(value cty.Value, want cty.Type) (cty.Value, bool) {
 
 // enabledKeys expands a block that does not repeat, which OpenTofu can switch off.
 func enabledKeys(enabled cty.Value) map[addr.Key]cty.Value {
-	enabled, ok := plain(enabled, cty.Bool)
+	enabled, ok := knownAs(enabled, cty.Bool)
 	if !ok {
 		return nil
 	}
@@ -67,7 +67,7 @@ func enabledKeys(enabled cty.Value) map[addr.Key]cty.Value {
 }
 
 func countKeys(count cty.Value) map[addr.Key]cty.Value {
-	count, ok := plain(count, cty.Number)
+	count, ok := knownAs(count, cty.Number)
 	if !ok || keyOf(count).Kind() != addr.CountKey || keyOf(count).Index() > maxCount {
 		return nil
 	}
@@ -142,7 +142,7 @@ func (x *expansion) collect(valueOf func(addr.Key) result) result {
 	var list []cty.Value
 	object := map[string]cty.Value{}
 	for _, key := range x.keys() {
-		value := r.use(valueOf(key))
+		value := r.include(valueOf(key))
 		list, object[key.Name()] = append(list, value), value
 	}
 	switch {

@@ -111,7 +111,7 @@ func (g *graph) call(call *Call, ref reference) []origin {
 	if call == nil {
 		return nil
 	}
-	origins := g.callGates(call)
+	origins := g.expansionOrigins(call)
 	m := call.module
 	if m == nil {
 		return origins
@@ -129,10 +129,10 @@ func (g *graph) call(call *Call, ref reference) []origin {
 	return origins
 }
 
-func (g *graph) callGates(call *Call) []origin {
+func (g *graph) expansionOrigins(call *Call) []origin {
 	return g.once(symbol{call.parent, "module", call.block.labels[0]}, func() []origin {
 		var origins []origin
-		for _, edge := range g.gates(call.parent, call.block) {
+		for _, edge := range g.expansionEdges(call.parent, call.block) {
 			origins = append(origins, origin{resource: edge.On, orderOnly: true})
 		}
 		return origins

@@ -21,7 +21,7 @@ func (e *Evaluator) RemoteSettings() (settings map[string]string, known bool) {
 			if expr == nil {
 				continue
 			}
-			value, _ := guard(func() result { return e.root.eval(expr, nil) }).value.Unmark()
+			value, _ := recovering(func() result { return e.root.eval(expr, nil) }).value.Unmark()
 			if !value.IsKnown() {
 				known = false
 			} else if !value.IsNull() && value.Type() == cty.String {

@@ -43,7 +43,7 @@ func (e *Evaluator) Imports() Imports {
 	defer e.mu.Unlock()
 	all := Imports{IDs: map[addr.Instance]string{}, Unexpanded: map[addr.Resource]bool{}}
 	for _, b := range e.tree.Root.imports {
-		if !guard(func() result { return known(cty.BoolVal(e.root.expandImport(b, all.IDs))) }).value.RawEquals(cty.True) {
+		if !recovering(func() result { return known(cty.BoolVal(e.root.expandImport(b, all.IDs))) }).value.RawEquals(cty.True) {
 			all.Unexpanded[b.to] = true
 		}
 	}
@@ -70,7 +70,7 @@ func (s *scope) expandImport(b importBlock, ids map[addr.Instance]string) bool {
 			return false
 		}
 		ids[to] = ""
-		if id, ok := plain(s.eval(b.expr("id"), bound).value, cty.String); ok {
+		if id, ok := knownAs(s.eval(b.expr("id"), bound).value, cty.String); ok {
 			ids[to] = id.AsString()
 		}
 	}

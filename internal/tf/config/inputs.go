@@ -105,7 +105,7 @@ func invalidValue(variable string) result {
 
 // constant evaluates an expression that may use no variable and no function.
 func constant(expr hcl.Expression) result {
-	return guard(func() result {
+	return recovering(func() result {
 		value, diags := expr.Value(nil)
 		if diags.HasErrors() {
 			return failure(expr)

@@ -30,7 +30,7 @@ func (e *Evaluator) Literals() (found []Literal) {
 	e.root.eachScope(func(s *scope) {
 		if !read[s.module] {
 			read[s.module] = true
-			s.module.eachOpenLiteral(func(text string) { written[text] = true })
+			s.module.eachNonSecretLiteral(func(text string) { written[text] = true })
 			for _, resource := range s.module.resources {
 				resource.body.eachLiteral(nil, func(names []string, text string) { found = append(found, Literal{resource.Address, names, text}) })
 			}
@@ -57,8 +57,8 @@ func (s *scope) instanceKeys() (keys []Literal) {
 	return keys
 }
 
-// eachOpenLiteral visits what may feed a for_each.
-func (m *Module) eachOpenLiteral(visit func(text string)) {
+// eachNonSecretLiteral visits what may feed a for_each.
+func (m *Module) eachNonSecretLiteral(visit func(text string)) {
 	for _, expr := range m.locals {
 		eachLiteral(expr, visit)
 	}

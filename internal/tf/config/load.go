@@ -149,7 +149,7 @@ func (l *loader) locate(call *Call) (dirs []string, why string) {
 		dirs, why = []string{dir}, fmt.Sprintf("the folder %s does not exist; correct its source", dir)
 	}
 	// For a local module the manifest knows where ".." leads from a linked folder.
-	if entry, ok := l.installed[manifestKey(call.Address)]; ok && entry.serves(call) {
+	if entry, ok := l.installed[manifestKey(call.Address)]; ok && entry.satisfies(call) {
 		dirs = append(dirs, entry.Dir)
 	} else if ok && dirs == nil {
 		why = "its source or version changed since it was downloaded; run `terraform init`"

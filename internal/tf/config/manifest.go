@@ -55,9 +55,9 @@ func rewriteManifest(source []byte, rewrite func(dir string) string) []byte {
 	return rewritten
 }
 
-// serves reports whether what was installed is what the call asks for now.
+// satisfies reports whether what was installed is what the call asks for now.
 // A source that OpenTofu computes from variables is taken on trust.
-func (i installed) serves(call *Call) bool {
+func (i installed) satisfies(call *Call) bool {
 	if !call.computedSource && canonicalSource(i.Source) != canonicalSource(call.source) {
 		return false
 	}

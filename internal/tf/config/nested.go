@@ -23,10 +23,10 @@ func (s *scope) member(b *block, name string, bound bindings) result {
 			return unknown("its blocks have labels")
 		}
 		if !child.isDynamic() {
-			objects = append(objects, r.use(s.object(child, bound)))
+			objects = append(objects, r.include(s.object(child, bound)))
 			continue
 		}
-		made := r.use(s.dynamic(child, bound))
+		made := r.include(s.dynamic(child, bound))
 		if !made.IsKnown() {
 			return r.with(cty.DynamicVal)
 		}
@@ -43,7 +43,7 @@ func (s *scope) object(b *block, bound bindings) result {
 	var r result
 	object := map[string]cty.Value{}
 	for _, name := range b.names() {
-		if value := r.use(s.member(b, name, bound)); !value.IsNull() {
+		if value := r.include(s.member(b, name, bound)); !value.IsNull() {
 			object[name] = value
 		}
 	}
@@ -63,7 +63,7 @@ func (s *scope) dynamic(b *block, bound bindings) result {
 	maps.Copy(inner, bound)
 	for key, value := range collection.Elements() {
 		inner[b.iterator()] = over.with(element(key, value))
-		objects = append(objects, r.use(s.object(b.content(), inner)).WithMarks(marks))
+		objects = append(objects, r.include(s.object(b.content(), inner)).WithMarks(marks))
 	}
 	return r.with(cty.TupleVal(objects))
 }

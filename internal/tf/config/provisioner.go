@@ -51,7 +51,7 @@ func (e *Evaluator) Provisioning(instance addr.Instance) Provisioning {
 			}
 			fmt.Fprintf(&written, "%s%q", name, literalParts(expr))
 			if known = known && !slices.ContainsFunc(e.usage(expr).references, func(ref reference) bool { return ref.path[0].Attr == "path" }); known {
-				value, _ := guard(func() result { return s.eval(expr, s.expand(r.block).bindings(instance.Key)) }).value.UnmarkDeep()
+				value, _ := recovering(func() result { return s.eval(expr, s.expand(r.block).bindings(instance.Key)) }).value.UnmarkDeep()
 				var decoded any
 				decoded, known = toJSON(value)
 				fmt.Fprintf(&evaluated, "%s%#v", name, decoded)

@@ -29,8 +29,8 @@ func failure(expr hcl.Expression) result {
 	return unknown(fmt.Sprintf("the expression at %s cannot be evaluated", posOf(expr.Range())))
 }
 
-// use returns the value of a part of r, and takes over its causes.
-func (r *result) use(part result) cty.Value {
+// include returns the value of a part of r, and takes over its causes.
+func (r *result) include(part result) cty.Value {
 	for _, why := range part.why {
 		if len(r.why) < maxCauses && !slices.Contains(r.why, why) {
 			r.why = append(slices.Clip(r.why), why)
@@ -48,9 +48,9 @@ func (r result) secretIf(secret bool) result {
 	return r
 }
 
-// guard turns a panic into an unknown value. cty panics on what it cannot do,
+// recovering turns a panic into an unknown value. cty panics on what it cannot do,
 // such as dividing infinities, and code is free to ask for that.
-func guard(compute func() result) (r result) {
+func recovering(compute func() result) (r result) {
 	defer func() {
 		if recover() != nil {
 			r = unknown("it cannot be evaluated")

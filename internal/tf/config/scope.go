@@ -42,7 +42,7 @@ func (s *scope) once(name string, compute func() result) result {
 		return r
 	}
 	s.values[name] = unknown(name + " refers to itself")
-	s.values[name] = guard(compute)
+	s.values[name] = recovering(compute)
 	return s.values[name]
 }
 
@@ -58,14 +58,14 @@ func (s *scope) eval(expr hcl.Expression, bound bindings) result {
 	for _, name := range uses.functions {
 		f, ok := funcs.Lookup(name)
 		if !ok {
-			r.use(unknown("calls " + name + "()"))
+			r.include(unknown("calls " + name + "()"))
 		}
 		ctx.Functions[name] = f
 	}
 	for _, ref := range uses.references {
 		root := ref.path[0].Attr
 		if _, done := ctx.Variables[root]; !done {
-			ctx.Variables[root] = r.use(s.namespace(root, uses.references, bound))
+			ctx.Variables[root] = r.include(s.namespace(root, uses.references, bound))
 		}
 	}
 	value, diags := expr.Value(ctx)
@@ -88,7 +88,7 @@ func (s *scope) namespace(root string, refs []reference, bound bindings) result 
 	object := map[string]cty.Value{}
 	for _, ref := range refs {
 		if ref.path[0].Attr == root {
-			object[field(ref.path, 1)] = r.use(s.lookup(ref, refs))
+			object[field(ref.path, 1)] = r.include(s.lookup(ref, refs))
 		}
 	}
 	if !slices.Contains(staticNamespaces, root) {
@@ -217,7 +217,7 @@ func (s *scope) outputs(call *Call, refs []reference) result {
 			var r result
 			object := map[string]cty.Value{}
 			for _, name := range names {
-				object[name] = r.use(s.child(call, key).output(name))
+				object[name] = r.include(s.child(call, key).output(name))
 			}
 			return r.with(cty.ObjectVal(object))
 		})

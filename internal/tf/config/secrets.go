@@ -59,7 +59,7 @@ func (found secrets) addScope(s *scope) {
 	for _, v := range s.module.variables {
 		found.addMarked(v.name, s.variable(v).value)
 		if v.secret {
-			found.addLosers(s, v)
+			found.addOverridden(s, v)
 		}
 	}
 	for name := range s.module.locals {
@@ -70,10 +70,10 @@ func (found secrets) addScope(s *scope) {
 	}
 }
 
-// addLosers adds the values that a variable does not end up with. An earlier
+// addOverridden adds the values that a variable does not end up with. An earlier
 // apply may have used them.
-func (found secrets) addLosers(s *scope, v *variable) {
-	guard(func() result {
+func (found secrets) addOverridden(s *scope, v *variable) {
+	recovering(func() result {
 		if !v.required {
 			found.add(v.name, constant(v.block.expr("default")).value)
 		}
