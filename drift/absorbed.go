@@ -11,7 +11,7 @@ import (
 // absorbedChanges compares the code with reality under each rule of an object. Any
 // apply writes masked drift into state, after which no refresh shows it.
 // Changes that the refresh did show gain the code's value instead.
-func (c *classifier) absorbedChanges(o *object, refreshed []Change, set func() *siblingSet) []Change {
+func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
 	if o.block == nil || o.orphan || o.actual == nil {
 		return nil
 	}
@@ -24,7 +24,7 @@ func (c *classifier) absorbedChanges(o *object, refreshed []Change, set func() *
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compareWithCode(o, rule, path) {
 				if !mergeIntoRefreshed(refreshed, found) && o.coveringRule(found.Path) == rule {
-					changes = append(changes, o.splitAbsorbed(found, set)...)
+					changes = append(changes, o.splitAbsorbed(found)...)
 				}
 			}
 		}
@@ -32,23 +32,12 @@ func (c *classifier) absorbedChanges(o *object, refreshed []Change, set func() *
 	return changes
 }
 
-// splitAbsorbed splits off what siblings put into an attribute that the code leaves to them.
-func (o *object) splitAbsorbed(found Change, set func() *siblingSet) []Change {
-	if o.block.sets(found.Path) {
+// splitAbsorbed splits off what siblings put into an attribute that the code omits.
+func (o *object) splitAbsorbed(found Change) []Change {
+	if o.sets(found.Path) {
 		return []Change{found}
 	}
-	share, rest, siblings := set().split(value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual})
-	if len(siblings) == 0 {
-		return []Change{found}
-	}
-	bySiblings := found
-	bySiblings.Class, bySiblings.Siblings, bySiblings.MaskedBy, bySiblings.Discarded = Sibling, siblings, nil, false
-	bySiblings.Actual, bySiblings.Details = share.After, o.details(share)
-	if rest == nil {
-		return []Change{bySiblings}
-	}
-	found.Actual, found.Details = rest.After, o.details(*rest)
-	return []Change{found, bySiblings}
+	return o.splitOffSiblings(found, value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual})
 }
 
 // noteMissingEvidence records a difference that a rule may or may not be hiding.

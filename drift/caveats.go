@@ -37,8 +37,8 @@ func (o *object) markUnreadSecrets(changes []Change) {
 }
 
 func increased(before, after any) bool {
-	old, errOld := strconv.Atoi(leafKey(before))
-	now, errNow := strconv.Atoi(leafKey(after))
+	old, errOld := strconv.Atoi(value.LeafKey(before))
+	now, errNow := strconv.Atoi(value.LeafKey(after))
 	return errOld == nil && errNow == nil && now > old
 }
 

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
@@ -85,7 +86,7 @@ func (o *object) reviseComputed(changes []Change) {
 }
 
 func isWriteCounter(name string) bool {
-	return slices.ContainsFunc(nameParts(name), func(word string) bool {
+	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
 		return slices.Contains([]string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}, word)
 	})
 }

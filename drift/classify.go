@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
@@ -21,11 +20,11 @@ func Classify(in Input) Result {
 		planComplete: in.Normal != nil && !in.Normal.Errored && (in.Normal.JSON.Complete == nil || *in.Normal.JSON.Complete),
 	}
 	c.assignTraces(in.Earlier, in.Code)
+	connectSiblings(c.objects)
 	effects := newEffectIndex(c.objects)
 	for _, o := range c.objects {
-		set := sync.OnceValue(func() *siblingSet { return c.siblingsOf(o) })
-		changes := c.refreshedChanges(o, set)
-		changes = append(changes, c.absorbedChanges(o, changes, set)...)
+		changes := c.refreshedChanges(o)
+		changes = append(changes, c.absorbedChanges(o, changes)...)
 		c.rules.observe(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
@@ -46,14 +45,13 @@ func Classify(in Input) Result {
 
 type classifier struct {
 	objects      []*object
-	index        valueIndex
 	rules        *ruleInventory
 	planComplete bool
 	result       Result
 }
 
 // refreshedChanges classifies what the refresh found on one object.
-func (c *classifier) refreshedChanges(o *object, set func() *siblingSet) []Change {
+func (c *classifier) refreshedChanges(o *object) []Change {
 	var deltas []value.Delta
 	switch {
 	case o.deleted():
@@ -65,7 +63,7 @@ func (c *classifier) refreshedChanges(o *object, set func() *siblingSet) []Chang
 	}
 	var changes []Change
 	for i, delta := range o.withTracedPaths(deltas) {
-		if traced, ok := o.classifyTraced(delta, set); ok || i >= len(deltas) {
+		if traced, ok := o.classifyTraced(delta); ok || i >= len(deltas) {
 			changes = append(changes, traced...)
 			continue
 		}
@@ -75,7 +73,7 @@ func (c *classifier) refreshedChanges(o *object, set func() *siblingSet) []Chang
 			c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
 			continue
 		}
-		changes = append(changes, o.classifyDelta(delta, next, set())...)
+		changes = append(changes, o.classifyDelta(delta, next)...)
 	}
 	o.reviseComputed(changes)
 	o.markPossibleResets(changes)
@@ -114,7 +112,7 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 
 // classifyDelta turns one difference into a change, or into two where siblings account
 // for a part of it.
-func (o *object) classifyDelta(delta value.Delta, next Outcome, set *siblingSet) []Change {
+func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 	change := o.change(delta, next)
 	change.Class, change.MaskedBy = o.class(delta, next)
 	if change.Class == Unconfigured && next == Overwrites && value.FlaggedWithin(o.planned.AfterUnknown, delta.Path) {
@@ -130,24 +128,11 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome, set *siblingSet)
 			func(p addr.Path) bool { return p.Contains(delta.Path) || delta.Path.Contains(p) })
 	}
 	// Where the code sets the attribute too, it and the sibling undo each other.
-	contested := next == Reverts || next != Keeps && change.Class != Masked && o.block != nil && o.block.sets(delta.Path)
+	contested := next == Reverts || next != Keeps && change.Class != Masked && o.sets(delta.Path)
 	if change.Class == Computed || change.Class == Orphan || contested {
 		return []Change{change}
 	}
-	share, rest, siblings := set.split(delta)
-	if len(siblings) == 0 {
-		return []Change{change}
-	}
-	bySiblings := o.change(share, change.Next)
-	bySiblings.Class, bySiblings.Siblings = Sibling, siblings
-	if rest == nil {
-		return []Change{bySiblings}
-	}
-	if change.Class == UnknownClass && o.block != nil && !o.block.sets(delta.Path) {
-		change.Class = Unconfigured // the code leaves the attribute to siblings
-	}
-	change.Actual, change.Details = rest.After, o.details(*rest)
-	return []Change{change, bySiblings}
+	return o.splitOffSiblings(change, delta)
 }
 
 // desired returns what the code asks for at a path that no rule covers, or nil.

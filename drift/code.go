@@ -70,6 +70,10 @@ func (b *Block) sets(path addr.Path) bool {
 	return b == nil || b.Sets == nil || b.Sets(path)
 }
 
+// sets and omits report what the code does with a path. Without code both are false.
+func (o *object) sets(path addr.Path) bool  { return o.block != nil && o.block.sets(path) }
+func (o *object) omits(path addr.Path) bool { return o.block != nil && !o.block.sets(path) }
+
 // configured returns the value that the HCL gives a path.
 func (o *object) configured(path addr.Path) Value {
 	if o.block == nil || o.block.Value == nil {

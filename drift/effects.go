@@ -70,7 +70,7 @@ func (o *object) dependentVia(reference Reference) *dependent {
 	} else if slices.ContainsFunc(planjson.ReplacePaths(o.planned), path.Contains) {
 		d.Next = Replaces
 	}
-	value.Leaves([]any{before, after}, func(_ addr.Path, leaf any) { d.values = append(d.values, leafKey(leaf)) })
+	value.Leaves([]any{before, after}, func(_ addr.Path, leaf any) { d.values = append(d.values, value.LeafKey(leaf)) })
 	return d
 }
 
@@ -112,7 +112,7 @@ func (x effectIndex) effectsOf(o *object, change Change) []Effect {
 	if change.Class == Deleted {
 		own = o.recorded["id"]
 	}
-	text := leafKey(own)
+	text := value.LeafKey(own)
 	candidates := [][]*dependent{set.all}
 	if x.instances[o.address.Resource()] > 1 {
 		candidates = [][]*dependent{set.byKey[o.address.Keys()], set.byValue[text]}

@@ -8,6 +8,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfstrata/tfstrata/drift/internal/sibling"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -25,8 +26,8 @@ type object struct {
 	action            planjson.Action
 	reason            tfjson.ActionReason
 	// marks holds the trees of sensitive flags from every side.
-	marks     []any
-	dependsOn []string
+	marks        []any
+	dependencies []string
 	// resourceIdentity holds the values that identify the remote object, where the provider declares them.
 	resourceIdentity map[string]any
 	shape            *value.Shape
@@ -35,6 +36,8 @@ type object struct {
 	orphan bool
 	// traces are those of earlier changes, by path.
 	traces map[string]*Trace
+	// splitDelta finds the part of a change to this object that siblings made.
+	splitDelta func(value.Delta) sibling.Split
 }
 
 func (o *object) deleted() bool { return o.drifted && o.actual == nil }
@@ -72,7 +75,7 @@ func index(in Input) []*object {
 	for _, plan := range plans {
 		for resource := range planjson.Prior(plan.JSON) {
 			if o := x.get(resource.Address, resource.DeposedKey, resource.ProviderName); o != nil {
-				o.recorded, o.actual, o.dependsOn = resource.AttributeValues, resource.AttributeValues, resource.DependsOn
+				o.recorded, o.actual, o.dependencies = resource.AttributeValues, resource.AttributeValues, resource.DependsOn
 				o.marks, o.resourceIdentity = append(o.marks, planjson.Marks(resource)), resource.IdentityValues
 			}
 		}

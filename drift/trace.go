@@ -72,8 +72,6 @@ func (o *object) addTrace(trace Trace) *Trace {
 	return &trace
 }
 
-func (o *object) omits(path addr.Path) bool { return o.block != nil && !o.block.sets(path) }
-
 // assignTraces gives each trace to the object that it is of now.
 func (c *classifier) assignTraces(traces []Trace, code *Code) {
 	if len(traces) == 0 {

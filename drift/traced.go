@@ -39,7 +39,7 @@ func (o *object) withTracedPaths(deltas []value.Delta) []value.Delta {
 
 // classifyTraced judges a delta in the light of an earlier change that state has taken in.
 // It reports false where there is none, and the delta speaks for itself.
-func (o *object) classifyTraced(delta value.Delta, set func() *siblingSet) (changes []Change, traced bool) {
+func (o *object) classifyTraced(delta value.Delta) (changes []Change, traced bool) {
 	trace := o.traceAt(delta.Path)
 	if trace == nil {
 		return nil, false
@@ -47,7 +47,7 @@ func (o *object) classifyTraced(delta value.Delta, set func() *siblingSet) (chan
 	leftOut, fresh := o.omits(delta.Path), delta.Meaning == value.Changed
 	switch {
 	case leftOut && len(trace.Added) > 0:
-		return o.classifyTracedElements(delta, trace, set)
+		return o.classifyTracedElements(delta, trace)
 	case leftOut && matchesDigest(delta.After, trace.Was):
 		// A secret's digest may be so short that a new value passes for the old one.
 		if fresh && !trace.Secret {
@@ -57,17 +57,17 @@ func (o *object) classifyTraced(delta value.Delta, set func() *siblingSet) (chan
 	case fresh:
 		return nil, false
 	case matchesDigest(delta.After, trace.Seen...), leftOut && trace.Was != "" && !value.IsEmpty(delta.After):
-		return o.classifyTracedValue(delta, set()), true
+		return o.classifyTracedValue(delta), true
 	default:
 		return nil, false
 	}
 }
 
 // classifyTracedValue judges a value that has not been put back. What it was is not known.
-func (o *object) classifyTracedValue(delta value.Delta, set *siblingSet) []Change {
+func (o *object) classifyTracedValue(delta value.Delta) []Change {
 	original := value.Delta{Path: delta.Path, After: delta.After}
 	var changes []Change
-	for _, change := range o.classifyDelta(original, o.outcome(original), set) {
+	for _, change := range o.classifyDelta(original, o.outcome(original)) {
 		if !o.isStillDrift(change) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (o *object) classifyTracedValue(delta value.Delta, set *siblingSet) []Chang
 
 // classifyTracedElements judges a collection as if state held its own elements: not the
 // foreign ones, and those that went missing and are back.
-func (o *object) classifyTracedElements(delta value.Delta, trace *Trace, set func() *siblingSet) (changes []Change, traced bool) {
+func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (changes []Change, traced bool) {
 	recorded, _ := delta.Before.([]any)
 	actual, _ := delta.After.([]any)
 	elem := o.shape.At(delta.Path).Child("")
@@ -108,7 +108,7 @@ func (o *object) classifyTracedElements(delta value.Delta, trace *Trace, set fun
 		return !slices.ContainsFunc(foreign, func(element any) bool { return value.Equal(element, d.After, elem) })
 	}
 	original := value.Delta{Path: delta.Path, Before: own, After: delta.After}
-	for _, change := range o.classifyDelta(original, o.outcome(original), set()) {
+	for _, change := range o.classifyDelta(original, o.outcome(original)) {
 		change.Recorded, change.Remembered = delta.Before, !slices.ContainsFunc(change.Details, isFresh)
 		if !change.Remembered || o.isStillDrift(change) {
 			changes = append(changes, change)

@@ -45,6 +45,16 @@ func Canonical(v any, shape *Shape) string {
 	}
 }
 
+// LeafKey returns text that is the same for a number and its string, and for JSON
+// strings that differ only in layout. It is "" for null, lists and objects.
+func LeafKey(leaf any) string {
+	if _, ok := Document(leaf); ok {
+		return Canonical(leaf, nil)
+	}
+	text, _ := Text(leaf)
+	return text
+}
+
 var documentShape = &Shape{kind: document}
 
 func canonicalObject(object map[string]any, shape *Shape) string {
