@@ -23,21 +23,19 @@ func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
 		}
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compareWithCode(o, rule, path) {
-				if !mergeIntoRefreshed(refreshed, found) && o.coveringRule(found.Path) == rule {
-					changes = append(changes, o.splitAbsorbed(found)...)
+				shown := mergeIntoRefreshed(refreshed, found)
+				switch {
+				case shown || o.coveringRule(found.Path) != rule:
+				case o.sets(found.Path):
+					changes = append(changes, found)
+				default: // the code omits the attribute, so siblings may have filled it
+					delta := value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual}
+					changes = append(changes, o.splitOffSiblings(found, delta)...)
 				}
 			}
 		}
 	}
 	return changes
-}
-
-// splitAbsorbed splits off what siblings put into an attribute that the code omits.
-func (o *object) splitAbsorbed(found Change) []Change {
-	if o.sets(found.Path) {
-		return []Change{found}
-	}
-	return o.splitOffSiblings(found, value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual})
 }
 
 // noteMissingEvidence records a difference that a rule may or may not be hiding.
@@ -52,7 +50,8 @@ func (c *classifier) noteMissingEvidence(o *object, rule *Rule) {
 		c.result.NeedsSchemas = true
 	default:
 		c.result.NeedsNormal = true
-		c.rules.notEvaluated(rule, Gap{o.address, path, "it differs from the code, and only a normal plan shows whether the rule covers it"})
+		c.rules[rule].Gaps = append(c.rules[rule].Gaps,
+			Gap{o.address, path, "it differs from the code, and only a normal plan shows whether the rule covers it"})
 	}
 }
 
@@ -72,24 +71,26 @@ func (o *object) ignoredPaths(rule *Rule) []addr.Path {
 	}
 	return slices.DeleteFunc(paths, func(path addr.Path) bool {
 		traits := o.shape.At(path).Traits()
-		return traits.ReadOnly || traits.WriteOnly || !o.block.sets(path) && (traits.Computed || o.derivedFrom(path) != "")
+		return traits.ReadOnly || traits.WriteOnly || o.omits(path) && (traits.Computed || o.derivedFrom(path) != "")
 	})
 }
 
 // compareWithCode returns the differences between the code and reality at one path.
-func (c *classifier) compareWithCode(o *object, rule *Rule, path addr.Path) []Change {
+func (c *classifier) compareWithCode(o *object, rule *Rule, path addr.Path) (changes []Change) {
 	actual, shape := value.Get(o.actual, path), o.shape.At(path)
 	coded := o.desiredUnderRule(path)
 	if coded.Unknown != "" {
-		if keys := o.evaluableKeys(path); len(keys) > 0 {
-			return c.compareEach(o, rule, keys)
+		keys := o.evaluableKeys(path)
+		if len(keys) == 0 {
+			c.rules[rule].Gaps = append(c.rules[rule].Gaps, Gap{o.address, path, coded.Unknown})
+			c.result.NeedsSchemas = c.result.NeedsSchemas || o.omits(path)
 		}
-		c.rules.notEvaluated(rule, Gap{o.address, path, coded.Unknown})
-		c.result.NeedsSchemas = c.result.NeedsSchemas || !o.block.sets(path)
-		return nil
+		for _, key := range keys {
+			changes = append(changes, c.compareWithCode(o, rule, key)...)
+		}
+		return changes
 	}
 	desired := value.Overlay(coded.JSON, actual, shape)
-	var changes []Change
 	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, desired, actual, shape) {
 		if delta.Meaning != value.Changed || delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.LegacySDK() {
 			continue
@@ -104,19 +105,11 @@ func (c *classifier) compareWithCode(o *object, rule *Rule, path addr.Path) []Ch
 	return changes
 }
 
-func (c *classifier) compareEach(o *object, rule *Rule, paths []addr.Path) []Change {
-	var changes []Change
-	for _, path := range paths {
-		changes = append(changes, c.compareWithCode(o, rule, path)...)
-	}
-	return changes
-}
-
 // evaluableKeys returns the keys of a map that the code sets, so that one value
 // that cannot be evaluated does not hide the others.
 func (o *object) evaluableKeys(path addr.Path) []addr.Path {
 	members, _ := value.Get(o.actual, path).(map[string]any)
-	if o.shape.At(path).Kind() != value.Map || o.sensitive(path) || !o.block.sets(path) {
+	if o.shape.At(path).Kind() != value.Map || o.sensitive(path) || o.omits(path) {
 		return nil
 	}
 	var paths []addr.Path

@@ -25,7 +25,7 @@ func Classify(in Input) Result {
 	for _, o := range c.objects {
 		changes := c.refreshedChanges(o)
 		changes = append(changes, c.absorbedChanges(o, changes)...)
-		c.rules.observe(o, changes)
+		c.observeRules(o, changes)
 		changes = o.mergeTwins(changes)
 		for i := range changes {
 			changes[i].Effects = effects.effectsOf(o, changes[i])
@@ -38,14 +38,14 @@ func Classify(in Input) Result {
 	}
 	markDriftedSiblings(c.result.Changes)
 	c.result.Rules = c.rules.list()
-	c.result.NeedsSchemas = in.Schemas == nil && (c.result.NeedsSchemas || c.rules.needsSchemas ||
+	c.result.NeedsSchemas = in.Schemas == nil && (c.result.NeedsSchemas ||
 		slices.ContainsFunc(c.result.Changes, func(c Change) bool { return len(c.Path) > 0 }))
 	return c.result
 }
 
 type classifier struct {
 	objects      []*object
-	rules        *ruleInventory
+	rules        ruleInventory
 	planComplete bool
 	result       Result
 }
@@ -54,7 +54,7 @@ type classifier struct {
 func (c *classifier) refreshedChanges(o *object) []Change {
 	var deltas []value.Delta
 	switch {
-	case o.deleted():
+	case o.drifted && o.actual == nil:
 		return []Change{c.deletion(o)}
 	case o.stillDeleted():
 		return []Change{o.tracedDeletion()}
@@ -63,7 +63,8 @@ func (c *classifier) refreshedChanges(o *object) []Change {
 	}
 	var changes []Change
 	for i, delta := range o.withTracedPaths(deltas) {
-		if traced, ok := o.classifyTraced(delta); ok || i >= len(deltas) {
+		traced, handled := o.classifyTraced(delta)
+		if handled || i >= len(deltas) { // the deltas past these are only traced paths
 			changes = append(changes, traced...)
 			continue
 		}

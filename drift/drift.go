@@ -9,6 +9,8 @@
 package drift
 
 import (
+	"slices"
+
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -142,12 +144,7 @@ func (c Change) Outside() bool { return c.Class != Computed && c.Class != Siblin
 // Destructive reports whether the change makes the next apply replace or
 // destroy something.
 func (c Change) Destructive() bool {
-	for _, effect := range c.Effects {
-		if effect.Next == Replaces || effect.Next == Destroys {
-			return true
-		}
-	}
-	return c.ForcesReplacement
+	return c.ForcesReplacement || slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Next == Replaces || e.Next == Destroys })
 }
 
 // Detail is one piece of a change. Before is nil for what was added, and After

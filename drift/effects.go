@@ -56,8 +56,16 @@ func newEffectIndex(objects []*object) effectIndex {
 // dependentVia returns the planned change that a reference may be behind, or nil.
 func (o *object) dependentVia(reference Reference) *dependent {
 	d := &dependent{Effect: Effect{o.address, reference.Argument, Overwrites}, attribute: reference.Attribute}
-	if reference.Argument == "" {
-		return o.metaDependent(d)
+	leavesCollection := o.reason == tfjson.ActionReasonDeleteBecauseCountIndex || o.reason == tfjson.ActionReasonDeleteBecauseEachKey
+	switch isMeta := reference.Argument == ""; {
+	case isMeta && o.reason == tfjson.ActionReasonReplaceByTriggers:
+		d.Next, d.triggered = Replaces, true
+		return d
+	case isMeta && leavesCollection && d.attribute != "":
+		d.Next = Destroys
+		return d
+	case isMeta:
+		return nil
 	}
 	path := addr.Path{value.Member(reference.Argument)}
 	before, after := value.Get(o.planned.Before, path), value.Get(o.planned.After, path)
@@ -71,21 +79,6 @@ func (o *object) dependentVia(reference Reference) *dependent {
 		d.Next = Replaces
 	}
 	value.Leaves([]any{before, after}, func(_ addr.Path, leaf any) { d.values = append(d.values, value.LeafKey(leaf)) })
-	return d
-}
-
-func (o *object) metaDependent(d *dependent) *dependent {
-	switch o.reason {
-	case tfjson.ActionReasonReplaceByTriggers:
-		d.Next, d.triggered = Replaces, true
-	case tfjson.ActionReasonDeleteBecauseCountIndex, tfjson.ActionReasonDeleteBecauseEachKey:
-		d.Next = Destroys
-	default:
-		return nil
-	}
-	if d.attribute == "" && !d.triggered {
-		return nil
-	}
 	return d
 }
 

@@ -40,8 +40,6 @@ type object struct {
 	splitDelta func(value.Delta) sibling.Split
 }
 
-func (o *object) deleted() bool { return o.drifted && o.actual == nil }
-
 // sensitive reports whether a path lies in a value that is marked as a whole.
 func (o *object) sensitive(path addr.Path) bool {
 	return o.shape.At(path).Traits().Sensitive ||
@@ -81,45 +79,34 @@ func index(in Input) []*object {
 		}
 	}
 	for _, plan := range plans {
-		for o, change := range x.each(plan.JSON.ResourceDrift) {
+		x.each(plan.JSON.ResourceDrift, func(o *object, change *tfjson.ResourceChange) {
 			o.drifted = true
 			o.recorded, _ = change.Change.Before.(map[string]any)
 			o.actual, _ = change.Change.After.(map[string]any)
-		}
+		})
 	}
-	x.addPlanned(in)
+	if in.Normal != nil {
+		x.each(in.Normal.JSON.ResourceChanges, func(o *object, change *tfjson.ResourceChange) {
+			o.planned, o.reason = change.Change, change.ActionReason
+			o.action = planjson.ActionOf(change.Change)
+			o.orphan = o.action.Vacates()
+		})
+	}
+	if in.Unmasked != nil {
+		x.each(in.Unmasked.JSON.ResourceChanges, func(o *object, change *tfjson.ResourceChange) { o.unmasked = change.Change })
+	}
 	return slices.SortedFunc(maps.Values(x.objects), func(a, b *object) int {
 		return cmp.Or(a.address.Compare(b.address), strings.Compare(a.deposed, b.deposed))
 	})
 }
 
-func (x indexer) addPlanned(in Input) {
-	if in.Normal != nil {
-		for o, change := range x.each(in.Normal.JSON.ResourceChanges) {
-			o.planned, o.reason = change.Change, change.ActionReason
-			o.action = planjson.ActionOf(change.Change)
-			o.orphan = o.action.Vacates()
-		}
-	}
-	if in.Unmasked != nil {
-		for o, change := range x.each(in.Unmasked.JSON.ResourceChanges) {
-			o.unmasked = change.Change
-		}
-	}
-}
-
-// each yields the object of each change to a managed resource, having noted its marks.
-func (x indexer) each(changes []*tfjson.ResourceChange) func(func(*object, *tfjson.ResourceChange) bool) {
-	return func(yield func(*object, *tfjson.ResourceChange) bool) {
-		for _, change := range changes {
-			o := x.get(change.Address, change.DeposedKey, change.ProviderName)
-			if o == nil || change.Change == nil {
-				continue
-			}
+// each visits the object of each change to a managed resource, and records its sensitive marks.
+func (x indexer) each(changes []*tfjson.ResourceChange, visit func(*object, *tfjson.ResourceChange)) {
+	for _, change := range changes {
+		o := x.get(change.Address, change.DeposedKey, change.ProviderName)
+		if o != nil && change.Change != nil {
 			o.marks = append(o.marks, change.Change.BeforeSensitive, change.Change.AfterSensitive)
-			if !yield(o, change) {
-				return
-			}
+			visit(o, change)
 		}
 	}
 }

@@ -47,11 +47,8 @@ type Gap struct {
 	Why     string
 }
 
-type ruleInventory struct {
-	uses map[*Rule]*ruleUse
-	// needsSchemas is set where only a schema can tell whether a rule works.
-	needsSchemas bool
-}
+// ruleInventory collects what each ignore_changes entry does across all instances.
+type ruleInventory map[*Rule]*ruleUse
 
 type ruleUse struct {
 	RuleUse
@@ -61,48 +58,40 @@ type ruleUse struct {
 	keyInOtherCase      string
 }
 
-func newRuleInventory(code *Code) *ruleInventory {
-	inv := &ruleInventory{uses: map[*Rule]*ruleUse{}}
+func newRuleInventory(code *Code) ruleInventory {
+	inv := ruleInventory{}
 	if code == nil {
 		return inv
 	}
 	for resource, block := range code.Blocks {
 		for i, rule := range block.Ignores {
-			inv.uses[&block.Ignores[i]] = &ruleUse{RuleUse: RuleUse{Resource: resource, Rule: rule}, masks: map[string]addr.Path{}}
+			inv[&block.Ignores[i]] = &ruleUse{RuleUse: RuleUse{Resource: resource, Rule: rule}, masks: map[string]addr.Path{}}
 		}
 	}
 	return inv
 }
 
-func (inv *ruleInventory) notEvaluated(rule *Rule, gap Gap) {
-	inv.uses[rule].Gaps = append(inv.uses[rule].Gaps, gap)
-}
-
-// observe notes what an object's rules do to its changes.
-func (inv *ruleInventory) observe(o *object, changes []Change) {
+// observeRules notes what an object's rules do to its changes.
+func (c *classifier) observeRules(o *object, changes []Change) {
 	if o.block == nil || o.actual == nil {
 		return
 	}
 	for _, change := range changes {
-		if rule := cmp.Or(change.MaskedBy, o.siblingMask(change)); rule != nil {
-			inv.uses[rule].masks[change.Path.String()] = change.Path
+		rule := change.MaskedBy
+		if change.Class == Sibling { // a rule there keeps the object from undoing the sibling's work
+			rule = o.coveringRule(change.Path)
+		}
+		if rule != nil {
+			c.rules[rule].masks[change.Path.String()] = change.Path
 		}
 	}
 	for i := range o.block.Ignores {
 		rule := &o.block.Ignores[i]
-		inv.needsSchemas = inv.needsSchemas || o.mayDotIntoMap(rule)
+		c.result.NeedsSchemas = c.result.NeedsSchemas || o.mayDotIntoMap(rule)
 		if len(rule.Path) > 0 {
-			inv.uses[rule].inspect(o, rule, changes)
+			c.rules[rule].inspect(o, rule, changes)
 		}
 	}
-}
-
-// siblingMask returns the rule that keeps an object from undoing a sibling's work.
-func (o *object) siblingMask(change Change) *Rule {
-	if change.Class != Sibling {
-		return nil
-	}
-	return o.coveringRule(change.Path)
 }
 
 // inspect looks for the ways in which a rule fails on one object.
@@ -158,9 +147,9 @@ func (o *object) withMapKeys(path addr.Path) addr.Path {
 	return fixed
 }
 
-func (inv *ruleInventory) list() []RuleUse {
-	uses := make([]RuleUse, 0, len(inv.uses))
-	for _, use := range inv.uses {
+func (inv ruleInventory) list() []RuleUse {
+	uses := make([]RuleUse, 0, len(inv))
+	for _, use := range inv {
 		use.setStatus()
 		uses = append(uses, use.RuleUse)
 	}

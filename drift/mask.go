@@ -102,11 +102,11 @@ func (o *object) derivedFrom(path addr.Path) string {
 // mergeTwins folds a change to a derived map into the same change to its
 // source, unless the next apply treats them differently.
 func (o *object) mergeTwins(changes []Change) []Change {
+	const merged Class = ""
 	sources := map[string]int{}
 	for i, change := range changes {
 		sources[change.Path.String()] = i
 	}
-	merged := map[int]bool{}
 	for i := range changes {
 		twin := &changes[i]
 		base := o.derivedFrom(twin.Path)
@@ -124,13 +124,7 @@ func (o *object) mergeTwins(changes []Change) []Change {
 		if source.Recorded == nil && !source.Absorbed {
 			source.Recorded = twin.Recorded // a provider default, which only the derived map held
 		}
-		merged[i] = true
+		twin.Class = merged
 	}
-	var kept []Change
-	for i, change := range changes {
-		if !merged[i] {
-			kept = append(kept, change)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.Class == merged })
 }

@@ -47,26 +47,13 @@ func (o *object) plansValue(path addr.Path, v any) bool {
 	return value.Equal(planned, v, shape) || o.shape.LegacySDK() && value.Equal(withoutZeros(planned), withoutZeros(v), shape)
 }
 
-// withoutZeros reads false and 0 as null, as a loose provider's plan spells them.
+// withoutZeros turns false and 0 into null, as the legacy SDK does not tell them
+// apart. In a list they are real elements, and stay.
 func withoutZeros(v any) any {
-	switch v := v.(type) {
-	case map[string]any:
-		object := make(map[string]any, len(v))
-		for name, member := range v {
-			object[name] = withoutZeros(member)
+	return value.MapLeaves(v, func(leaf any, inList bool) any {
+		if !inList && leaf != "" && value.IsZero(leaf) {
+			return nil
 		}
-		return object
-	case []any:
-		list := make([]any, len(v))
-		for i, element := range v {
-			if list[i] = element; !value.IsZero(element) {
-				list[i] = withoutZeros(element)
-			}
-		}
-		return list
-	}
-	if v != "" && value.IsZero(v) {
-		return nil
-	}
-	return v
+		return leaf
+	})
 }

@@ -85,7 +85,7 @@ func decodeDiffering(before, after []byte) (was, is map[string]any) {
 func (c *comparison) deltas(differ value.Differ, before, after any, shape *value.Shape) []value.Delta {
 	upgraded := isLegacy(c.older) != isLegacy(c.newer)
 	if upgraded {
-		before, after = asStrings(before), asStrings(after)
+		before, after = value.MapLeaves(before, asString), value.MapLeaves(after, asString)
 	}
 	return slices.DeleteFunc(differ.Diff(nil, before, after, shape), func(delta value.Delta) bool {
 		spelling := delta.Meaning == value.Respelled || delta.Meaning == value.Reordered && upgraded
@@ -98,24 +98,8 @@ func (c *comparison) deltas(differ value.Differ, before, after any, shape *value
 
 func isLegacy(s *state.State) bool { return !s.Shown && s.Version < 4 }
 
-func asStrings(v any) any {
-	switch v := v.(type) {
-	case map[string]any:
-		object := make(map[string]any, len(v))
-		for name, member := range v {
-			object[name] = asStrings(member)
-		}
-		return object
-	case []any:
-		list := make([]any, len(v))
-		for i, element := range v {
-			list[i] = asStrings(element)
-		}
-		return list
-	case nil:
-		return nil
-	}
-	text, _ := value.Text(v)
+func asString(leaf any, _ bool) any {
+	text, _ := value.Text(leaf)
 	return text
 }
 

@@ -121,6 +121,32 @@ func leaves(v any, path addr.Path, visit func(addr.Path, any)) {
 	}
 }
 
+// MapLeaves returns a copy of v with each string, number and boolean replaced.
+// inList is set for a leaf that is itself an element of a list.
+func MapLeaves(v any, replace func(leaf any, inList bool) any) any {
+	return mapLeaves(v, false, replace)
+}
+
+func mapLeaves(v any, inList bool, replace func(any, bool) any) any {
+	switch v := v.(type) {
+	case nil:
+		return nil
+	case map[string]any:
+		object := make(map[string]any, len(v))
+		for name, member := range v {
+			object[name] = mapLeaves(member, false, replace)
+		}
+		return object
+	case []any:
+		list := make([]any, len(v))
+		for i, element := range v {
+			list[i] = mapLeaves(element, true, replace)
+		}
+		return list
+	}
+	return replace(v, inList)
+}
+
 // Flagged reports whether a tree of flags, such as a plan's after_unknown or
 // before_sensitive, is true at path or above it.
 func Flagged(flags any, path addr.Path) bool {
