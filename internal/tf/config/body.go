@@ -140,8 +140,7 @@ func (b *block) expr(name string) hcl.Expression {
 }
 
 // children returns the nested blocks of one name, dynamic ones included.
-func (b *block) children(name string) []*block {
-	var found []*block
+func (b *block) children(name string) (found []*block) {
 	for _, child := range b.blocks {
 		if child.name() == name {
 			found = append(found, child)

@@ -64,15 +64,10 @@ func (e *Evaluator) usage(expr hcl.Expression) usage {
 	return uses
 }
 
-// Value returns what the code asks for at a path of an instance. An object in
-// JSON syntax is Unknown, as it may be a map or a block: see [Evaluator.ValueLike].
-func (e *Evaluator) Value(instance addr.Instance, path addr.Path) Value {
-	return e.ValueLike(instance, path, nil)
-}
-
-// ValueLike is [Evaluator.Value] for a caller who has the value from state or
-// a plan at the same path. Its shape stands in for the schema, and tells where
-// a lone block is an object and where it is a list of one.
+// ValueLike returns what the code asks for at a path of an instance. like is the value
+// from state or a plan at that path. It stands in for the schema, and shows whether a
+// lone block is an object or a list of one. Without it an object in JSON syntax is
+// Unknown, as it may be a map or a block.
 func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) Value {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -132,20 +127,15 @@ func descend(r result, path addr.Path, blocks bool) result {
 	kind := value.Type()
 	isList, isMap := kind.IsListType() || kind.IsTupleType(), kind.IsMapType() || kind.IsObjectType()
 	name, isField := path[0].Field()
-	inner, rest := cty.NullVal(cty.DynamicPseudoType), path[1:]
+	inner, rest := value, path[1:]
 	switch {
-	case isField && kind.IsObjectType():
-		if kind.HasAttribute(name) {
-			inner = value.GetAttr(name)
-		}
 	case isField && isMap:
 		inner = indexOrNull(value, cty.StringVal(name))
 	case !isField && isList:
 		inner = indexOrNull(value, cty.NumberIntVal(int64(path[0].Key.Index())))
 	case blocks && isList && value.LengthInt() == 1:
 		inner, rest = value.Index(cty.Zero), path
-	case blocks && isMap && path[0].Key == addr.IntKey(0):
-		inner = value
+	case blocks && isMap && path[0].Key == addr.IntKey(0): // the lone block is its own first element
 	default:
 		return unknown("the path does not fit the value in the code")
 	}
@@ -153,8 +143,9 @@ func descend(r result, path addr.Path, blocks bool) result {
 }
 
 func indexOrNull(collection, key cty.Value) cty.Value {
-	if collection.HasIndex(key).True() {
-		return collection.Index(key)
+	element, diags := hcl.Index(collection, key, nil)
+	if diags.HasErrors() {
+		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	return cty.NullVal(cty.DynamicPseudoType)
+	return element
 }

@@ -59,7 +59,7 @@ output "dir" { value = path.module }`,
 		}})
 		equal(t, "changes", 15, len(changes))
 		for _, c := range changes {
-			equal(t, c.Address, config.Value{Status: config.Known, JSON: c.Change.After["input"]}, evaluator.Value(instance(c.Address), path("input")))
+			equal(t, c.Address, config.Value{Status: config.Known, JSON: c.Change.After["input"]}, evaluator.ValueLike(instance(c.Address), path("input"), nil))
 		}
 	})
 }
@@ -152,10 +152,10 @@ locals { loop = local.loop }
 		"planned": "9007199254740993", "rule": `[{"port":1},{"sub":[{"name":"x2"},{"name":"x3"}]}]`, "rule[0].port": "1", "rule[2]": "unset",
 		"empty": "unset", "open": "? refers to t.other.list", "timeouts.create": `"1m"`,
 	} {
-		equal(t, text, want, describe(evaluator.Value(instance("t.r"), path(text))))
+		equal(t, text, want, describe(evaluator.ValueLike(instance("t.r"), path(text), nil)))
 	}
 	for _, address := range []string{"t.r[0]", "t.gone", "module.remote.t.r"} {
-		equal(t, address, "? the instance is not in the code", describe(evaluator.Value(instance(address), path("none"))))
+		equal(t, address, "? the instance is not in the code", describe(evaluator.ValueLike(instance(address), path("none"), nil)))
 	}
 	equal(t, "lone block", `{"create":"1m"}`, describe(evaluator.ValueLike(instance("t.r"), path("timeouts"), map[string]any{})))
 }
@@ -166,16 +166,16 @@ func TestObjectsInJSONSyntax(t *testing.T) {
 		"outer": {"dynamic": {"x": {"for_each": [], "content": {}}}},
 		"dynamic": {"disk": {"for_each": [5], "content": {"size": "${disk.value}"}}}}}}}`}).Evaluator(config.Inputs{})
 	r := instance("t.r")
-	equal(t, "no shape", config.Unknown, evaluator.Value(r, path("rule")).Status)
+	equal(t, "no shape", config.Unknown, evaluator.ValueLike(r, path("rule"), nil).Status)
 	equal(t, "block", `[{"port":1}]`, describe(evaluator.ValueLike(r, path("rule"), decode[any](`[{"port": 2}]`))))
-	equal(t, "inside", "1", describe(evaluator.Value(r, path("rule[0].port"))))
-	equal(t, "dynamic", `[{"size":5}]`, describe(evaluator.Value(r, path("disk"))))
-	equal(t, "nested dynamic", config.Unknown, evaluator.Value(r, path("outer[0].x")).Status)
+	equal(t, "inside", "1", describe(evaluator.ValueLike(r, path("rule[0].port"), nil)))
+	equal(t, "dynamic", `[{"size":5}]`, describe(evaluator.ValueLike(r, path("disk"), nil)))
+	equal(t, "nested dynamic", config.Unknown, evaluator.ValueLike(r, path("outer[0].x"), nil).Status)
 }
 
 func TestBrokenVarFileHidesDefaults(t *testing.T) {
 	tree := load(files{"main.tf": "variable \"v\" { default = 1 }\n" + objects("a: input = var.v"), "terraform.tfvars": "v = ["})
-	got := tree.Evaluator(config.Inputs{}).Value(instance("terraform_data.a"), path("input"))
+	got := tree.Evaluator(config.Inputs{}).ValueLike(instance("terraform_data.a"), path("input"), nil)
 	equal(t, "value", "? depends on terraform.tfvars, which cannot be read", describe(got))
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -30,8 +29,7 @@ func literal(expr hcl.Expression, want cty.Type) (cty.Value, bool) {
 	if diags.HasErrors() {
 		return cty.NilVal, false
 	}
-	value, err := convert.Convert(value, want)
-	return value, err == nil && value.IsKnown() && !value.IsNull()
+	return knownAs(value, want)
 }
 
 func literalString(expr hcl.Expression) (string, bool) {
@@ -44,8 +42,10 @@ func literalString(expr hcl.Expression) (string, bool) {
 // constantString is literalString for arguments in which OpenTofu allows
 // variables, so that a JSON string may be a template.
 func constantString(expr hcl.Expression) (string, bool) {
-	text, ok := literalString(expr)
-	return text, ok && len(expr.Variables()) == 0
+	if expr == nil || len(expr.Variables()) > 0 {
+		return "", false
+	}
+	return literalString(expr)
 }
 
 func isTrue(expr hcl.Expression) bool {

@@ -16,26 +16,16 @@ func IsCode(name string) bool {
 func IsDownloaded(name string) bool { return strings.HasPrefix(name, defaultDataDir+"/") }
 
 // codeFiles picks the files that Terraform or OpenTofu reads, override files last.
+// For OpenTofu a .tofu file shadows the .tf file of the same name and syntax.
 func codeFiles(names []string, tofu bool) []string {
-	var terraform, openTofu []string
-	for _, name := range names {
-		switch {
-		case !IsCode(name):
-		case language(name) == ".tf":
-			terraform = append(terraform, name)
-		default:
-			openTofu = append(openTofu, name)
+	tofu = tofu || !slices.ContainsFunc(names, func(name string) bool { return IsCode(name) && language(name) == ".tf" })
+	files := slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool {
+		if language(name) == ".tofu" {
+			return !IsCode(name) || !tofu
 		}
-	}
-	files := terraform
-	if tofu || len(terraform) == 0 {
-		shadowed := func(name string) bool {
-			syntax := strings.TrimPrefix(name, stem(name)+".tf") // "" or ".json"
-			return slices.Contains(openTofu, stem(name)+".tofu"+syntax)
-		}
-		files = append(slices.DeleteFunc(terraform, shadowed), openTofu...)
-	}
-	slices.Sort(files)
+		syntax := strings.TrimPrefix(name, stem(name)+".tf") // "" or ".json"
+		return !IsCode(name) || tofu && slices.Contains(names, stem(name)+".tofu"+syntax)
+	})
 	primary := slices.DeleteFunc(slices.Clone(files), isOverride)
 	return append(primary, slices.DeleteFunc(files, func(name string) bool { return !isOverride(name) })...)
 }

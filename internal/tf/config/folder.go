@@ -21,10 +21,6 @@ type folder struct {
 	backendBlock *block
 }
 
-func newFolder() *folder {
-	return &folder{declared: map[string]*block{}, locals: map[string]hcl.Expression{}, requirements: map[string]Requirement{}}
-}
-
 func (f *folder) add(blocks []*block, override bool) error {
 	for _, b := range blocks {
 		var err error

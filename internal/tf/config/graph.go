@@ -29,10 +29,6 @@ type origin struct {
 	orderOnly bool
 }
 
-func (g *graph) init(t *Tree) {
-	g.tree, g.symbols, g.edges = t, map[symbol][]origin{}, map[addr.Resource][]Dependency{}
-}
-
 // resolve fills in what the entries of a depends_on in m lead to.
 func (g *graph) resolve(m *Module, entries []DependsOn) {
 	for i := range entries {

@@ -1,8 +1,6 @@
 package config
 
-import (
-	"github.com/zclconf/go-cty/cty"
-)
+import "github.com/zclconf/go-cty/cty"
 
 // RemoteSettings returns the text arguments of a cloud block or a remote backend,
 // with those of its workspaces block. It reports false if one that says where

@@ -43,7 +43,8 @@ func (e *Evaluator) Imports() Imports {
 	defer e.mu.Unlock()
 	all := Imports{IDs: map[addr.Instance]string{}, Unexpanded: map[addr.Resource]bool{}}
 	for _, b := range e.tree.Root.imports {
-		if !recovering(func() result { return known(cty.BoolVal(e.root.expandImport(b, all.IDs))) }).value.RawEquals(cty.True) {
+		complete := recovering(func() result { return known(cty.BoolVal(e.root.expandImport(b, all.IDs))) })
+		if !complete.value.RawEquals(cty.True) {
 			all.Unexpanded[b.to] = true
 		}
 	}

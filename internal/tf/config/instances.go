@@ -1,8 +1,6 @@
 package config
 
-import (
-	"github.com/tfstrata/tfstrata/state/addr"
-)
+import "github.com/tfstrata/tfstrata/state/addr"
 
 // Instances returns the instances that a resource's block makes, in order. It
 // reports false where a count or for_each on the way cannot be evaluated.

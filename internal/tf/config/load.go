@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -33,13 +35,16 @@ func Load(files Files, options Options) (*Tree, error) {
 	if len(code) == 0 {
 		return nil, ErrNoCode
 	}
-	tofu := options.Tofu || language(code[0]) == ".tofu"
-	l := &loader{files: files, tree: newTree(tofu), folders: map[string]*folder{}}
+	tree := &Tree{
+		Sources: map[string][]byte{}, tofu: options.Tofu || language(code[0]) == ".tofu",
+		modules: map[addr.Module]*Module{}, resources: map[addr.Resource]*Resource{}, removals: map[addr.Resource]Removed{},
+	}
+	l := &loader{files: files, tree: tree, folders: map[string]*folder{}}
 	if err := l.loadRoot(names); err != nil {
 		return nil, err
 	}
-	l.tree.link()
-	return l.tree, nil
+	tree.link()
+	return tree, nil
 }
 
 type loader struct {
@@ -85,7 +90,7 @@ func (l *loader) folder(dir string) (*folder, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the module in %s: %w; check that it is a folder that you may read", dir, err)
 	}
-	code := newFolder()
+	code := &folder{declared: map[string]*block{}, locals: map[string]hcl.Expression{}, requirements: map[string]Requirement{}}
 	for _, name := range codeFiles(names, l.tree.tofu) {
 		file := path.Join(dir, name)
 		source, err := l.read(file)
@@ -149,12 +154,10 @@ func (l *loader) locate(call *Call) (dirs []string, why string) {
 		dirs, why = []string{dir}, fmt.Sprintf("the folder %s does not exist; correct its source", dir)
 	}
 	// For a local module the manifest knows where ".." leads from a linked folder.
-	if entry, ok := l.installed[manifestKey(call.Address)]; ok && entry.satisfies(call) {
+	if entry, ok := l.installed[strings.Join(call.Address.Calls(), ".")]; ok && entry.satisfies(call) {
 		dirs = append(dirs, entry.Dir)
 	} else if ok && dirs == nil {
 		why = "its source or version changed since it was downloaded; run `terraform init`"
 	}
 	return dirs, why
 }
-
-func manifestKey(module addr.Module) string { return strings.Join(module.Calls(), ".") }

@@ -48,10 +48,7 @@ func rewriteManifest(source []byte, rewrite func(dir string) string) []byte {
 	for i, entry := range list.Modules {
 		list.Modules[i].Dir = rewrite(strings.ReplaceAll(entry.Dir, `\`, "/"))
 	}
-	rewritten, err := json.Marshal(list)
-	if err != nil {
-		return source
-	}
+	rewritten, _ := json.Marshal(list) // strings always encode
 	return rewritten
 }
 

@@ -27,7 +27,8 @@ func (m *Module) Mentions() map[string][]Mention {
 	mentions := map[string][]Mention{}
 	search := func(block string, via Via, refs []reference) {
 		for _, ref := range refs {
-			target := ref.target()
+			resource, _ := ref.resource(addr.Module{}) // module.net is spelled like a resource
+			target := resource.String()
 			mentions[target] = append(mentions[target], Mention{block, via, ref.pos})
 		}
 	}
@@ -51,10 +52,4 @@ func (m *Module) Mentions() map[string][]Mention {
 		search(block, Reference, lifecycle.without("replace_triggered_by", "ignore_changes").allReferences(nil))
 	}
 	return mentions
-}
-
-// target spells the resource or module call that a reference would name.
-func (r reference) target() string {
-	resource, _ := r.resource(addr.Module{})
-	return resource.String()
 }

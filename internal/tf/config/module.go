@@ -123,9 +123,7 @@ func (m *Module) decodeCall(b *block, t *Tree) (err error) {
 	} else {
 		call.source, call.computedSource = t.text(source), true
 	}
-	if text, ok := constantString(b.expr("version")); ok {
-		call.version = text
-	}
+	call.version, _ = constantString(b.expr("version"))
 	call.DependsOn, err = t.decodeDependsOn(b)
 	m.Calls[b.labels[0]] = call
 	return err

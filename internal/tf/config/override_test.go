@@ -60,7 +60,7 @@ func TestOverrideReplacesBlocksOfOneName(t *testing.T) {
 		"main.tf":     "resource \"t\" \"r\" {\na = 1\nb = local.b\nrule { x = 1 }\nkept { x = 1 }\n}\nlocals { b = 1 }",
 		"override.tf": "resource \"t\" \"r\" {\na = 2\ndynamic \"rule\" {\nfor_each = [1]\ncontent { y = 2 }\n}\n}\nlocals { b = 2 }",
 	})
-	got := tree.Evaluator(config.Inputs{}).Value(instance("t.r"), nil).JSON
+	got := tree.Evaluator(config.Inputs{}).ValueLike(instance("t.r"), nil, nil).JSON
 	equal(t, "body", decode[any](`{"a": 2, "b": 2, "rule": [{"y": 2}], "kept": [{"x": 1}]}`), got)
 	equal(t, "position", "override.tf:2", tree.Resource(resource("t.r")).ArgumentPos("a").String())
 }

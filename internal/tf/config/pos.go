@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -29,21 +30,16 @@ func posOf(r hcl.Range) Pos { return Pos{r.Filename, r.Start.Line} }
 // codeError reports a mistake in the code.
 func codeError(pos Pos, cause, fix string) error { return fmt.Errorf("%s: %s; %s", pos, cause, fix) }
 
-// syntaxError reports the first of HCL's errors in a file.
+// syntaxError reports the first of HCL's errors in a file. There must be one.
 func syntaxError(file string, diags hcl.Diagnostics) error {
-	for _, diag := range diags {
-		if diag.Severity != hcl.DiagError {
-			continue
-		}
-		pos, cause := Pos{file, 1}, diag.Summary
-		if diag.Subject != nil {
-			pos.Line = diag.Subject.Start.Line
-		}
-		// Where HCL repeats source text, which may be a secret, it is in quotes.
-		if diag.Detail != "" && !strings.ContainsAny(diag.Detail, "\"'\n") {
-			cause += " (" + strings.TrimSuffix(diag.Detail, ".") + ")"
-		}
-		return codeError(pos, cause, "correct the syntax there (`terraform validate` shows the details)")
+	diag := diags[slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
+	pos, cause := Pos{file, 1}, diag.Summary
+	if diag.Subject != nil {
+		pos.Line = diag.Subject.Start.Line
 	}
-	return nil
+	// HCL puts source text in quotes. It may be a secret, so such a detail is left out.
+	if diag.Detail != "" && !strings.ContainsAny(diag.Detail, "\"'\n") {
+		cause += " (" + strings.TrimSuffix(diag.Detail, ".") + ")"
+	}
+	return codeError(pos, cause, "correct the syntax there (`terraform validate` shows the details)")
 }

@@ -3,8 +3,6 @@ package config
 import (
 	"fmt"
 	"slices"
-
-	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // Refusal is a moved, removed or import block that fails every plan.
@@ -96,8 +94,8 @@ func (s *scope) declares(at endpoint, whole bool) bool {
 func (t *Tree) refusedRemovals() (refusals []Refusal) {
 	for target, removed := range t.removals {
 		address, declared := target.Module.String(), t.Module(target.Module) != nil
-		if resource := addr.Resource(target); resource.Type != "" {
-			address, declared = resource.String(), t.Resource(resource) != nil
+		if target.Type != "" {
+			address, declared = target.String(), t.Resource(target) != nil
 		}
 		if declared {
 			refusals = append(refusals, Refusal{address, removed.Pos,

@@ -1,8 +1,6 @@
 package config
 
-import (
-	"github.com/tfstrata/tfstrata/state/addr"
-)
+import "github.com/tfstrata/tfstrata/state/addr"
 
 // Removed is a removed block.
 type Removed struct {
@@ -10,9 +8,6 @@ type Removed struct {
 	Destroy bool
 	Pos     Pos
 }
-
-// removalTarget is a resource, or a whole module where only Module is set.
-type removalTarget addr.Resource
 
 func (t *Tree) addRemoval(m *Module, b *block) error {
 	from, err := decodeEndpoint(b, "from")
@@ -23,7 +18,7 @@ func (t *Tree) addRemoval(m *Module, b *block) error {
 	if destroy := b.child("lifecycle").expr("destroy"); destroy != nil {
 		removed.Destroy = isTrue(destroy)
 	}
-	t.removals[removalTarget(from.resource(m.Address))] = removed
+	t.removals[from.resource(m.Address)] = removed
 	return nil
 }
 
@@ -34,11 +29,11 @@ func (t *Tree) Removed(resource addr.Resource) (Removed, bool) {
 	if len(t.removals) == 0 {
 		return Removed{}, false
 	}
-	best, found := t.removals[removalTarget(resource)]
+	best, found := t.removals[resource]
 	var module addr.Module
 	for _, name := range resource.Module.Calls() {
 		module = module.Child(name)
-		if removed, ok := t.removals[removalTarget{Module: module}]; ok && (!found || best.Destroy && !removed.Destroy) {
+		if removed, ok := t.removals[addr.Resource{Module: module}]; ok && (!found || best.Destroy && !removed.Destroy) {
 			best, found = removed, true
 		}
 	}

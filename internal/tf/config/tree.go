@@ -25,24 +25,15 @@ type Tree struct {
 	resources map[addr.Resource]*Resource
 	sorted    []*Resource
 	varFiles  []VarFile
-	removals  map[removalTarget]Removed
-	graph     graph
-}
-
-func newTree(tofu bool) *Tree {
-	return &Tree{
-		Sources:   map[string][]byte{},
-		tofu:      tofu,
-		modules:   map[addr.Module]*Module{},
-		resources: map[addr.Resource]*Resource{},
-		removals:  map[removalTarget]Removed{},
-	}
+	// removals is keyed by resource. The key for a whole module has only Module set.
+	removals map[addr.Resource]Removed
+	graph    graph
 }
 
 // link fills in what can be known only once all modules are read.
 func (t *Tree) link() {
 	t.sorted = slices.SortedFunc(maps.Values(t.resources), func(a, b *Resource) int { return a.Address.Compare(b.Address) })
-	t.graph.init(t)
+	t.graph = graph{tree: t, symbols: map[symbol][]origin{}, edges: map[addr.Resource][]Dependency{}}
 	for _, m := range t.Modules() {
 		t.dropRefusedMoves(m)
 		for _, r := range m.resources {

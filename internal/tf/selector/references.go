@@ -30,12 +30,17 @@ func (r Reference) Address() string {
 }
 
 // References returns, by position, the blocks of any kind that name what s
-// names, and the resources that use it at a remove.
+// names, and the resources that use it indirectly.
 func (s Selector) References(code *config.Tree) []Reference {
-	references := s.mentions(code)
+	var references []Reference
 	taken := map[config.Pos]bool{}
-	for _, reference := range references {
-		taken[reference.Pos] = true
+	// Dependencies link only resources, but an output or a local fails a plan just as well.
+	home, name := s.declared()
+	if module := code.Module(home); module != nil {
+		for _, mention := range module.Mentions()[name] {
+			references = append(references, Reference{Module: home, Mention: mention})
+			taken[mention.Pos] = true
+		}
 	}
 	for _, block := range code.Resources() {
 		for _, edge := range code.Dependencies(block.Address) {
@@ -67,19 +72,4 @@ func (s Selector) declared() (addr.Module, string) {
 		parent = parent.Child(call.Name)
 	}
 	return parent, "module." + s.calls[len(s.calls)-1].Name
-}
-
-// mentions searches the one module that can name what s names. The tree's
-// dependencies link only resources, and an output or a local fails a plan just as well.
-func (s Selector) mentions(code *config.Tree) []Reference {
-	home, name := s.declared()
-	module := code.Module(home)
-	if module == nil {
-		return nil
-	}
-	var references []Reference
-	for _, mention := range module.Mentions()[name] {
-		references = append(references, Reference{Module: home, Mention: mention})
-	}
-	return references
 }

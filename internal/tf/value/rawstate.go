@@ -1,0 +1,44 @@
+package value
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Attributes decodes an object's attributes as raw state stores them. It takes
+// off the {"value": ..., "type": ...} around those of dynamic type, which a plan
+// does not have.
+func Attributes(raw []byte) map[string]any {
+	decoded, _ := Decode(raw) // the state reader has checked it
+	attributes, _ := decoded.(map[string]any)
+	for name, member := range attributes {
+		wrapper, _ := member.(map[string]any)
+		if inner, has := wrapper["value"]; has && len(wrapper) == 2 && isType(wrapper["type"]) {
+			attributes[name] = inner
+		}
+	}
+	return attributes
+}
+
+func isType(v any) bool {
+	if list, _ := v.([]any); len(list) >= 2 {
+		name, _ := list[0].(string)
+		return slices.Contains([]string{"list", "set", "map", "tuple", "object"}, name)
+	}
+	name, _ := v.(string)
+	return slices.Contains([]string{"string", "number", "bool", "dynamic"}, name)
+}
+
+// Marks makes the sensitive paths of an object in raw state true of its
+// [Attributes], which lack the step "value" into a wrapper. That step may also
+// be a real member, so such a path stands both with it and without.
+func Marks(paths []addr.Path) []addr.Path {
+	marks := slices.Clip(paths)
+	for _, path := range paths {
+		if len(path) > 1 && path[1].Attr == "value" {
+			marks = append(marks, slices.Concat(path[:1], path[2:]))
+		}
+	}
+	return marks
+}
