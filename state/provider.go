@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -67,10 +66,4 @@ func parseProvider(text string) (provider Provider, ok bool) {
 		provider.Alias = aliases[0].Attr
 	}
 	return provider, provider.Source != "" && len(aliases) <= 1
-}
-
-// providerOrImplied falls back on the provider that a resource type is named after.
-func providerOrImplied(provider, resourceType string) string {
-	implied, _, _ := strings.Cut(resourceType, "_")
-	return cmp.Or(provider, implied)
 }

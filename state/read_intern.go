@@ -2,8 +2,10 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -68,7 +70,8 @@ func (r *reader) module(text []byte) addr.ModuleInstance {
 }
 
 func (r *reader) provider(text, resourceType string) *Provider {
-	text = providerOrImplied(text, resourceType)
+	implied, _, _ := strings.Cut(resourceType, "_") // legacy states omit the provider that the type is named after
+	text = cmp.Or(text, implied)
 	provider, ok := r.shared.providers[text]
 	if !ok {
 		parsed, ok := parseProvider(text)

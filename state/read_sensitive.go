@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -81,29 +82,21 @@ func throughWrappers(paths []addr.Path, attributes []byte) []addr.Path {
 	return followed
 }
 
-func follow(path addr.Path, value any) addr.Path {
+func follow(path addr.Path, v any) addr.Path {
 	followed := make(addr.Path, 0, len(path)+1)
 	for i, step := range path {
-		if inner, ok := unwrap(value); ok && i > 0 {
-			followed, value = append(followed, addr.Step{Attr: "value"}), inner
+		if inner, ok := unwrap(v); ok && i > 0 {
+			followed, v = append(followed, addr.Step{Attr: "value"}), inner
 		}
 		followed = append(followed, step)
-		object, _ := value.(map[string]any)
-		list, _ := value.([]any)
-		if name, isField := step.Field(); isField {
-			value = object[name]
-		} else if index := step.Key.Index(); index < len(list) {
-			value = list[index]
-		} else {
-			value = nil
-		}
+		v = value.Get(v, path[i:i+1])
 	}
 	return slices.Clip(followed)
 }
 
 // unwrap recognises a wrapped collection by its type, such as ["map", "string"].
-func unwrap(value any) (inner any, ok bool) {
-	object, _ := value.(map[string]any)
+func unwrap(v any) (inner any, ok bool) {
+	object, _ := v.(map[string]any)
 	typeOf, _ := object["type"].([]any)
 	if inner, ok = object["value"]; !ok || len(object) != 2 || len(typeOf) < 2 {
 		return nil, false

@@ -14,9 +14,6 @@ func (c *comparison) dependencies(before, after *state.Object) (gained, lost []a
 	if len(was)+len(is) == 0 || len(is) == 0 && dropsDependencies(c.older, c.newer) || len(was) == 0 && dropsDependencies(c.newer, c.older) {
 		return nil, nil
 	}
-	if len(was) == 0 || len(is) == 0 {
-		return without(is, was), without(was, is)
-	}
 	// The instances of a resource share one list, and follow each other.
 	last := &c.lastDependencies
 	if !isOneList(last.was, was) || !isOneList(last.is, is) {
@@ -34,7 +31,9 @@ type dependencyChange struct {
 	gained, lost []addr.Resource
 }
 
-func isOneList(a, b []*addr.Resource) bool { return len(a) == len(b) && &a[0] == &b[0] }
+func isOneList(a, b []*addr.Resource) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
+}
 
 var oldWriter = regexp.MustCompile(`^0\.(\d|1[0-2])\.`)
 

@@ -24,11 +24,6 @@ func reach(from addr.ModuleInstance, dependency addr.Resource) scope {
 	return scope{resource: dependency}
 }
 
-// scopesOf returns the two scopes that an instance lies in.
-func scopesOf(instance addr.Instance) [2]scope {
-	return [2]scope{{resource: instance.Resource()}, {instance.Resource(), instance.Module, true}}
-}
-
 // node is a group of objects that share resource, module instance and
 // dependencies, or else a scope. A group waits for the two scopes that it lies
 // in, and a scope for the groups that depend on it, so 5,000 instances that

@@ -65,9 +65,8 @@ func Dependents(staying, destroyed []*state.Object) []Dependent {
 	gone, names := map[scope]bool{}, map[string]bool{}
 	for _, object := range destroyed {
 		names[object.Address.Name] = true
-		for _, scope := range scopesOf(object.Address) {
-			gone[scope] = true
-		}
+		gone[scope{resource: object.Address.Resource()}] = true
+		gone[scope{object.Address.Resource(), object.Address.Module, true}] = true
 	}
 	var dependents []Dependent
 	for _, object := range staying {
