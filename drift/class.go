@@ -10,7 +10,8 @@ import (
 func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {
 	traits := o.shape.At(delta.Path).Traits()
 	undone := next == Reverts || next == Overwrites
-	switch rule := o.coveringRule(delta.Path); {
+	rule := o.coveringRule(delta.Path)
+	switch {
 	case o.orphan:
 		return Orphan, nil
 	case traits.ReadOnly:

@@ -56,12 +56,13 @@ func newEffectIndex(objects []*object) effectIndex {
 // dependentVia returns the planned change that a reference may be behind, or nil.
 func (o *object) dependentVia(reference Reference) *dependent {
 	d := &dependent{Effect: Effect{o.address, reference.Argument, Overwrites}, attribute: reference.Attribute}
-	leavesCollection := o.reason == tfjson.ActionReasonDeleteBecauseCountIndex || o.reason == tfjson.ActionReasonDeleteBecauseEachKey
-	switch isMeta := reference.Argument == ""; {
+	keyIsGone := o.reason == tfjson.ActionReasonDeleteBecauseCountIndex || o.reason == tfjson.ActionReasonDeleteBecauseEachKey
+	isMeta := reference.Argument == ""
+	switch {
 	case isMeta && o.reason == tfjson.ActionReasonReplaceByTriggers:
 		d.Next, d.triggered = Replaces, true
 		return d
-	case isMeta && leavesCollection && d.attribute != "":
+	case isMeta && keyIsGone && d.attribute != "":
 		d.Next = Destroys
 		return d
 	case isMeta:

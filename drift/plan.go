@@ -62,7 +62,8 @@ func ReadPlan(r io.Reader) (*Plan, error) {
 	var file planFile
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
-	if err := decoder.Decode(&file); err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+	err = decoder.Decode(&file)
+	if err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
 		return nil, explainFailure(text, err)
 	}
 	if err := file.check(); err != nil {

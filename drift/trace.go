@@ -124,7 +124,9 @@ func (o *object) updateTraces(changes []Change) (traces []Trace) {
 		current[trace] = true
 	}
 	for _, path := range slices.Sorted(maps.Keys(o.traces)) {
-		if trace := o.traces[path]; o.pruneTrace(trace) || current[trace] {
+		trace := o.traces[path]
+		mayMatter := o.pruneTrace(trace)
+		if mayMatter || current[trace] {
 			trace.Address = o.address
 			traces = append(traces, *trace)
 		}
@@ -163,8 +165,8 @@ func (o *object) extendTrace(trace *Trace, change Change) {
 	}
 	removed, added := o.changedElements(change)
 	known := slices.Concat(trace.Added, trace.Removed)
-	if added := newDigests(added, known); len(added) > 0 {
-		trace.Added, trace.Removed = append(trace.Added, added...), append(trace.Removed, newDigests(removed, known)...)
+	if gained := newDigests(added, known); len(gained) > 0 {
+		trace.Added, trace.Removed = append(trace.Added, gained...), append(trace.Removed, newDigests(removed, known)...)
 	}
 }
 

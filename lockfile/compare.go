@@ -47,7 +47,8 @@ func Compare(older, newer *File) []Change {
 			change.HashesAdded = hashesWithout(change.After.Hashes, change.Before.Hashes)
 			change.HashesRemoved = hashesWithout(change.Before.Hashes, change.After.Hashes)
 		}
-		if change.Address, change.Action = address, change.action(); change.Action != "" {
+		change.Address, change.Action = address, change.action()
+		if change.Action != "" {
 			changes = append(changes, change)
 		}
 	}

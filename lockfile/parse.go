@@ -119,7 +119,8 @@ func decodeHashes(attr *hcl.Attribute) ([]Hash, error) {
 		if err != nil {
 			return nil, err
 		}
-		if hashes[i] = Hash(text); hashes[i].Scheme() == "" {
+		hashes[i] = Hash(text)
+		if hashes[i].Scheme() == "" {
 			return nil, errorAt(item.Range(), `a hash does not start with a scheme such as "h1:"`, fixHashes)
 		}
 	}

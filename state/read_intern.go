@@ -95,7 +95,8 @@ func readShared[T any](r *reader, cache map[fingerprint][]T, want string, parse 
 	if !ok {
 		in.text.Reset(raw)
 		in.decoder.Reset(&in.text)
-		if list = slices.Clip(parse(in.decoder)); in.decoder.Err() != nil {
+		list = slices.Clip(parse(in.decoder))
+		if in.decoder.Err() != nil {
 			r.Reject(want)
 		}
 		cache[key] = list

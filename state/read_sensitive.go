@@ -22,7 +22,8 @@ func parseSensitivePaths(d *input.Decoder) []addr.Path {
 		path, whole := addr.Path{}, true
 		for range d.Elements() {
 			step := parseStep(d)
-			if whole = whole && step != (addr.Step{}); whole {
+			whole = whole && step != (addr.Step{})
+			if whole {
 				path = append(path, step)
 			}
 		}
@@ -98,7 +99,8 @@ func follow(path addr.Path, v any) addr.Path {
 func unwrap(v any) (inner any, ok bool) {
 	object, _ := v.(map[string]any)
 	typeOf, _ := object["type"].([]any)
-	if inner, ok = object["value"]; !ok || len(object) != 2 || len(typeOf) < 2 {
+	inner, ok = object["value"]
+	if !ok || len(object) != 2 || len(typeOf) < 2 {
 		return nil, false
 	}
 	kind, _ := typeOf[0].(string)

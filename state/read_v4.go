@@ -45,7 +45,8 @@ func (r *reader) readResource() {
 	for name := range r.Members() {
 		switch string(name) {
 		case "module":
-			if h.address.Module = r.module(r.Text()); flushed {
+			h.address.Module = r.module(r.Text())
+			if flushed {
 				r.Reject(`"module" before the "instances" of so large a resource`)
 			}
 			if r.Err() != nil {

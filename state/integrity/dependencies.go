@@ -93,7 +93,8 @@ func (x *index) suspects() (left []*state.Object) {
 	}
 	for i := 0; i < len(free); i++ {
 		for to := range x.edges(free[i]) {
-			if dependents[to]--; dependents[to] == 0 {
+			dependents[to]--
+			if dependents[to] == 0 {
 				free = append(free, to)
 			}
 		}

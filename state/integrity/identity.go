@@ -116,7 +116,8 @@ func sharedObjects(s *state.State, identities []Identity) (problems []Problem) {
 	for same := range runs(owners, func(a, b owner) bool { return compareOwners(a, b) == 0 }) {
 		slices.SortFunc(same, func(a, b owner) int { return compareObjects(a.Object, b.Object) })
 		// One address twice is another problem.
-		if same = slices.CompactFunc(same, func(a, b owner) bool { return a.Address == b.Address }); len(same) == 1 {
+		same = slices.CompactFunc(same, func(a, b owner) bool { return a.Address == b.Address })
+		if len(same) == 1 {
 			continue
 		}
 		pair := [2]addr.Resource{same[0].Address.Resource(), same[len(same)-1].Address.Resource()}

@@ -55,7 +55,8 @@ func (g *graph) direct(scopes ...*node) []addr.Resource {
 			continue
 		}
 		direct = append(direct, g.resources[id].address)
-		if undecided--; undecided > 0 {
+		undecided--
+		if undecided > 0 {
 			undecided -= g.imply(id)
 		}
 	}

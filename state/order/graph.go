@@ -114,7 +114,8 @@ func (g *graph) connect(ids map[addr.Resource]int32) {
 		if scope.waitsFor == nil {
 			scope.waitsFor = make([]*node, 0, scope.edges)
 		}
-		if scope.waitsFor = append(scope.waitsFor, group); r.dependents == nil {
+		scope.waitsFor = append(scope.waitsFor, group)
+		if r.dependents == nil {
 			r.dependents = make([]int32, 0, counts[id])
 		}
 		if n := len(r.dependents); n == 0 || r.dependents[n-1] != group.resource {

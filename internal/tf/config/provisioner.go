@@ -50,7 +50,8 @@ func (e *Evaluator) Provisioning(instance addr.Instance) Provisioning {
 				continue
 			}
 			fmt.Fprintf(&written, "%s%q", name, literalParts(expr))
-			if known = known && !slices.ContainsFunc(e.usage(expr).references, func(ref reference) bool { return ref.path[0].Attr == "path" }); known {
+			known = known && !slices.ContainsFunc(e.usage(expr).references, func(ref reference) bool { return ref.path[0].Attr == "path" })
+			if known {
 				value, _ := recovering(func() result { return s.eval(expr, s.expand(r.block).bindings(instance.Key)) }).value.UnmarkDeep()
 				var decoded any
 				decoded, known = toJSON(value)

@@ -39,7 +39,8 @@ func (t *Tree) RelocateAll(stored []addr.Instance) map[addr.Instance]addr.Instan
 		}
 	}
 	for instance := range moved {
-		if moved[instance], _ = t.relocate(instance, occupied); moved[instance] == instance {
+		moved[instance], _ = t.relocate(instance, occupied)
+		if moved[instance] == instance {
 			delete(moved, instance)
 		}
 	}
@@ -67,7 +68,8 @@ func (t *Tree) relocate(instance addr.Instance, occupied map[selector]bool) (to 
 		if occupied[place] {
 			continue
 		}
-		if at = next; by == nil {
+		at = next
+		if by == nil {
 			by = new(m.pos)
 		}
 	}

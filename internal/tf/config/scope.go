@@ -182,7 +182,8 @@ func typed(r result, b *block) result {
 		if diags.HasErrors() {
 			return failure(declared)
 		}
-		if want = constraint; defaults != nil && !value.IsNull() {
+		want = constraint
+		if defaults != nil && !value.IsNull() {
 			value = defaults.Apply(value)
 		}
 	}

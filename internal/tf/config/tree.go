@@ -75,7 +75,8 @@ func (t *Tree) Known(module addr.Module) bool {
 func (t *Tree) Line(pos Pos) string {
 	number := 0
 	for line := range bytes.Lines(withoutBOM(t.Sources[pos.File])) {
-		if number++; number == pos.Line {
+		number++
+		if number == pos.Line {
 			return string(bytes.TrimRight(line, "\r\n"))
 		}
 	}
