@@ -8,9 +8,9 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// absorbedChanges compares the code with reality under each rule of an object. Any
-// apply writes masked drift into state, after which no refresh shows it.
-// Changes that the refresh did show gain the code's value instead.
+// absorbedChanges compares the code with reality under each ignore_changes entry.
+// Any apply writes ignored drift into state, after which no refresh shows it. A
+// difference that is already in refreshed is not returned, but gains the code's value.
 func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
 	if o.block == nil || o.orphan || o.actual == nil {
 		return nil
@@ -38,7 +38,8 @@ func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
 	return changes
 }
 
-// noteMissingEvidence records a difference that a rule may or may not be hiding.
+// noteMissingEvidence handles a difference where it takes a schema or a normal plan
+// to tell whether a rule covers it.
 func (c *classifier) noteMissingEvidence(o *object, rule *Rule) {
 	path := o.parentDifferingElsewhere(rule)
 	if path == nil && o.mayDotIntoMap(rule) && len(c.compareWithCode(o, rule, rule.Path)) > 0 {
@@ -55,8 +56,8 @@ func (c *classifier) noteMissingEvidence(o *object, rule *Rule) {
 	}
 }
 
-// ignoredPaths returns what to compare under a rule: its path, or for all,
-// each attribute that code can set.
+// ignoredPaths returns what to compare under a rule: its path or, for
+// ignore_changes = all, each attribute that code can set.
 func (o *object) ignoredPaths(rule *Rule) []addr.Path {
 	covered, works := o.effectivePath(rule)
 	if !works || o.mayDotIntoMap(rule) && !o.plansValue(covered, value.Get(o.actual, covered)) {
@@ -92,7 +93,8 @@ func (c *classifier) compareWithCode(o *object, rule *Rule, path addr.Path) (cha
 	}
 	desired := value.Overlay(coded.JSON, actual, shape)
 	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, desired, actual, shape) {
-		if delta.Meaning != value.Changed || delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.LegacySDK() {
+		unsetReadAsZero := delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.LegacySDK()
+		if delta.Meaning != value.Changed || unsetReadAsZero {
 			continue
 		}
 		change := o.change(delta, o.outcome(value.Delta{Path: delta.Path, Before: delta.After, After: delta.After}))
@@ -122,8 +124,8 @@ func (o *object) evaluableKeys(path addr.Path) []addr.Path {
 	return paths
 }
 
-// desiredUnderRule returns what the code asks for at a path: from the HCL where that
-// settles it, and otherwise from the plan without rules.
+// desiredUnderRule returns what the code asks for at an ignored path, where the normal
+// plan only repeats state. It evaluates the HCL, and falls back on [Input.Unmasked].
 func (o *object) desiredUnderRule(path addr.Path) Value {
 	coded := o.configured(path)
 	if coded.Unknown == "" && coded.JSON == nil && o.mayBeProviderDefault(path) {
@@ -138,8 +140,8 @@ func (o *object) desiredUnderRule(path addr.Path) Value {
 	return Value{JSON: value.Get(o.unmasked.After, path), Sensitive: value.FlaggedWithin(o.unmasked.AfterSensitive, path)}
 }
 
-// mayBeProviderDefault reports whether a value that the code leaves out could be the
-// provider's own. Map keys, whole maps, and lists and sets that are no blocks never are.
+// mayBeProviderDefault reports whether a value that the code omits could be a default
+// that no schema shows. Maps, their keys, and collections other than blocks never are.
 func (o *object) mayBeProviderDefault(path addr.Path) bool {
 	actual := value.Get(o.actual, path)
 	_, isMap := actual.(map[string]any)

@@ -9,20 +9,20 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// markPossibleResets marks the plain values that a loose provider plans to keep while it
-// undoes other drift. It is not held to that, and one setting often clears another.
+// markPossibleResets marks the scalars that a legacy SDK provider plans to keep while it
+// undoes other drift. Its plan does not bind it, and one setting often clears another.
 func (o *object) markPossibleResets(changes []Change) {
 	if !o.shape.LegacySDK() || !slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked }) {
 		return
 	}
 	for i, change := range changes {
-		_, isPlain := value.Text(change.Actual)
-		changes[i].MayReset = isPlain && change.Class == Unconfigured && change.Next == Keeps
+		_, isScalar := value.Text(change.Actual)
+		changes[i].MayReset = isScalar && change.Class == Unconfigured && change.Next == Keeps
 	}
 }
 
-// markUnreadSecrets marks a version that rose with no change to show for it, on an
-// object whose code sets a secret. Providers often do not read secrets back.
+// markUnreadSecrets handles a version that rose while nothing else changed. Providers
+// often do not read secrets back, so a secret that the code sets may have been rewritten.
 func (o *object) markUnreadSecrets(changes []Change) {
 	at := slices.IndexFunc(changes, func(c Change) bool { return value.LastName(c.Path) == "version" && increased(c.Recorded, c.Actual) })
 	if at < 0 || o.block == nil || slices.ContainsFunc(changes, func(c Change) bool { return c.Class != Computed }) {

@@ -7,6 +7,8 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
+// class decides why a value differs, given what the next apply does to it. It also
+// returns the rule behind a [Masked] change.
 func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {
 	traits := o.shape.At(delta.Path).Traits()
 	undone := next == Reverts || next == Overwrites
@@ -31,7 +33,7 @@ func (o *object) class(delta value.Delta, next Outcome) (Class, *Rule) {
 	}
 }
 
-// configuredClass judges a change to an argument that the code writes.
+// configuredClass classifies a change to an argument that the code sets.
 func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
 	coded := o.configured(delta.Path)
 	shape := o.shape.At(delta.Path)
@@ -39,7 +41,7 @@ func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
 	case delta.Meaning == value.Reordered: // the comparisons below disregard order
 		return Unmasked
 	case next == Keeps && coded.Unknown == "" && coded.JSON == nil && delta.After != nil:
-		return Unconfigured // a key that the code's map lacks and the provider leaves be
+		return Unconfigured // a key that is not in the code's map, and that the plan keeps
 	case next == Keeps, next == Replaces && o.plansValue(delta.Path, delta.After):
 		return Adopted
 	case next == UnknownOutcome && coded.Unknown == "" && o.block.sets(delta.Path) &&
@@ -50,8 +52,8 @@ func (o *object) configuredClass(delta value.Delta, next Outcome) Class {
 	}
 }
 
-// omittedClass judges a change to an argument that the code leaves out. That
-// means "anything" if the provider may compute it, and otherwise "unset".
+// omittedClass classifies a change to an argument that the code omits. The code then
+// accepts any value if the provider may compute one, and otherwise asks for none.
 func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 	shape := o.shape.At(delta.Path)
 	mayCompute := shape == nil || shape.Traits().Block && o.shape.LegacySDK()
@@ -69,18 +71,18 @@ func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 	}
 }
 
-// reviseComputed corrects the verdicts on read-only attributes in the light of
-// the object's other changes.
+// reviseComputed corrects the verdicts on read-only attributes, once the object's
+// other changes are known.
 func (o *object) reviseComputed(changes []Change) {
 	undoesDrift := slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked })
 	for i, change := range changes {
 		switch {
 		case change.Class != Computed:
 		case change.Next == Reverts && !undoesDrift, change.ForcesReplacement:
-			// The provider derives it from the code, and it alone sets off the apply.
+			// The provider derives it from the code, and it is the reason for the planned change.
 			changes[i].Class = Unmasked
 		case change.Next == Keeps && undoesDrift && o.shape.LegacySDK() && isWriteCounter(value.LastName(change.Path)):
-			// Undoing the drift is one more write, whatever a loose provider planned.
+			// Undoing the drift writes the object, so the counter moves though the plan keeps it.
 			changes[i].Next = Overwrites
 		}
 	}

@@ -91,7 +91,8 @@ func (c *classifier) deletion(o *object) Change {
 	case o.planned != nil && o.planned.After != nil:
 		change.Next = Creates
 	case o.orphan, c.planComplete && (o.block == nil || o.address.Keys() != ""):
-		// An instance with no key whose block stands is in the code, whatever a plan leaves out.
+		// A plan that omits an instance shows that its key has left the code. If it has no
+		// key and its block still exists, the plan was targeted, which not every version records.
 		change.Class, change.Next = Orphan, Drops
 	}
 	return change
@@ -102,10 +103,11 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 	case value.Respelled:
 		return true
 	case value.Reordered:
-		// Where a schema leaves the type open, it is rarely a set, and only a plan can clear it.
+		// With no schema it is likely a set. A value of dynamic type rarely is, so there
+		// only a normal plan that accepts the new order makes it noise.
 		return !o.restoresOrder(delta) && (o.shape == nil || o.planned != nil)
 	default:
-		// A loose provider reads an unset flag or number back as false or 0.
+		// The legacy SDK reads an unset flag or number back as false or 0.
 		return next == Keeps && o.shape.LegacySDK() && o.coveringRule(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
 			value.Equal(withoutZeros(delta.Before), withoutZeros(delta.After), o.shape.At(delta.Path))
 	}
@@ -117,7 +119,7 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 	change := o.change(delta, next)
 	change.Class, change.MaskedBy = o.class(delta, next)
 	if change.Class == Unconfigured && next == Overwrites && value.FlaggedWithin(o.planned.AfterUnknown, delta.Path) {
-		change.Next = UnknownOutcome // "known after apply", which may well be the same
+		change.Next = UnknownOutcome // "known after apply" may turn out to be the same value
 	}
 	if change.Class == Unmasked || change.Class == Adopted {
 		change.Coded = o.desired(delta.Path)
@@ -128,7 +130,7 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 		change.ForcesReplacement = change.Class != Masked && slices.ContainsFunc(planjson.ReplacePaths(o.planned),
 			func(p addr.Path) bool { return p.Contains(delta.Path) || delta.Path.Contains(p) })
 	}
-	// Where the code sets the attribute too, it and the sibling undo each other.
+	// If the next apply undoes a sibling's work, the two will keep overwriting each other.
 	contested := next == Reverts || next != Keeps && change.Class != Masked && o.sets(delta.Path)
 	if change.Class == Computed || change.Class == Orphan || contested {
 		return []Change{change}
@@ -137,7 +139,7 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 }
 
 // desired returns what the code asks for at a path that no rule covers, or nil.
-// The normal plan shows that best.
+// It prefers the normal plan to the HCL.
 func (o *object) desired(path addr.Path) *Value {
 	if o.planned != nil && o.planned.After != nil && !value.FlaggedWithin(o.planned.AfterUnknown, path) {
 		return &Value{JSON: value.Get(o.planned.After, path), Sensitive: value.FlaggedWithin(o.planned.AfterSensitive, path)}

@@ -22,8 +22,8 @@ type Block struct {
 	// Sets reports whether the block writes an argument or nested block. Where
 	// it is nil, everything counts as written.
 	Sets func(addr.Path) bool
-	// Value evaluates an argument. The actual value is given for its shape,
-	// which tells a map from a block where the syntax does not.
+	// Value evaluates an argument. JSON syntax spells a map and a block alike,
+	// so the actual value is passed to tell them apart.
 	Value func(instance addr.Instance, path addr.Path, actual any) Value
 	// References returns what the block reads from other resources.
 	References func() []Reference
@@ -74,7 +74,7 @@ func (b *Block) sets(path addr.Path) bool {
 func (o *object) sets(path addr.Path) bool  { return o.block != nil && o.block.sets(path) }
 func (o *object) omits(path addr.Path) bool { return o.block != nil && !o.block.sets(path) }
 
-// configured returns the value that the HCL gives a path.
+// configured returns the value that the HCL gives a path, without asking any plan.
 func (o *object) configured(path addr.Path) Value {
 	if o.block == nil || o.block.Value == nil {
 		return Value{Unknown: "the code's values were not given"}

@@ -1,8 +1,8 @@
 // Package drift says what changed outside Terraform, what masks it, and what
 // the next apply will do about it.
 //
-// The plans decide and the code explains: a verdict never rests on a table of
-// resource types, and where the evidence cannot tell, it is unknown.
+// Verdicts come from what the plans show, and the code supplies the reasons. None
+// rests on a table of resource types. Where the evidence cannot tell, it is unknown.
 //
 // Results hold values in plain text, secrets included. [Change.Sensitive]
 // passes on Terraform's marks, which miss copies of a secret.
@@ -39,7 +39,7 @@ type Result struct {
 	Noise []Noise
 	// Rules is the inventory of every ignore_changes entry in the code.
 	Rules []RuleUse
-	// Traces are for the next run, to recognise the changes that an apply absorbs meanwhile.
+	// Traces let the next run recognise drift that an apply writes into state meanwhile.
 	Traces []Trace
 	// NeedsSchemas is set where provider schemas were not given and would
 	// make a difference.
@@ -107,15 +107,15 @@ type Change struct {
 	// [Masked], [Unmasked] or [Adopted].
 	Coded *Value
 	// Absorbed is set where state agrees with reality and only the code does
-	// not: an apply wrote the drift into state, or the code was edited under
-	// the mask. Details then lead from Coded to Actual.
+	// not: an apply wrote the drift into state, or an ignored argument was
+	// edited. Details then compare Coded with Actual.
 	Absorbed bool
 	// Remembered is set where only a trace in [Input.Earlier] shows the change,
-	// as an apply has written it into state. Details then lead from Coded, if any.
+	// as an apply has written it into state. Details then start from Coded, if any.
 	Remembered bool
-	// Undone is set on an [Adopted] change that takes such a change back.
+	// Undone is set on an [Adopted] change that reverses one from an earlier run.
 	Undone bool
-	// Formerly is the address that the object has in the trace of this path, if there is one.
+	// Formerly is the object's address in the last run, if that left a [Trace] for this path.
 	Formerly addr.Instance
 	// Discarded is set where a replacement will lose a masked value.
 	Discarded bool
@@ -128,8 +128,8 @@ type Change struct {
 
 	// Siblings made a [Sibling] change.
 	Siblings []addr.Instance
-	// DriftedSiblings are those among them that changed outside Terraform, so
-	// that this change may only repeat theirs.
+	// DriftedSiblings are those among them that changed outside Terraform. This
+	// change may be their drift, seen a second time.
 	DriftedSiblings []addr.Instance
 	// ForcesReplacement is set where undoing the change replaces the object.
 	ForcesReplacement bool
@@ -156,7 +156,7 @@ type Detail struct {
 	Before, After any
 }
 
-// Effect is a planned change to another object that a [Change] flows into.
+// Effect is a planned change to another object, caused by a [Change] to a value that it reads.
 type Effect struct {
 	Address addr.Instance
 	// Argument takes the value. It is "" for count, for_each and triggers.

@@ -19,8 +19,8 @@ type effectIndex struct {
 	instances  map[addr.Resource]int
 }
 
-// dependentIndex are indexed, as a reference names a resource and not its instance:
-// the instance that one reads is the one with its key, or whose value it holds.
+// dependentIndex holds the dependents of one resource. A reference does not say which
+// instance it reads, so a dependent is matched by having the same key or holding the value.
 type dependentIndex struct {
 	all     []*dependent
 	byKey   map[string][]*dependent
@@ -53,7 +53,7 @@ func newEffectIndex(objects []*object) effectIndex {
 	return x
 }
 
-// dependentVia returns the planned change that a reference may be behind, or nil.
+// dependentVia returns the planned change to o that a reference may have caused, or nil.
 func (o *object) dependentVia(reference Reference) *dependent {
 	d := &dependent{Effect: Effect{o.address, reference.Argument, Overwrites}, attribute: reference.Attribute}
 	keyIsGone := o.reason == tfjson.ActionReasonDeleteBecauseCountIndex || o.reason == tfjson.ActionReasonDeleteBecauseEachKey
@@ -125,19 +125,19 @@ func (x effectIndex) effectsOf(o *object, change Change) []Effect {
 	return effects
 }
 
-// isCausedBy reports whether a change is what moves a reader.
+// isCausedBy reports whether a change, whose new value is text, explains the planned one.
 func (d *dependent) isCausedBy(change Change, text string) bool {
 	if change.Class == Deleted || change.ForcesReplacement {
-		return true // all that is read from a new object is new
+		return true // any attribute of the new object may differ
 	}
 	reads := d.attribute == value.LastName(change.Path[:1])
 	if d.triggered {
 		return change.Class == Unmasked && (reads || d.attribute == "")
 	}
-	if change.Next != Keeps {
+	if change.Next != Keeps { // only a value that stays reaches the dependent
 		return false
 	}
 	holds := text != "" && slices.ContainsFunc(d.values, func(v string) bool { return strings.Contains(v, text) })
-	// Where only a part of what is read has changed, the value must show.
+	// If only a part of what is read has changed, the dependent must hold the new value.
 	return reads && (len(change.Path) == 1 || holds) || d.attribute == "" && holds
 }

@@ -25,7 +25,7 @@ type object struct {
 	planned, unmasked *tfjson.Change
 	action            planjson.Action
 	reason            tfjson.ActionReason
-	// marks holds the trees of sensitive flags from every side.
+	// marks holds every sensitive_values, before_sensitive and after_sensitive tree.
 	marks        []any
 	dependencies []string
 	// resourceIdentity holds the values that identify the remote object, where the provider declares them.
@@ -34,7 +34,7 @@ type object struct {
 	block            *Block
 	// orphan is set where the object is known to have left the code.
 	orphan bool
-	// traces are those of earlier changes, by path.
+	// traces holds the traces of earlier runs, by path.
 	traces map[string]*Trace
 	// splitDelta finds the part of a change to this object that siblings made.
 	splitDelta func(value.Delta) sibling.Split
@@ -65,8 +65,8 @@ type indexer struct {
 	objects map[objectKey]*object
 }
 
-// index returns the managed objects of all plans in address order. Where both
-// plans show an object the normal one wins, so that its three sides agree.
+// index returns the managed objects of all plans in address order. The normal plan
+// overrides the refresh-only one, so that recorded, actual and planned are of one moment.
 func index(in Input) []*object {
 	x := indexer{code: in.Code, shapes: value.NewShapes(in.Schemas), objects: map[objectKey]*object{}}
 	plans := slices.DeleteFunc([]*Plan{in.Refresh, in.Normal}, func(p *Plan) bool { return p == nil })

@@ -53,7 +53,8 @@ type ruleInventory map[*Rule]*ruleUse
 type ruleUse struct {
 	RuleUse
 	masks map[string]addr.Path
-	// namesMap is set where the rule names a whole map, and exact where its key exists.
+	// namesMap is set where the rule names a whole map, and keyExists where it names
+	// a key that exists. keyInOtherCase is a key that differs from that one only in case.
 	namesMap, keyExists bool
 	keyInOtherCase      string
 }
@@ -99,7 +100,7 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	path := rule.Path
 	last := len(path) - 1
 	_, u.namesMap = value.Get(o.actual, path).(map[string]any)
-	// Where the schema leaves the type open, a rule for one key may cover them all.
+	// In a value of dynamic type a rule for one key may cover them all, so none is suggested.
 	u.namesMap = u.namesMap && (o.shape == nil || o.shape.At(path).Kind() == value.Map)
 	intended := path
 	_, works := o.effectivePath(rule)

@@ -28,9 +28,8 @@ func (o *object) ignoresWithin(path addr.Path) bool {
 	return o.block != nil && slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) > len(path) && path.Contains(r.Path) })
 }
 
-// effectivePath returns what a rule really covers. Terraform says nothing of either
-// surprise: a dot into a map covers nothing, and a final key on an object
-// covers the whole object.
+// effectivePath returns what a rule really covers. Terraform warns of neither surprise:
+// tags.Name on a map covers nothing, and x["key"] on an object covers all of x.
 func (o *object) effectivePath(rule *Rule) (path addr.Path, works bool) {
 	for i, step := range rule.Path {
 		switch kind := o.shape.At(rule.Path[:i]).Kind(); {
@@ -46,9 +45,9 @@ func (o *object) effectivePath(rule *Rule) (path addr.Path, works bool) {
 	return rule.Path, true
 }
 
-// parentDifferingElsewhere returns the value of open type that a rule names one key of,
-// if the code and reality differ at another key. A plan that leaves it alone all
-// the same shows that it is an object.
+// parentDifferingElsewhere returns x for a rule x["key"], if the type of x is not known
+// and the code differs from reality at a key that no rule names. If a plan still leaves
+// x alone, the rule covers all of it.
 func (o *object) parentDifferingElsewhere(rule *Rule) (parent addr.Path) {
 	last := len(rule.Path) - 1
 	if last < 1 || rule.Path[last].Key.Kind() != addr.ForEachKey || o.shape.At(rule.Path[:last]).Kind() != value.Unknown {
@@ -78,9 +77,8 @@ func (o *object) mayDotIntoMap(rule *Rule) bool {
 	return false
 }
 
-// derivedFrom returns the map that the attribute at the head of path repeats
-// with the provider's defaults merged in, or "": tags for tags_all, labels for
-// effective_labels.
+// derivedFrom returns tags for tags_all, labels for effective_labels, and so on: the map
+// that a path's attribute repeats with the provider's defaults merged in. Otherwise it is "".
 func (o *object) derivedFrom(path addr.Path) string {
 	if len(path) == 0 {
 		return ""

@@ -82,7 +82,7 @@ func ReadPlan(r io.Reader) (*Plan, error) {
 
 const regenerateHint = "make the file again with `terraform show -json PLANFILE`"
 
-// explainFailure words a decoder's error anew, as it may quote a secret.
+// explainFailure replaces a decoder's error, whose own text may quote a secret.
 func explainFailure(text []byte, err error) error {
 	if damage := input.CheckJSON(bytes.NewReader(text)); damage != nil {
 		return damage

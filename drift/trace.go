@@ -25,13 +25,13 @@ type Trace struct {
 	Object string
 	// Seen holds digests of the latest values that the path has drifted to.
 	Seen []string
-	// Was is a digest of the value before the first change, where the code has none.
+	// Was is a digest of the value before the first change, if the code sets none.
 	Was string
-	// Added and Removed hold digests of the elements that such a value, if it is a
-	// list, has gained, and of those that it lost to them. Without them it is compared whole.
+	// Added holds digests of the elements that such a list gained, and Removed of
+	// those that it lost at the same time. If both are empty it is compared whole.
 	Added, Removed []string
-	// Secret makes all changes at the path sensitive. Only the value before the
-	// first one may have shown that they are.
+	// Secret makes all changes at the path sensitive. The mark may have been only on
+	// the original value, which state no longer has.
 	Secret bool
 }
 
@@ -72,7 +72,7 @@ func (o *object) addTrace(trace Trace) *Trace {
 	return &trace
 }
 
-// assignTraces gives each trace to the object that it is of now.
+// assignTraces gives each trace to its object, which may have moved since the last run.
 func (c *classifier) assignTraces(traces []Trace, code *Code) {
 	if len(traces) == 0 {
 		return
@@ -134,9 +134,9 @@ func (o *object) updateTraces(changes []Change) (traces []Trace) {
 	return traces
 }
 
-// isTraceable leaves out masked drift, which the code shows. It also leaves out
-// what only went missing from an attribute that the code does not set. A sibling
-// that was removed looks the same, and to bring back what it made is drift.
+// isTraceable reports whether a change needs a trace. Masked drift does not, as the code
+// reveals it. Nor does a mere removal from an attribute that the code omits: removing a
+// sibling looks the same, and a trace would excuse whoever put the element back.
 func (o *object) isTraceable(change Change) bool {
 	switch {
 	case o.deposed != "":
@@ -186,8 +186,9 @@ func newDigests(elements []any, known []string) (digests []string) {
 	return digests
 }
 
-// pruneTrace drops from a trace what both state and reality are rid of, and reports
-// whether the rest may matter again, though it is no drift now.
+// pruneTrace forgets the added elements that are gone from both state and reality, and
+// the removed ones that are back in both. It reports whether to keep a trace that shows
+// no drift now: a change that is masked, say, is drift again once the rule is deleted.
 func (o *object) pruneTrace(trace *Trace) bool {
 	recorded, actual := value.Get(o.recorded, trace.Path), value.Get(o.actual, trace.Path)
 	switch {

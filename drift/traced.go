@@ -37,18 +37,18 @@ func (o *object) withTracedPaths(deltas []value.Delta) []value.Delta {
 	return deltas
 }
 
-// classifyTraced judges a delta in the light of an earlier change that state has taken in.
-// It reports false where there is none, and the delta speaks for itself.
+// classifyTraced classifies a path whose earlier drift an apply has written into state,
+// so that delta.Before is not the original value. It reports false if no trace applies.
 func (o *object) classifyTraced(delta value.Delta) (changes []Change, traced bool) {
 	trace := o.traceAt(delta.Path)
 	if trace == nil {
 		return nil, false
 	}
-	leftOut, fresh := o.omits(delta.Path), delta.Meaning == value.Changed
+	omitted, fresh := o.omits(delta.Path), delta.Meaning == value.Changed
 	switch {
-	case leftOut && len(trace.Added) > 0:
+	case omitted && len(trace.Added) > 0:
 		return o.classifyTracedElements(delta, trace)
-	case leftOut && matchesDigest(delta.After, trace.Was):
+	case omitted && matchesDigest(delta.After, trace.Was):
 		// A secret's digest may be so short that a new value passes for the old one.
 		if fresh && !trace.Secret {
 			return []Change{o.undoChange(delta)}, true
@@ -56,18 +56,19 @@ func (o *object) classifyTraced(delta value.Delta) (changes []Change, traced boo
 		return nil, false
 	case fresh:
 		return nil, false
-	case matchesDigest(delta.After, trace.Seen...), leftOut && trace.Was != "" && !value.IsEmpty(delta.After):
+	case matchesDigest(delta.After, trace.Seen...), omitted && trace.Was != "" && !value.IsEmpty(delta.After):
 		return o.classifyTracedValue(delta), true
 	default:
 		return nil, false
 	}
 }
 
-// classifyTracedValue judges a value that has not been put back. What it was is not known.
+// classifyTracedValue classifies a value that still differs from the original. The trace
+// has only a digest of that, so null stands in for it.
 func (o *object) classifyTracedValue(delta value.Delta) []Change {
-	original := value.Delta{Path: delta.Path, After: delta.After}
+	fromOriginal := value.Delta{Path: delta.Path, After: delta.After}
 	var changes []Change
-	for _, change := range o.classifyDelta(original, o.outcome(original)) {
+	for _, change := range o.classifyDelta(fromOriginal, o.outcome(fromOriginal)) {
 		if !o.isStillDrift(change) {
 			continue
 		}
@@ -83,8 +84,8 @@ func (o *object) classifyTracedValue(delta value.Delta) []Change {
 	return changes
 }
 
-// classifyTracedElements judges a collection as if state held its own elements: not the
-// foreign ones, and those that went missing and are back.
+// classifyTracedElements classifies a list against what state would hold without the
+// earlier drift: less the elements that were added, plus the removed ones that are back.
 func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (changes []Change, traced bool) {
 	recorded, _ := delta.Before.([]any)
 	actual, _ := delta.After.([]any)
@@ -107,8 +108,8 @@ func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (change
 	isFresh := func(d Detail) bool {
 		return !slices.ContainsFunc(foreign, func(element any) bool { return value.Equal(element, d.After, elem) })
 	}
-	original := value.Delta{Path: delta.Path, Before: own, After: delta.After}
-	for _, change := range o.classifyDelta(original, o.outcome(original)) {
+	fromOriginal := value.Delta{Path: delta.Path, Before: own, After: delta.After}
+	for _, change := range o.classifyDelta(fromOriginal, o.outcome(fromOriginal)) {
 		change.Recorded, change.Remembered = delta.Before, !slices.ContainsFunc(change.Details, isFresh)
 		if !change.Remembered || o.isStillDrift(change) {
 			changes = append(changes, change)
@@ -117,14 +118,13 @@ func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (change
 	return changes, true
 }
 
-// isStillDrift reports whether a remembered change is still drift, and has not been
-// taken over by the code, a rule or a sibling. Without the code nothing could
-// ever show that it has.
+// isStillDrift reports whether a remembered change has not since been taken over by the
+// code, a rule or a sibling. With no code it is dropped, as nothing could ever clear it.
 func (o *object) isStillDrift(change Change) bool {
 	return change.Class == Unmasked || change.Class == Unconfigured || change.Class == UnknownClass && o.block != nil
 }
 
-// undoChange is a change that only takes an earlier one back.
+// undoChange returns the change for a delta that only reverses earlier drift.
 func (o *object) undoChange(delta value.Delta) Change {
 	change := o.change(delta, Keeps)
 	change.Class, change.Undone = Adopted, true
