@@ -18,7 +18,7 @@ type block struct {
 	pos    Pos
 	args   hcl.Attributes
 	blocks []*block
-	// lossy is set where JSON repeats a name, of which args holds the first.
+	// lossy is set where JSON syntax repeats a name. args then holds only the first.
 	lossy bool
 }
 
@@ -105,7 +105,7 @@ func readBlock(from *hcl.Block, builtin bool) (*block, hcl.Diagnostics) {
 	return b, diags
 }
 
-// name returns the kind of block that b makes, which a dynamic block gives as its label.
+// name returns the type of block that b generates. For a dynamic block that is its label.
 func (b *block) name() string {
 	if b.isDynamic() {
 		return b.labels[0]
@@ -123,7 +123,7 @@ func (b *block) iterator() string {
 	return b.name()
 }
 
-// content returns the block that holds the arguments of what b makes.
+// content returns the content block of a dynamic block, and any other block itself.
 func (b *block) content() *block {
 	if b.isDynamic() {
 		return b.child("content")
@@ -181,8 +181,8 @@ func (b *block) names() []string {
 	return slices.Compact(names)
 }
 
-// overlaid returns a copy of b in which each argument and each kind of nested
-// block that top has replaces b's own.
+// overlaid returns a copy of b in which top's arguments and nested blocks replace
+// those of the same name.
 func (b *block) overlaid(top *block) *block {
 	merged := b.without(top.names()...)
 	maps.Copy(merged.args, top.args)

@@ -100,7 +100,8 @@ func (g *graph) edgesOf(m *Module, r *Resource) []Dependency {
 	return edges
 }
 
-// expansionEdges returns what must exist before a resource or module call can expand.
+// expansionEdges returns the edges from count, for_each, enabled and depends_on, which
+// must all be resolved before a resource or module call has any instance.
 func (g *graph) expansionEdges(m *Module, b *block) []Dependency {
 	repeats := slices.Concat(b.references("count", nil), b.references("for_each", nil), b.child("lifecycle").references("enabled", nil))
 	return append(g.follow(m, b, repeats, Reference, ""), g.follow(m, b, staticReferences(b.expr("depends_on")), DependsOnArg, "")...)
@@ -121,7 +122,7 @@ func (g *graph) follow(m *Module, owner *block, refs []reference, via Via, argum
 	return edges
 }
 
-// uniqueEdges sorts edges, and drops loops and those that differ only in position.
+// uniqueEdges sorts edges, and drops self-references and those that differ only in position.
 func uniqueEdges(from addr.Resource, edges []Dependency) []Dependency {
 	compare := func(a, b Dependency) int {
 		return cmp.Or(a.On.Compare(b.On), cmp.Compare(a.Via, b.Via),

@@ -33,8 +33,8 @@ func (e endpoint) key() addr.Key {
 	return e.object.Key
 }
 
-// resource returns the block that e names from inside a module. For a module
-// address only the Module is set.
+// resource returns the absolute address of the block that e names in the module from.
+// If e names a module, only Module is set.
 func (e endpoint) resource(from addr.Module) addr.Resource {
 	resource := e.object.Resource()
 	resource.Module = from

@@ -102,7 +102,8 @@ func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) 
 	return Value{Status: Known, JSON: reshape(decoded, like), Sensitive: len(marks) > 0}
 }
 
-// holdsJSONObjects looks into b's member of the given name, or into all for "".
+// holdsJSONObjects reports whether b's argument or nested blocks of one name, or any
+// for "", hold an object in JSON syntax.
 func (e *Evaluator) holdsJSONObjects(b *block, name string) bool {
 	for argName, arg := range b.args {
 		if (name == "" || name == argName) && e.usage(arg.Expr).jsonObjects {
@@ -117,8 +118,8 @@ func (e *Evaluator) holdsJSONObjects(b *block, name string) bool {
 	return false
 }
 
-// descend follows a path into a value. What is not there is null. Among
-// blocks, a list of one object and that object stand for each other.
+// descend follows a path into a value, and gives null for what is missing. If blocks
+// is set, an object and a list of that one object are interchangeable.
 func descend(r result, path addr.Path, blocks bool) result {
 	if len(path) == 0 || !r.value.IsKnown() || r.value.IsNull() {
 		return r

@@ -54,7 +54,7 @@ func knownAs(value cty.Value, want cty.Type) (cty.Value, bool) {
 	return value, err == nil && value.IsKnown() && !value.IsNull()
 }
 
-// enabledKeys expands a block that does not repeat, which OpenTofu can switch off.
+// enabledKeys expands a block with no count or for_each. OpenTofu's enabled can switch it off.
 func enabledKeys(enabled cty.Value) map[addr.Key]cty.Value {
 	enabled, ok := knownAs(enabled, cty.Bool)
 	if !ok {
@@ -128,12 +128,13 @@ func (x *expansion) bindings(key addr.Key) bindings {
 	return bindings{"each": {element(cty.StringVal(key.Name()), value), x.why}}
 }
 
-// element is the object that each and the iterator of a dynamic block stand for.
+// element returns the value of each, or of the iterator of a dynamic block.
 func element(key, value cty.Value) cty.Value {
 	return cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
 }
 
-// collect gathers a value from each instance, in the shape of a reference to the block.
+// collect gathers a value from each instance as a reference to the block would: a
+// tuple for count, an object for for_each, and otherwise the one value.
 func (x *expansion) collect(valueOf func(addr.Key) result) result {
 	if x.each == nil {
 		return result{cty.DynamicVal, x.why}

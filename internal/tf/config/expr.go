@@ -54,7 +54,7 @@ func isTrue(expr hcl.Expression) bool {
 }
 
 // maybeTrue reports whether a flag is present and anything but plainly false.
-// It suits guards, which OpenTofu can compute.
+// OpenTofu can compute flags such as prevent_destroy, and to assume true is safer.
 func maybeTrue(expr hcl.Expression) bool {
 	value, ok := literal(expr, cty.Bool)
 	return expr != nil && !isNull(expr) && (!ok || value.True())

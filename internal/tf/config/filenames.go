@@ -7,7 +7,7 @@ import (
 )
 
 // IsCode reports whether Terraform or OpenTofu reads a file of this name as code.
-// An editor's name~ and #name# fall out by their extension.
+// Editor backups such as main.tf~ fail the test of the extension.
 func IsCode(name string) bool {
 	return (language(name) == ".tf" || language(name) == ".tofu") && !strings.HasPrefix(name, ".")
 }
@@ -41,7 +41,7 @@ func isOverride(name string) bool {
 	return stem(name) == "override" || strings.HasSuffix(stem(name), "_override")
 }
 
-// autoVarFiles picks the files that Terraform loads unasked, in its order.
+// autoVarFiles picks the files that Terraform loads automatically, in its order.
 func autoVarFiles(names []string) []string {
 	var fixed, auto []string
 	for _, name := range slices.Sorted(slices.Values(names)) {

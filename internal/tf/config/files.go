@@ -62,7 +62,7 @@ type disk struct{ root, dataDir string }
 
 func (d disk) locate(name string) string {
 	if rest, ok := strings.CutPrefix(name, defaultDataDir+"/"); ok {
-		// An init into another data folder leaves earlier downloads where they lie.
+		// After an init into another data folder, earlier downloads are still in .terraform.
 		moved := filepath.Join(d.dataDir, rest)
 		if _, err := os.Stat(moved); err == nil || name == manifestFile || name == modulesDir {
 			return moved

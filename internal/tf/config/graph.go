@@ -85,7 +85,7 @@ func (g *graph) trace(m *Module, owner *block, refs []reference) []origin {
 	return origins
 }
 
-// once remembers the origins of a symbol. One that refers to itself finds nothing there.
+// once caches the distinct origins of a symbol. A reference back to the symbol has none.
 func (g *graph) once(s symbol, compute func() []origin) []origin {
 	if origins, ok := g.symbols[s]; ok {
 		return origins
@@ -143,8 +143,8 @@ func (g *graph) output(m *Module, name string) []origin {
 	})
 }
 
-// contents returns all that must be done for a module to be complete: its
-// resources, what it is given, and the same for the modules that it calls.
+// contents returns what a dependency on a whole module waits for: its resources, the
+// origins of its variables, and the same for the modules that it calls.
 func (g *graph) contents(m *Module) []origin {
 	return g.once(symbol{module: m, kind: "contents"}, func() []origin {
 		var origins []origin

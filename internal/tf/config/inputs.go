@@ -79,7 +79,7 @@ func (g given) addFile(file VarFile, root *Module) {
 			return
 		}
 	}
-	// A broken file may be meant to set any variable.
+	// A file that does not parse might set any variable, so all become unknown.
 	for name := range root.variables {
 		g[name] = append(g[name], unknown("depends on "+file.Name+", which cannot be read"))
 	}

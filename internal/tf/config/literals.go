@@ -57,7 +57,8 @@ func (s *scope) instanceKeys() (keys []Literal) {
 	return keys
 }
 
-// eachNonSecretLiteral visits what may feed a for_each.
+// eachNonSecretLiteral visits the strings that may become for_each keys, except the
+// values of sensitive variables.
 func (m *Module) eachNonSecretLiteral(visit func(text string)) {
 	for _, expr := range m.locals {
 		eachLiteral(expr, visit)

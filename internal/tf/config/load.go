@@ -153,7 +153,7 @@ func (l *loader) locate(call *Call) (dirs []string, why string) {
 		dir := path.Join(call.parent.Dir, strings.ReplaceAll(call.source, `\`, "/"))
 		dirs, why = []string{dir}, fmt.Sprintf("the folder %s does not exist; correct its source", dir)
 	}
-	// For a local module the manifest knows where ".." leads from a linked folder.
+	// The manifest helps with local modules too: it records where ".." led from a symbolic link.
 	if entry, ok := l.installed[strings.Join(call.Address.Calls(), ".")]; ok && entry.satisfies(call) {
 		dirs = append(dirs, entry.Dir)
 	} else if ok && dirs == nil {

@@ -21,8 +21,8 @@ func (m Mention) Compare(other Mention) int {
 	return cmp.Or(m.Pos.Compare(other.Pos), strings.Compare(m.Block, other.Block), cmp.Compare(m.Via, other.Via))
 }
 
-// Mentions returns, in no order, the places in m that would fail a plan without
-// a resource or call. The keys are spelled as in aws_subnet.a or module.net.
+// Mentions returns, unsorted, the places in m that refer to each resource or module
+// call. The keys are spelled as in aws_subnet.a or module.net.
 func (m *Module) Mentions() map[string][]Mention {
 	mentions := map[string][]Mention{}
 	search := func(block string, via Via, refs []reference) {
@@ -36,11 +36,11 @@ func (m *Module) Mentions() map[string][]Mention {
 		search("local."+local, Reference, usageOf(expr).references)
 	}
 	for _, b := range m.blocks {
-		// These two exist to name what is gone.
+		// These blocks may name what is no longer declared.
 		if b.kind == "moved" || b.kind == "removed" {
 			continue
 		}
-		// The rest of a variable is constant, though in JSON it may look like a template.
+		// These arguments are constant, though in JSON syntax they may look like templates.
 		if b.kind == "variable" {
 			b = b.without("default", "description", "type")
 		}

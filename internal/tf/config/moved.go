@@ -25,7 +25,7 @@ type moveIndex struct {
 	// mentioned holds the resources, module calls and module instances that
 	// either end names, and the module instances in which those resources lie.
 	mentioned map[selector]bool
-	// mentionsOwn is set where an end names a resource of this very module.
+	// mentionsOwn is set where an end names a resource of this module, and not of a child.
 	mentionsOwn bool
 }
 
@@ -81,8 +81,8 @@ func (x *moveIndex) mention(e endpoint, whole bool) {
 	}
 }
 
-// dropRefusedMoves keeps a move of a block that m still has from being followed.
-// It is among the [Evaluator.Refusals], and no plan would make it.
+// dropRefusedMoves disables each move away from a block that m still declares.
+// Terraform refuses to plan it, which [Evaluator.Refusals] reports.
 func (t *Tree) dropRefusedMoves(m *Module) {
 	maps.DeleteFunc(m.moves.from, func(_ selector, mv *move) bool {
 		if from := mv.from; from.isModule() {

@@ -20,8 +20,8 @@ func (e *Evaluator) Supposing(objects Objects) *Evaluator {
 	return (&Evaluator{tree: e.tree, workspace: e.workspace, given: e.given, objects: objects}).start()
 }
 
-// resources returns the object behind a resource type, or behind data. Even with
-// no [Objects] it has the right keys, which is all that a for_each over it needs.
+// resources returns the value of a name such as aws_subnet or data. Even with no
+// [Objects] its instances have the right keys, which is all that for_each needs.
 func (s *scope) resources(root string, refs []reference) cty.Value {
 	byType := map[string]map[string]cty.Value{}
 	for _, ref := range refs {

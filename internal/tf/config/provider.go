@@ -108,7 +108,7 @@ func (t *Tree) HasProviderConfig(module addr.Module, source, alias string) bool 
 	if module.IsRoot() && alias == "" || !t.Known(module) {
 		return true
 	}
-	// What state records is never inherited: it must be in that very module.
+	// State records the module that holds the configuration, so parents are not searched.
 	m := t.Module(module)
 	return m != nil && slices.ContainsFunc(slices.Concat(m.Providers, m.passedProviders()), func(p Provider) bool {
 		return p.Alias == alias && sameProvider(strings.ToLower(source), p.Name, t.ProviderSource(m, p.Name))

@@ -13,9 +13,9 @@ import (
 
 // Provisioning is what the provisioners of an instance do. It is not redacted.
 type Provisioning struct {
-	// written holds their kinds and literal parts, which a rename leaves alone.
+	// written holds their types and literal parts, which do not change when a reference is renamed.
 	written string
-	// evaluated is "" where a value is unknown, or goes by the module's folder.
+	// evaluated is "" where a value is unknown, or uses path.*, which changes when a module moves.
 	evaluated string
 }
 

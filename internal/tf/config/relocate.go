@@ -14,7 +14,7 @@ import (
 // only for a resource that is still at its old address and that no moved
 // block names. OpenTofu, unlike Terraform, does the same for module calls.
 //
-// It takes every address to be free: see [Tree.RelocateAll].
+// It assumes that no destination is already in state: see [Tree.RelocateAll].
 func (t *Tree) Relocate(instance addr.Instance) (to addr.Instance, by *Pos) {
 	return t.relocate(instance, nil)
 }
@@ -75,7 +75,7 @@ func (t *Tree) relocate(instance addr.Instance, occupied map[selector]bool) (to 
 	}
 }
 
-// implied makes the moves that need no block.
+// implied applies the moves that need no moved block, between no key and [0].
 func (t *Tree) implied(at endpoint) endpoint {
 	moved := endpoint{slices.Clone(at.calls), at.object}
 	if r := t.Resource(at.resource(addr.Module{})); r != nil {
@@ -85,8 +85,8 @@ func (t *Tree) implied(at endpoint) endpoint {
 		return moved
 	}
 	for i, m := range t.enclosing(at)[1:] {
-		// OpenTofu moves a call only if state has a resource directly in it.
-		// Where the instance is not one, the code is the best sign of that.
+		// OpenTofu moves a call only if state has a resource directly in it. For an
+		// outer call state is not at hand, so its declaring a resource stands in.
 		hasOwn := i == len(at.calls)-1 || len(m.resources) > 0
 		if hasOwn && !m.moves.mentionsOwn {
 			moved.calls[i].Key = t.impliedKey(endpoint{calls: at.calls[:i+1]}, m.Call.Repeat)
@@ -95,8 +95,8 @@ func (t *Tree) implied(at endpoint) endpoint {
 	return moved
 }
 
-// impliedKey returns the key that the end of an address takes in a block
-// that now repeats as given.
+// impliedKey returns the last key of an address after an implied move. repeat says
+// whether its block now has count, for_each or neither.
 func (t *Tree) impliedKey(at endpoint, repeat addr.KeyKind) addr.Key {
 	var implied addr.Key
 	switch key := at.key(); {

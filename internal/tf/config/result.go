@@ -29,7 +29,7 @@ func failure(expr hcl.Expression) result {
 	return unknown(fmt.Sprintf("the expression at %s cannot be evaluated", posOf(expr.Range())))
 }
 
-// include returns the value of a part of r, and takes over its causes.
+// include returns the value of a part of r, and adds its causes to those of r.
 func (r *result) include(part result) cty.Value {
 	for _, why := range part.why {
 		if len(r.why) < maxCauses && !slices.Contains(r.why, why) {

@@ -36,7 +36,7 @@ func (e *Evaluator) newScope(module *Module) *scope {
 	return &scope{evaluator: e, module: module, values: map[string]result{}, expansions: map[*block]*expansion{}, children: map[addr.Call]*scope{}}
 }
 
-// once remembers a named value. One that refers to itself is unknown.
+// once caches a named value. One that refers to itself is unknown.
 func (s *scope) once(name string, compute func() result) result {
 	if r, ok := s.values[name]; ok {
 		return r

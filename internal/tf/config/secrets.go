@@ -43,7 +43,7 @@ func (s *scope) eachScope(visit func(*scope)) {
 		}
 		keys := s.expand(call.block).keys()
 		if len(keys) == 0 {
-			// State may hold instances all the same, and much is the same in each.
+			// The keys are unknown or none, but state may still hold instances and their secrets.
 			keys = []addr.Key{{}}
 		}
 		for _, key := range keys {
@@ -52,7 +52,7 @@ func (s *scope) eachScope(visit func(*scope)) {
 	}
 }
 
-// secrets holds each one once.
+// secrets is keyed by value and name, to drop repeats.
 type secrets map[string]Secret
 
 func (found secrets) addScope(s *scope) {
@@ -70,8 +70,8 @@ func (found secrets) addScope(s *scope) {
 	}
 }
 
-// addOverridden adds the values that a variable does not end up with. An earlier
-// apply may have used them.
+// addOverridden adds a variable's default and all values given for it, not just the
+// one that wins. An earlier apply may have used any of them.
 func (found secrets) addOverridden(s *scope, v *variable) {
 	recovering(func() result {
 		if !v.required {

@@ -64,8 +64,8 @@ func (t *Tree) Resources() []*Resource { return t.sorted }
 // Resource returns a resource, or nil.
 func (t *Tree) Resource(address addr.Resource) *Resource { return t.resources[address] }
 
-// Known reports whether the tree can speak for a module. It cannot inside an
-// unloaded call, where absence from the tree proves nothing.
+// Known reports whether a module lies outside all unloaded calls. Inside one,
+// absence from the tree proves nothing.
 func (t *Tree) Known(module addr.Module) bool {
 	return !slices.ContainsFunc(t.Unloaded, func(call *Call) bool { return call.Address.Contains(module) })
 }

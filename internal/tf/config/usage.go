@@ -9,7 +9,7 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// usage is what an expression needs from outside itself.
+// usage lists the references and function calls in an expression.
 type usage struct {
 	references []reference
 	functions  []string
@@ -20,7 +20,7 @@ type usage struct {
 
 // reference is a use of a named value, such as aws_subnet.a[count.index].id.
 type reference struct {
-	// path goes on past computed indexes and splats.
+	// path includes computed indexes and splats, as [computedStep], and what follows them.
 	path addr.Path
 	// literal is the number of steps before the first of those, which are
 	// all that Terraform sees when it orders its graph.

@@ -48,7 +48,7 @@ func (s Selector) inCode(code *config.Tree) bool {
 	}
 }
 
-// candidates lists the addresses that s may be a slip for.
+// candidates lists the addresses that s may be a typo of.
 func (s Selector) candidates(objects []*state.Object, code *config.Tree) []string {
 	names := map[string]bool{}
 	add := func(r addr.Resource) {

@@ -8,7 +8,7 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Meaning says how much a [Delta] means.
+// Meaning says whether a [Delta] is a real change.
 type Meaning uint8
 
 // The meanings of a delta.
@@ -108,8 +108,8 @@ func (d Differ) members(path addr.Path, before, after map[string]any, shape *Sha
 	return deltas
 }
 
-// alignedByIndex reports whether each index that both sides have stands for the
-// same thing on them: no element has moved.
+// alignedByIndex reports whether two lists can be compared index by index, which
+// they can if no element has moved.
 func alignedByIndex(before, after []any, shape *Shape) bool {
 	if len(before) == 0 || len(after) == 0 || shape.Kind() == Set {
 		return false

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Overlay returns what an object would hold if the code had its way. Code
-// names only some attributes of a block and leaves types to be converted, so
-// whatever it does not contradict is taken from the actual value.
+// Overlay returns the code's value in a form that compares with the actual one. Code
+// sets only some attributes of a block, so the others are copied from actual. So is a
+// scalar that differs only in type, such as "80" for 80.
 func Overlay(code, actual any, shape *Shape) any {
 	return overlay(code, actual, shape, false)
 }
@@ -18,7 +18,7 @@ func overlay(code, actual any, shape *Shape, inList bool) any {
 		return overlayObject(code, actual, shape, shape.Kind() == Object || shape.Kind() == Unknown && inList)
 	case []any:
 		if _, isObject := actual.(map[string]any); isObject && len(code) == 1 {
-			return overlay(code[0], actual, shape, true) // a block that the provider nests singly
+			return overlay(code[0], actual, shape, true) // a single block, which state holds as an object
 		}
 		list, _ := actual.([]any)
 		return overlayList(code, list, shape)

@@ -30,9 +30,9 @@ func isType(v any) bool {
 	return slices.Contains([]string{"string", "number", "bool", "dynamic"}, name)
 }
 
-// Marks makes the sensitive paths of an object in raw state true of its
-// [Attributes], which lack the step "value" into a wrapper. That step may also
-// be a real member, so such a path stands both with it and without.
+// Marks adapts the sensitive paths of an object in raw state to its [Attributes], which
+// have no "value" wrapper. As "value" may also be a real member, a path with that step
+// is returned both with it and without.
 func Marks(paths []addr.Path) []addr.Path {
 	marks := slices.Clip(paths)
 	for _, path := range paths {

@@ -9,7 +9,7 @@ import (
 const anyKey = "*"
 
 // SensitivePaths returns the outermost sensitive attributes of a shape, as names
-// joined by dots. Any key of a map is *, and a list or a set takes no step.
+// joined by dots. * stands for any key of a map. List and set indexes are left out.
 func (s *Shape) SensitivePaths() (paths []string) {
 	children := s.fields
 	switch s.Kind() {

@@ -23,7 +23,7 @@ const (
 	Map
 	List
 	Set
-	document // inside a JSON string, where order and null are what they say
+	document // inside a JSON string, where order counts and null is not the same as empty
 )
 
 // Shape is what a provider's schema says of a value. A nil Shape is a value of
@@ -41,8 +41,7 @@ type Traits struct {
 	Computed, ReadOnly bool
 	// Sensitive covers write-only attributes too.
 	Sensitive, WriteOnly bool
-	// Block is set for a nested block, of which no schema says whether the
-	// provider may compute it.
+	// Block is set for a nested block. Schemas have no Computed flag for blocks.
 	Block bool
 }
 
@@ -87,18 +86,17 @@ func (s *Shape) Child(name string) *Shape {
 	return cmp.Or(s.fields[name], s.fields[anyKey]) // it comes from [SensitiveAt]
 }
 
-// LegacySDK reports whether a resource type comes from a provider that is not held
-// to its plans, fills in defaults that no schema shows, and writes false or 0
-// for null. Those are the ones built on the plugin SDK, which gives itself away
-// by declaring id as optional.
+// LegacySDK reports whether a resource type is built on the legacy plugin SDK, which
+// alone declares id as optional. Its plans are not enforced, it has defaults that no
+// schema shows, and it writes false or 0 for null. With no schema this is assumed.
 func (s *Shape) LegacySDK() bool {
 	id := s.Child("id").Traits()
 	return s == nil || id.Computed && !id.ReadOnly
 }
 
-// step spells a member as an attribute or a map key. In a value of dynamic type
-// all are keys. With no schema it guesses: blocks arrive in lists, so an object
-// that is itself an attribute is a map.
+// step spells a member as an attribute or a map key. In a value of dynamic type it is
+// always a key. With no schema it guesses by depth: blocks are lists of objects, so an
+// object directly under an attribute is a map.
 func (s *Shape) step(name string, depth int) addr.Step {
 	if s.Kind() == Map || s.Kind() == Unknown && (s != nil || depth%2 == 1) {
 		return addr.Step{Key: addr.StringKey(name)}

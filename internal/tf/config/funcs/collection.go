@@ -77,7 +77,7 @@ var coalesceFunc = variadic(func(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errArguments
 }, &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true})
 
-// containsFunc leaves open a search for null, which some versions refuse.
+// containsFunc gives an unknown value for a search for null, which some versions refuse.
 var containsFunc = define(func(args []cty.Value) (cty.Value, error) {
 	if args[1].IsNull() {
 		return cty.DynamicVal, nil
@@ -132,8 +132,8 @@ var sumFunc = define(func(args []cty.Value) (cty.Value, error) {
 	return total, nil
 }, value)
 
-// quantifier makes alltrue and anytrue, which end at the first element that
-// is decisive. Null counts as false.
+// quantifier makes anytrue (decisive is true) and alltrue (false). One element equal
+// to decisive settles the result. Null counts as false.
 func quantifier(decisive bool) function.Function {
 	return define(func(args []cty.Value) (cty.Value, error) {
 		if !args[0].IsWhollyKnown() {

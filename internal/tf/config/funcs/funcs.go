@@ -148,7 +148,7 @@ var unknownFunc = variadic(func([]cty.Value) (cty.Value, error) { return cty.Dyn
 
 var sensitiveFunc = define(func(args []cty.Value) (cty.Value, error) { return args[0].Mark(Secret{}), nil }, anything)
 
-// nonsensitiveFunc takes the author's word, as Terraform does. Modules use it
+// nonsensitiveFunc removes the mark, as in Terraform. Modules use it
 // to derive for_each and count from sensitive values.
 var nonsensitiveFunc = define(func(args []cty.Value) (cty.Value, error) {
 	unmarked, _ := args[0].Unmark()
