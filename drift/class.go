@@ -88,8 +88,9 @@ func (o *object) reviseComputed(changes []Change) {
 	}
 }
 
+// writeCounters are parts of the names of attributes that change with every write.
+var writeCounters = []string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}
+
 func isWriteCounter(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		return slices.Contains([]string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}, word)
-	})
+	return slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool { return slices.Contains(writeCounters, part) })
 }

@@ -13,18 +13,18 @@ import (
 
 const maxEffects = 20
 
-// effectIndex finds the planned changes that read from a given resource.
+// effectIndex finds the planned changes that read from a given resource. A reference
+// does not say which instance it reads, so a dependent is matched to the instance
+// that has the same key, or whose value it holds.
 type effectIndex struct {
-	dependents map[addr.Resource]*dependentIndex
-	instances  map[addr.Resource]int
+	all            map[addr.Resource][]*dependent
+	byKey, byValue map[resourceText][]*dependent
+	instances      map[addr.Resource]int
 }
 
-// dependentIndex holds the dependents of one resource. A reference does not say which
-// instance it reads, so a dependent is matched by having the same key or holding the value.
-type dependentIndex struct {
-	all     []*dependent
-	byKey   map[string][]*dependent
-	byValue map[string][]*dependent
+type resourceText struct {
+	resource addr.Resource
+	text     string
 }
 
 // dependent is a planned change to an argument that refers to another resource.
@@ -38,7 +38,7 @@ type dependent struct {
 }
 
 func newEffectIndex(objects []*object) effectIndex {
-	x := effectIndex{dependents: map[addr.Resource]*dependentIndex{}, instances: map[addr.Resource]int{}}
+	x := effectIndex{map[addr.Resource][]*dependent{}, map[resourceText][]*dependent{}, map[resourceText][]*dependent{}, map[addr.Resource]int{}}
 	for _, o := range objects {
 		x.instances[o.address.Resource()]++
 		if o.planned == nil || o.action == planjson.NoOp {
@@ -84,22 +84,17 @@ func (o *object) dependentVia(reference Reference) *dependent {
 }
 
 func (x effectIndex) add(source addr.Resource, d *dependent) {
-	set := x.dependents[source]
-	if set == nil {
-		set = &dependentIndex{byKey: map[string][]*dependent{}, byValue: map[string][]*dependent{}}
-		x.dependents[source] = set
-	}
-	set.all = append(set.all, d)
-	set.byKey[d.Address.Keys()] = append(set.byKey[d.Address.Keys()], d)
+	key := resourceText{source, d.Address.Keys()}
+	x.all[source], x.byKey[key] = append(x.all[source], d), append(x.byKey[key], d)
 	for _, text := range d.values {
-		set.byValue[text] = append(set.byValue[text], d)
+		x.byValue[resourceText{source, text}] = append(x.byValue[resourceText{source, text}], d)
 	}
 }
 
 // effectsOf returns the planned changes elsewhere that a change causes.
 func (x effectIndex) effectsOf(o *object, change Change) []Effect {
-	set := x.dependents[o.address.Resource()]
-	if set == nil || change.Class == Orphan || change.Class == Adopted || change.Class == Sibling {
+	source := o.address.Resource()
+	if x.all[source] == nil || change.Class == Orphan || change.Class == Adopted || change.Class == Sibling {
 		return nil
 	}
 	own := change.Actual
@@ -107,9 +102,9 @@ func (x effectIndex) effectsOf(o *object, change Change) []Effect {
 		own = o.recorded["id"]
 	}
 	text := value.LeafKey(own)
-	candidates := [][]*dependent{set.all}
-	if x.instances[o.address.Resource()] > 1 {
-		candidates = [][]*dependent{set.byKey[o.address.Keys()], set.byValue[text]}
+	candidates := [][]*dependent{x.all[source]}
+	if x.instances[source] > 1 {
+		candidates = [][]*dependent{x.byKey[resourceText{source, o.address.Keys()}], x.byValue[resourceText{source, text}]}
 	}
 	var effects []Effect
 	for _, list := range candidates {

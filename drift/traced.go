@@ -45,16 +45,13 @@ func (o *object) classifyTraced(delta value.Delta) (changes []Change, traced boo
 		return nil, false
 	}
 	omitted, fresh := o.omits(delta.Path), delta.Meaning == value.Changed
+	isOriginal := omitted && matchesDigest(delta.After, trace.Was)
 	switch {
 	case omitted && len(trace.Added) > 0:
 		return o.classifyTracedElements(delta, trace)
-	case omitted && matchesDigest(delta.After, trace.Was):
-		// A secret's digest may be so short that a new value passes for the old one.
-		if fresh && !trace.Secret {
-			return []Change{o.undoChange(delta)}, true
-		}
-		return nil, false
-	case fresh:
+	case isOriginal && fresh && !trace.Secret: // a secret's digest may be too short to prove it
+		return []Change{o.undoChange(delta)}, true
+	case isOriginal || fresh:
 		return nil, false
 	case matchesDigest(delta.After, trace.Seen...), omitted && trace.Was != "" && !value.IsEmpty(delta.After):
 		return o.classifyTracedValue(delta), true
