@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,23 +30,16 @@ func (s *scope) expand(b *block) *expansion {
 	s.expansions[b] = x
 	x.why = recovering(func() result {
 		r := known(cty.True)
-		switch enabled := b.child("lifecycle").expr("enabled"); {
-		case x.kind == addr.CountKey:
-			r = s.eval(b.expr("count"), nil)
-			x.each = countKeys(r.value)
-		case x.kind == addr.ForEachKey:
-			r = s.eval(b.expr("for_each"), nil)
-			x.each = forEachKeys(r.value)
-		case enabled != nil:
-			r = s.eval(enabled, nil)
-			x.each = enabledKeys(r.value)
-		default:
-			x.each = enabledKeys(cty.True)
+		if expr := cmp.Or(b.expr("count"), b.expr("for_each"), b.child("lifecycle").expr("enabled")); expr != nil {
+			r = s.eval(expr, nil)
 		}
+		x.each = keysByKind[x.kind](r.value)
 		return r
 	}).why
 	return x
 }
+
+var keysByKind = [...]func(cty.Value) map[addr.Key]cty.Value{addr.NoKey: enabledKeys, addr.CountKey: countKeys, addr.ForEachKey: forEachKeys}
 
 // knownAs returns a value as the given type without marks, if it is known and not null.
 func knownAs(value cty.Value, want cty.Type) (cty.Value, bool) {

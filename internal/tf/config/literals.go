@@ -89,35 +89,32 @@ func (b *block) eachLiteral(names []string, visit func(names []string, text stri
 	}
 }
 
-// eachLiteral visits the constant strings of an expression, the keys of objects among them.
+// eachLiteral visits the constant strings of an expression, including the keys of objects.
 func eachLiteral(expr hcl.Expression, visit func(text string)) {
-	if expr == nil {
-		return
-	}
-	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok {
-		if call.Name != "sensitive" {
-			for _, argument := range call.Args {
+	switch expr := expr.(type) {
+	case nil:
+	case *hclsyntax.FunctionCallExpr:
+		if expr.Name != "sensitive" {
+			for _, argument := range expr.Args {
 				eachLiteral(argument, visit)
 			}
 		}
-		return
-	}
-	if choice, ok := expr.(*hclsyntax.ConditionalExpr); ok {
-		eachLiteral(choice.TrueResult, visit)
-		eachLiteral(choice.FalseResult, visit)
-		return
-	}
-	elements, _ := hcl.ExprList(expr) // none, unless it is a list
-	members, _ := hcl.ExprMap(expr)
-	for _, member := range members {
-		elements = append(elements, member.Key, member.Value)
-	}
-	for _, element := range elements {
-		eachLiteral(element, visit)
-	}
-	if elements == nil {
-		if v := constant(expr).value; v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() {
-			visit(v.AsString())
+	case *hclsyntax.ConditionalExpr:
+		eachLiteral(expr.TrueResult, visit)
+		eachLiteral(expr.FalseResult, visit)
+	default:
+		parts, _ := elements(expr) // none, unless it is a list
+		pairs, _ := members(expr)
+		for _, pair := range pairs {
+			parts = append(parts, pair.Key, pair.Value)
+		}
+		for _, part := range parts {
+			eachLiteral(part, visit)
+		}
+		if parts == nil {
+			if v := constant(expr).value; v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() {
+				visit(v.AsString())
+			}
 		}
 	}
 }

@@ -71,6 +71,7 @@ type Output struct {
 // decode fills m from the code in its folder, and adds what it declares to t.
 func (m *Module) decode(code *folder, t *Tree) error {
 	m.Calls, m.variables, m.Outputs = map[string]*Call{}, map[string]*variable{}, map[string]*Output{}
+	m.moves = moveIndex{from: map[selector]*move{}, to: map[string]*move{}, mentioned: map[selector]bool{}}
 	m.backendBlock = code.backendBlock
 	m.RequiredProviders, m.Backend, m.locals = code.requirements, code.backend, code.locals
 	declared := slices.SortedFunc(maps.Values(code.declared), func(a, b *block) int {

@@ -61,9 +61,6 @@ func (x *moveIndex) add(b *block) error {
 	if from.isModule() != to.isModule() {
 		return codeError(b.pos, "the moved block mixes a module and a resource", "name two modules or two resources")
 	}
-	if x.from == nil {
-		x.from, x.to, x.mentioned = map[selector]*move{}, map[string]*move{}, map[selector]bool{}
-	}
 	m := &move{from, to, b.pos}
 	x.all, x.from[from.selector(m.whole())] = append(x.all, m), m
 	x.to[to.String()] = m

@@ -28,18 +28,13 @@ type reference struct {
 	pos     Pos
 }
 
-func usageOf(expr hcl.Expression) usage {
-	var u usage
-	u.add(expr)
-	return u
-}
-
-func (u *usage) add(expr hcl.Expression) {
+func usageOf(expr hcl.Expression) (u usage) {
 	if isJSON(expr) {
 		u.addJSON(expr)
 	} else if native, ok := expr.(hclsyntax.Expression); ok {
 		u.addNative(native, expr.Range().End.Line)
 	}
+	return u
 }
 
 func (u *usage) addJSON(expr hcl.Expression) {
