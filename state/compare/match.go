@@ -19,10 +19,10 @@ type identity struct {
 	content uint64
 }
 
-// round is one way to recognise an object.
+// round is one way to recognise an object, by the things that must be equal. The
+// mode and type always must be.
 type round struct {
-	// identify reports false for an object that cannot be recognised this way.
-	identify func(*state.Object) (identity, bool)
+	address, deposed, id, content bool
 	// alone asks that no other object has the identity.
 	alone bool
 }
@@ -30,31 +30,32 @@ type round struct {
 // rounds go from the surest sign to the weakest. The address alone comes last,
 // so that a shift of a count shows as moves, and not as a change to every element.
 var rounds = []round{
-	{identify: func(o *state.Object) (identity, bool) {
-		return identity{address: o.Address, deposed: o.Deposed, content: rawjson.Hash(o.Attributes)}, true
-	}},
-	{identify: func(o *state.Object) (identity, bool) {
-		id := idOf(o)
-		return identity{address: o.Address, deposed: o.Deposed, id: id}, id != ""
-	}},
-	{identify: func(o *state.Object) (identity, bool) {
-		id := idOf(o)
-		return identity{address: o.Address, id: id}, id != ""
-	}},
-	{identify: func(o *state.Object) (identity, bool) {
-		return identity{address: kindOf(o), content: rawjson.Hash(o.Attributes)}, !rawjson.StartsEmpty(o.Attributes)
-	}},
-	{alone: true, identify: func(o *state.Object) (identity, bool) {
-		id := idOf(o)
-		return identity{address: kindOf(o), id: id}, id != ""
-	}},
-	{identify: func(o *state.Object) (identity, bool) {
-		return identity{address: o.Address, deposed: o.Deposed}, true
-	}},
+	{address: true, deposed: true, content: true},
+	{address: true, deposed: true, id: true},
+	{address: true, id: true},
+	{content: true},
+	{id: true, alone: true},
+	{address: true, deposed: true},
 }
 
-func kindOf(o *state.Object) addr.Instance {
-	return addr.Instance{Mode: o.Address.Mode, Type: o.Address.Type}
+// identify reports false for an object that cannot be recognised this way.
+func (r round) identify(o *state.Object) (key identity, ok bool) {
+	key.address = addr.Instance{Mode: o.Address.Mode, Type: o.Address.Type}
+	if r.address {
+		key.address = o.Address
+	}
+	if r.deposed {
+		key.deposed = o.Deposed
+	}
+	switch {
+	case r.id:
+		key.id = idOf(o)
+		return key, key.id != ""
+	case r.content:
+		key.content = rawjson.Hash(o.Attributes)
+		return key, r.address || !rawjson.StartsEmpty(o.Attributes)
+	}
+	return key, true
 }
 
 // placeholders are what providers write for an object that has no id.
