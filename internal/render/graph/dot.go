@@ -27,7 +27,7 @@ func DOT(w io.Writer, stacks []*report.Stack) error {
 func dotGroup(b *strings.Builder, g *group, indent string) {
 	fmt.Fprintf(b, "%ssubgraph cluster_%s {\n%[1]s  label=%[3]s\n", indent, g.id, dotLabel(g.title))
 	for _, box := range g.boxes {
-		fmt.Fprintf(b, "%s  %s [label=%s, fillcolor=%q, color=%q]\n", indent, box.id, dotLabel(box.lines...), box.look.fill, box.look.stroke)
+		fmt.Fprintf(b, "%s  %s [label=%s, fillcolor=%q, color=%q]\n", indent, box.id, dotLabel(box.lines...), box.style.fill, box.style.stroke)
 	}
 	for _, inner := range g.groups {
 		dotGroup(b, inner, indent+"  ")

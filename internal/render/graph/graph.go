@@ -28,7 +28,7 @@ type group struct {
 type box struct {
 	id    string
 	lines []string
-	look  look
+	style style
 }
 
 type arrow struct {
@@ -36,14 +36,14 @@ type arrow struct {
 	cyclic, dashed  bool
 }
 
-// look is a way to mark a box. Its label says the same in words.
-type look struct{ name, fill, stroke string }
+// style is a way to mark a box. Its label says the same in words.
+type style struct{ name, fill, stroke string }
 
 var (
-	destroyed = look{"destroyed", "#fde0dd", "#b3261e"}
-	replaced  = look{"replaced", "#fff1c2", "#8a6100"}
-	cyclic    = look{"cyclic", "#f0dcff", "#7a1fc2"}
-	staying   = look{"staying", "#ffffff", "#57606a"}
+	destroyed = style{"destroyed", "#fde0dd", "#b3261e"}
+	replaced  = style{"replaced", "#fff1c2", "#8a6100"}
+	cyclic    = style{"cyclic", "#f0dcff", "#7a1fc2"}
+	staying   = style{"staying", "#ffffff", "#57606a"}
 )
 
 // draw lays out the stacks, with at most limit nodes of each, or all for 0.
@@ -89,13 +89,13 @@ func (p *picture) add(top *group, d *report.Destroy, limit int) (remarks []strin
 	}
 	modules, boxes := map[string]*group{"": top}, map[string]box{}
 	for _, node := range nodes {
-		boxes[node.Address] = box{p.newID("n"), label(node), lookOf(node)}
+		boxes[node.Address] = box{p.newID("n"), label(node), styleOf(node)}
 		module := p.module(modules, node.Module)
 		module.boxes = append(module.boxes, boxes[node.Address])
 	}
 	for _, edge := range d.Graph.Edges {
 		if from, to := boxes[edge.From], boxes[edge.To]; from.id != "" && to.id != "" {
-			a := arrow{from.id, to.id, edge.Via.Words(), edge.Cyclic, from.look == staying && d.Why == nil}
+			a := arrow{from.id, to.id, edge.Via.Words(), edge.Cyclic, from.style == staying && d.Why == nil}
 			if edge.Cyclic {
 				a.label = "cycle"
 			}
@@ -116,7 +116,7 @@ func (p *picture) module(modules map[string]*group, address string) *group {
 	return modules[address]
 }
 
-func lookOf(node report.Node) look {
+func styleOf(node report.Node) style {
 	switch {
 	case node.Cyclic:
 		return cyclic
@@ -130,7 +130,7 @@ func lookOf(node report.Node) look {
 }
 
 func label(node report.Node) []string {
-	facts := text.Fates(node)
+	facts := text.Outcomes(node)
 	if node.Cyclic {
 		facts = append(facts, "in a cycle")
 	} else if node.Wave > 0 {

@@ -22,7 +22,7 @@ func Mermaid(w io.Writer, stacks []*report.Stack, limit int) error {
 	for _, a := range p.arrows {
 		fmt.Fprintf(&b, "  %s %s %s\n", a.from, mermaidArrow(a), a.to)
 	}
-	for _, l := range []look{destroyed, replaced, cyclic, staying} {
+	for _, l := range []style{destroyed, replaced, cyclic, staying} {
 		fmt.Fprintf(&b, "  classDef %s fill:%s,stroke:%s,color:#000\n", l.name, l.fill, l.stroke)
 	}
 	_, err := io.WriteString(w, b.String())
@@ -32,7 +32,7 @@ func Mermaid(w io.Writer, stacks []*report.Stack, limit int) error {
 func mermaidGroup(b *strings.Builder, g *group, indent string) {
 	fmt.Fprintf(b, "%ssubgraph %s[%s]\n", indent, g.id, mermaidLabel(g.title))
 	for _, box := range g.boxes {
-		fmt.Fprintf(b, "%s  %s[%s]:::%s\n", indent, box.id, mermaidLabel(box.lines...), box.look.name)
+		fmt.Fprintf(b, "%s  %s[%s]:::%s\n", indent, box.id, mermaidLabel(box.lines...), box.style.name)
 	}
 	for _, inner := range g.groups {
 		mermaidGroup(b, inner, indent+"  ")

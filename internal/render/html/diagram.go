@@ -43,8 +43,8 @@ type stripe struct {
 
 type box struct {
 	// Name is whole, and Label is what fits of it.
-	Name, Label, Facts, Look string
-	X, Y, Width, Height      int
+	Name, Label, Facts, Class string
+	X, Y, Width, Height       int
 }
 
 // wire is all edges that lead to one box. They share a lane.
@@ -60,9 +60,9 @@ func newDiagram(graph report.Graph) *diagram {
 	d := &diagram{Width: diagramWidth}
 	places := map[string]int{}
 	for _, b := range fold(graph.Nodes) {
-		height := 2*bandPadding + len(b.bundles)*(boxHeight+boxGap) - boxGap
+		height := 2*bandPadding + len(b.clusters)*(boxHeight+boxGap) - boxGap
 		d.Bands = append(d.Bands, stripe{b.title, d.Height, height})
-		for i, resources := range b.bundles {
+		for i, resources := range b.clusters {
 			for _, node := range resources.nodes {
 				places[node.Address] = len(d.Boxes)
 			}
@@ -75,20 +75,20 @@ func newDiagram(graph report.Graph) *diagram {
 	return d
 }
 
-func newBox(b bundle, y int) box {
+func newBox(b cluster, y int) box {
 	var sum report.Node
 	for _, node := range b.nodes {
 		sum.Destroyed, sum.Replaced, sum.Staying = sum.Destroyed+node.Destroyed, sum.Replaced+node.Replaced, sum.Staying+node.Staying
 	}
-	facts := strings.Join(text.Fates(sum), ", ")
+	facts := strings.Join(text.Outcomes(sum), ", ")
 	if len(b.nodes) > 1 {
 		facts = report.Count(len(b.nodes), "resource") + ": " + facts
 	}
-	look := "staying"
+	class := "staying"
 	if sum.Destroyed > 0 {
-		look = "destroyed"
+		class = "destroyed"
 	} else if sum.Replaced > 0 {
-		look = "replaced"
+		class = "replaced"
 	}
 	name := text.Visible(b.name)
 	label := name
@@ -96,7 +96,7 @@ func newBox(b bundle, y int) box {
 	if over := runewidth.StringWidth(name) - (boxWidth/letterWidth - len(facts) - 3); over > 0 {
 		label = runewidth.TruncateLeft(name, over+1, "…")
 	}
-	return box{name, label, facts, look, boxLeft, y, boxWidth, boxHeight}
+	return box{name, label, facts, class, boxLeft, y, boxWidth, boxHeight}
 }
 
 // route is the boxes that have an edge to one box, and the lane that they take.

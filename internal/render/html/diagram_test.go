@@ -46,7 +46,7 @@ func TestAnyGraphFitsAndLosesNoResource(t *testing.T) {
 			}
 			boxes, drawn := 0, 0
 			for _, b := range fold(nodes) {
-				for _, resources := range b.bundles {
+				for _, resources := range b.clusters {
 					boxes, drawn = boxes+1, drawn+len(resources.nodes)
 				}
 			}

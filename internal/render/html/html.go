@@ -42,7 +42,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	// A browser hashes the assets with plain line ends, whatever a checkout gave them.
 	style, script := strings.ReplaceAll(styleFile, "\r", ""), strings.ReplaceAll(scriptFile, "\r", "")
 	set := template.New("")
-	return template.Must(set.Funcs(wording).Funcs(template.FuncMap{
+	return template.Must(set.Funcs(functions).Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
 		"policy": func() string { return policy(style, script) },
@@ -64,7 +64,7 @@ func policy(style, script string) string {
 		hash(style), hash(script))
 }
 
-var wording = template.FuncMap{
+var functions = template.FuncMap{
 	"t":     func(v any) string { return text.Visible(fmt.Sprint(v)) },
 	"when":  func(at time.Time) string { return at.UTC().Format("2 January 2006, 15:04 MST") },
 	"split": strings.Split,
@@ -76,7 +76,7 @@ var wording = template.FuncMap{
 	"excerpt": newExcerpt,
 	"remedy":  newRemedy,
 	"diagram": newDiagram,
-	"words":   func(kind string, key any) term { return lookUp(kind, fmt.Sprint(key)) },
+	"term":    func(kind string, key any) term { return lookUp(kind, fmt.Sprint(key)) },
 
 	"accept":          text.Accept,
 	"attribute":       attributeLines,

@@ -65,7 +65,7 @@ func fleet(page *part, stacks []*report.Stack) {
 			text.SeverityCount(s, report.Error), text.SeverityCount(s, report.Warning), text.SeverityCount(s, report.Info), text.StackNote(s))
 	}
 	for _, s := range stacks {
-		summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + words(s.Verdict, htmlCode)
+		summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + quoteTokens(s.Verdict, htmlCode)
 		stack{part: page.fold(wrapper, summary, false), Stack: s}.fill()
 	}
 }

@@ -27,8 +27,8 @@ type parsed struct {
 	source string
 	// elements lists every element but code spans, in order.
 	elements []string
-	// words is the text outside code, and codes holds each span and fence.
-	words string
+	// prose is the text outside code, and codes holds each span and fence.
+	prose string
 	codes []string
 }
 
@@ -60,7 +60,7 @@ func parse(t rapid.TB, r *report.Report) (p parsed) {
 			if inCode {
 				p.codes = append(p.codes, string(token))
 			} else {
-				p.words += string(token)
+				p.prose += string(token)
 			}
 		default:
 			t.Fatalf("a comment or the like in:\n%s", p.source)
@@ -136,7 +136,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			if !slices.Equal(p.elements, harmless[i].elements) {
 				t.Fatalf("%q changes the structure of the page:\n%s", s, p.source)
 			}
-			if found := live.FindString(p.words); found != "" {
+			if found := live.FindString(p.prose); found != "" {
 				t.Fatalf("%q leaves %q outside code:\n%s", s, found, p.source)
 			}
 			if !slices.Contains(p.codes, text.Visible(s)) {
@@ -184,7 +184,7 @@ func TestALongReportLosesTheLeastImportant(t *testing.T) {
 		t.Errorf("it shows %d errors, %d warnings and %d others", shown(report.Error), shown(report.Warning), shown(report.Info))
 	}
 	for _, want := range []string{fmt.Sprintf("%d items left out", len(s.Findings)-100-shown(report.Warning)), "the lock file"} {
-		if !strings.Contains(p.words, want) {
+		if !strings.Contains(p.prose, want) {
 			t.Errorf("the page lacks %q:\n%.600s", want, p.source)
 		}
 	}
@@ -199,7 +199,7 @@ func TestALargeFleetFitsAndKeepsItsFailures(t *testing.T) {
 		stacks = append(stacks, s)
 	}
 	p := parse(t, concluded(append(stacks, &report.Stack{Name: "last", Errors: []string{"the backend refused"}})...))
-	if len(p.source) >= 65_536 || strings.Contains(p.words, "|") {
+	if len(p.source) >= 65_536 || strings.Contains(p.prose, "|") {
 		t.Errorf("the page has %d bytes, or a broken table:\n%s", len(p.source), p.source)
 	}
 	for _, want := range []string{"## ⛔ INCOMPLETE", "| `last` | ? | ? | ? |", "the backend refused", "items left out"} {

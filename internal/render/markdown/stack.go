@@ -62,7 +62,7 @@ func (s stack) remark(title, headline string) {
 }
 
 func summary(title, headline string) string {
-	return joined(": ", "<b>"+title+"</b>", words(headline, htmlCode))
+	return joined(": ", "<b>"+title+"</b>", quoteTokens(headline, htmlCode))
 }
 
 func (s stack) provenance() {

@@ -10,19 +10,19 @@ import (
 )
 
 // wrap makes text visible and breaks it into lines at spaces, other than those
-// in the keys of an address. A word that is too long is cut only if cut is set.
+// in the keys of an address. A token that is too long is cut only if cut is set.
 func wrap(content string, limit int, cut bool) []string {
 	var lines []string
 	line := ""
-	for i, word := range splitWords(text.Visible(content)) {
+	for i, token := range splitTokens(text.Visible(content)) {
 		switch {
 		case i == 0:
-			line = word
-		case runewidth.StringWidth(line)+1+runewidth.StringWidth(word) <= limit,
-			cut && runewidth.StringWidth(word) > limit && runewidth.StringWidth(line) < limit/2:
-			line += " " + word
+			line = token
+		case runewidth.StringWidth(line)+1+runewidth.StringWidth(token) <= limit,
+			cut && runewidth.StringWidth(token) > limit && runewidth.StringWidth(line) < limit/2:
+			line += " " + token
 		default:
-			lines, line = append(lines, line), word
+			lines, line = append(lines, line), token
 		}
 		for cut && runewidth.StringWidth(line) > limit {
 			head := runewidth.Truncate(line, limit, "")
@@ -32,18 +32,18 @@ func wrap(content string, limit int, cut bool) []string {
 	return append(lines, line)
 }
 
-// firstWord matches up to the first space that is not in a key. A bracket after
+// firstToken matches up to the first space that is not in a key. A bracket after
 // a space or an equals sign opens a list, not a key.
-var firstWord = regexp.MustCompile(`^(?:[^ =](?:\["(?:\\.|[^\\"])*"\])+|[^ ])*`)
+var firstToken = regexp.MustCompile(`^(?:[^ =](?:\["(?:\\.|[^\\"])*"\])+|[^ ])*`)
 
-func splitWords(content string) []string {
-	var words []string
+func splitTokens(content string) []string {
+	var tokens []string
 	for strings.Contains(content, `["`) {
-		word := firstWord.FindString(content)
-		if word == content {
-			return append(words, word)
+		token := firstToken.FindString(content)
+		if token == content {
+			return append(tokens, token)
 		}
-		words, content = append(words, word), content[len(word)+1:]
+		tokens, content = append(tokens, token), content[len(token)+1:]
 	}
-	return append(words, strings.Split(content, " ")...)
+	return append(tokens, strings.Split(content, " ")...)
 }

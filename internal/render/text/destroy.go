@@ -55,20 +55,20 @@ func Reference(use report.Reference) string {
 	return fmt.Sprintf("%s  %s (%s: %s)", use.Position, use.Block, how, use.To)
 }
 
-// Fates says what becomes of the objects of a node.
-func Fates(node report.Node) (fates []string) {
+// Outcomes says what becomes of the objects of a node.
+func Outcomes(node report.Node) (outcomes []string) {
 	alone := node.Destroyed+node.Replaced+node.Staying == 1
-	for _, fate := range []struct {
+	for _, outcome := range []struct {
 		n    int
 		word string
 	}{{node.Destroyed, "destroyed"}, {node.Replaced, "replaced"}, {node.Staying, "staying"}} {
-		if fate.n > 0 && alone {
-			fates = append(fates, fate.word)
-		} else if fate.n > 0 {
-			fates = append(fates, fmt.Sprint(fate.n, " ", fate.word))
+		if outcome.n > 0 && alone {
+			outcomes = append(outcomes, outcome.word)
+		} else if outcome.n > 0 {
+			outcomes = append(outcomes, fmt.Sprint(outcome.n, " ", outcome.word))
 		}
 	}
-	return fates
+	return outcomes
 }
 
 // DestroyHeadline sums up a destroy.

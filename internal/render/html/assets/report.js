@@ -10,14 +10,14 @@ const groups = [...details.querySelectorAll("[data-group]")];
 let rows;
 function indexRows() {
   return [...details.querySelectorAll("tbody")].map((element) => {
-    const words = [...element.querySelectorAll("td")].map((cell) => cell.textContent);
+    const texts = [...element.querySelectorAll("td")].map((cell) => cell.textContent);
     const within = [];
     for (let at = element; at !== details; at = at.parentElement) {
-      if (at.dataset.words) words.push(at.dataset.words);
+      if (at.dataset.keywords) texts.push(at.dataset.keywords);
       if ("group" in at.dataset) within.push(at);
     }
     const stack = element.closest("[data-stack]")?.dataset.stack;
-    return { element, within, text: words.join(" ").toLowerCase(), facets: { ...element.dataset, stack } };
+    return { element, within, text: texts.join(" ").toLowerCase(), facets: { ...element.dataset, stack } };
   });
 }
 

@@ -50,19 +50,19 @@ func htmlCode(s string) string {
 }
 
 var (
-	// word is `some code`, or all up to a space that is outside quotes.
-	word = regexp.MustCompile("`[^`]+`[.,:;)]*(?: |$)|" + `(?:"(?:[^"\\]|\\.)*"|[^ ])+`)
+	// token is `some code`, or all up to a space that is outside quotes.
+	token = regexp.MustCompile("`[^`]+`[.,:;)]*(?: |$)|" + `(?:"(?:[^"\\]|\\.)*"|[^ ])+`)
 	// plain words mean nothing to Markdown, nor to GitHub.
 	plain      = regexp.MustCompile(`^\(?(?:\pL+(?:['-]\pL+)*|\d+(?:[.:-]\d+)*|[→=])\)?[.,:;?]?$`)
 	listMarker = regexp.MustCompile(`^\d+[.)]$`)
 )
 
 // prose writes a sentence that may quote users' text.
-func prose(s string) string { return words(s, code) }
+func prose(s string) string { return quoteTokens(s, code) }
 
-// words joins the lines of a text, and quotes each word that is not plain.
-func words(s string, quote func(string) string) string {
-	all := word.FindAllString(text.Visible(strings.ReplaceAll(clip(s, longestProse), "\n", " ")), -1)
+// quoteTokens joins the lines of a text, and quotes each word that is not plain.
+func quoteTokens(s string, quote func(string) string) string {
+	all := token.FindAllString(text.Visible(strings.ReplaceAll(clip(s, longestProse), "\n", " ")), -1)
 	for i, w := range all {
 		w = strings.TrimSuffix(w, " ")
 		if plain.MatchString(w) && (i > 0 || !listMarker.MatchString(w)) {

@@ -15,12 +15,12 @@ const mostBoxes, mostBands = 30, 12
 
 // band is the resources of one wave, or of a run of waves.
 type band struct {
-	title   string
-	bundles []bundle
+	title    string
+	clusters []cluster
 }
 
-// bundle is the resources that one box stands for.
-type bundle struct {
+// cluster is the resources that one box stands for.
+type cluster struct {
 	name  string
 	nodes []report.Node
 }
@@ -43,14 +43,14 @@ func fold(nodes []report.Node) []band {
 	for ; room > 1; room-- {
 		boxes := 0
 		for _, b := range bands {
-			boxes += min(room, len(b.bundles))
+			boxes += min(room, len(b.clusters))
 		}
 		if boxes <= mostBoxes {
 			break
 		}
 	}
 	for i := range bands {
-		bands[i].bundles = fit(bands[i].bundles, room)
+		bands[i].clusters = fit(bands[i].clusters, room)
 	}
 	return bands
 }
@@ -64,40 +64,40 @@ func bandsOf(nodes []report.Node) []band {
 			bands = append(bands, band{title: cmp.Or(title, fmt.Sprint("Wave ", node.Wave))})
 		}
 		last := &bands[len(bands)-1]
-		last.bundles = append(last.bundles, bundle{cmp.Or(node.Instance, node.Address), []report.Node{node}})
+		last.clusters = append(last.clusters, cluster{cmp.Or(node.Instance, node.Address), []report.Node{node}})
 	}
 	if len(nodes) <= mostBoxes || len(bands) <= mostBands {
 		return bands
 	}
 	from, to := mostBands/2, len(bands)-mostBands/2+1
-	middle := band{title: fmt.Sprintf("Waves %d–%d", bands[from].bundles[0].nodes[0].Wave, bands[to-1].bundles[0].nodes[0].Wave)}
+	middle := band{title: fmt.Sprintf("Waves %d–%d", bands[from].clusters[0].nodes[0].Wave, bands[to-1].clusters[0].nodes[0].Wave)}
 	for _, b := range bands[from:to] {
-		middle.bundles = append(middle.bundles, b.bundles...)
+		middle.clusters = append(middle.clusters, b.clusters...)
 	}
 	return slices.Replace(bands, from, to, middle)
 }
 
 // fit folds by module, then by outermost module and resource type, and at last
-// puts the smallest bundles in one.
-func fit(bundles []bundle, room int) []bundle {
-	for _, nameOf := range []func(report.Node) string{func(node report.Node) string { return node.Module }, family} {
-		if len(bundles) > room {
-			bundles = gather(bundles, nameOf)
+// puts the smallest clusters in one.
+func fit(clusters []cluster, room int) []cluster {
+	for _, nameOf := range []func(report.Node) string{func(node report.Node) string { return node.Module }, moduleOrType} {
+		if len(clusters) > room {
+			clusters = gather(clusters, nameOf)
 		}
 	}
-	if len(bundles) <= room {
-		return bundles
+	if len(clusters) <= room {
+		return clusters
 	}
-	slices.SortStableFunc(bundles, func(a, b bundle) int { return len(b.nodes) - len(a.nodes) })
-	rest := bundle{name: "others"}
-	for _, b := range bundles[room-1:] {
+	slices.SortStableFunc(clusters, func(a, b cluster) int { return len(b.nodes) - len(a.nodes) })
+	rest := cluster{name: "others"}
+	for _, b := range clusters[room-1:] {
 		rest.nodes = append(rest.nodes, b.nodes...)
 	}
-	return append(bundles[:room-1], rest)
+	return append(clusters[:room-1], rest)
 }
 
-// family is the outermost module of a resource, or else its type.
-func family(node report.Node) string {
+// moduleOrType is the outermost module of a resource, or else its type.
+func moduleOrType(node report.Node) string {
 	if steps := strings.SplitN(node.Module, ".", 3); len(steps) > 1 {
 		return steps[0] + "." + steps[1]
 	}
@@ -105,11 +105,11 @@ func family(node report.Node) string {
 	return resourceType + ".*"
 }
 
-// gather joins the bundles that get the same name. One that gets "" stays apart.
-func gather(bundles []bundle, nameOf func(report.Node) string) []bundle {
-	var gathered []bundle
+// gather joins the clusters that get the same name. One that gets "" stays apart.
+func gather(clusters []cluster, nameOf func(report.Node) string) []cluster {
+	var gathered []cluster
 	places := map[string]int{}
-	for _, b := range bundles {
+	for _, b := range clusters {
 		name := nameOf(b.nodes[0])
 		if at, ok := places[name]; ok && name != "" {
 			gathered[at].name, gathered[at].nodes = name, append(gathered[at].nodes, b.nodes...)
