@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// findings lists those that no table above has a row for.
+// findings lists the findings that the drift and destroy tables do not show already.
 func (p *page) findings(s *report.Stack) {
 	inTables := map[string]bool{"destroy": p.command != "check"}
 	for _, entry := range s.Drift {
@@ -20,11 +21,10 @@ func (p *page) findings(s *report.Stack) {
 	if len(findings) == 0 {
 		return
 	}
-	p.heading("Findings", "")
+	p.heading("Findings")
 	shown := findings[:p.shown(len(findings))]
 	for i, f := range shown {
-		title := slices.DeleteFunc([]string{string(f.Severity), f.Rule, f.Address, f.String()}, isBlank)
-		p.paragraph(2, severityStyles[f.Severity], strings.Join(title, "  "))
+		p.paragraph(2, styles[section.SeverityTones[f.Severity]], text.Join("  ", string(f.Severity), f.Rule, f.Address, f.String()))
 		if i+1 == len(shown) || !readAlike(f, shown[i+1]) {
 			p.explanation(f)
 		}

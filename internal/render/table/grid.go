@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,114 +11,171 @@ import (
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/tw"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // gap is the space before each column.
 const gap = 2
 
-// column describes one column of a grid.
-type column struct {
-	title string
-	// most is its greatest width. 0 takes what the others leave.
-	most int
-	// whole marks a column of addresses. One that does not fit is never cut: it
-	// gets a line to itself.
-	whole bool
+// narrowest is the least room that a column gets, however wide the others are.
+const narrowest = 7
+
+// grid writes the first rows of a table in columns, and says how many it left out.
+func (p *page) grid(t section.Table) {
+	rows := t.Rows[:p.shown(len(t.Rows))]
+	g := &grid{page: p, columns: slices.Clone(t.Columns), above: map[int][]string{}}
+	if t.Subject != "" {
+		g.inset = spaces(gap)
+	}
+	cells := make([][]cell, len(rows))
+	for i, r := range rows {
+		cells[i] = g.cellsOf(r)
+	}
+	fits := g.measure(cells)
+	if !fits && t.StackedTitle != "" {
+		p.stacked(t)
+		return
+	}
+	for i, r := range rows {
+		subject := oneLine(r.Subject)
+		if subject != "" && (i == 0 || subject != oneLine(rows[i-1].Subject)) {
+			g.span(len(g.lines), spaces(gap)+p.paint(bold, text.Visible(subject)))
+		}
+		g.add(cells[i], styleOf(r.Cells[0]))
+	}
+	g.write()
+	p.leftOut(len(t.Rows) - len(rows))
+}
+
+// stacked replaces a grid whose addresses do not fit side by side, as a reader
+// could not tell which column each of them belongs to.
+func (p *page) stacked(t section.Table) {
+	p.paragraph(gap, faint, strings.ToUpper(t.StackedTitle))
+	limited(p, t.Rows, func(r section.Row) {
+		p.outline(gap, t.Columns[0].Width, section.Row{Cells: r.Cells[:2]})
+		p.paragraph(t.Columns[0].Width+2*gap, faint, r.Summary)
+	})
+}
+
+// grid breaks rows into lines. tablewriter aligns those, and the lines that
+// span columns are put between them afterwards.
+type grid struct {
+	*page
+	columns []section.Column
+	// inset indents the first column below the rows' subjects.
+	inset  string
+	widths []int
+	lines  [][]string
+	// above holds the spanning lines that go before each of lines.
+	above map[int][]string
 }
 
 // cell holds paragraphs, each of which starts a line.
 type cell []string
 
-// row is one entry of a grid.
-type row struct {
-	// heading, if any, goes on a line of its own above the row.
-	heading string
-	cells   []cell
-	// style colours the first cell.
-	style style
+func (g *grid) title(column int) string {
+	title := text.Visible(strings.ToUpper(g.columns[column].Title))
+	if column == 0 {
+		return g.inset + title
+	}
+	return title
 }
 
-func cells(texts ...string) []cell {
-	list := make([]cell, len(texts))
-	for i, content := range texts {
-		list[i] = cell{content}
+func (g *grid) cellsOf(r section.Row) []cell {
+	room := width // what the other columns leave for a value, if they are as wide as they may be
+	for _, c := range g.columns {
+		room -= c.Width + gap
 	}
-	return list
+	cells := make([]cell, len(r.Cells))
+	for i, texts := range r.Cells {
+		if i == len(cells)-1 {
+			texts = slices.Concat(texts, r.Footer)
+		}
+		for _, t := range texts {
+			cells[i] = append(cells[i], paragraphs(t, max(room, narrowest))...)
+		}
+	}
+	for i := range cells[0] {
+		cells[0][i] = g.inset + cells[0][i]
+	}
+	return cells
 }
 
-// grid writes the first items as a table, and says how many it left out.
-func grid[T any](p *page, columns []column, items []T, rowOf func(T) row) {
-	if len(items) == 0 {
-		return
+// paragraphs returns a text and its first details. A value that does not fit
+// beside its label goes below it, shortened so that it cannot fill the screen.
+func paragraphs(t section.Text, room int) cell {
+	const mostDetails = 10
+	below := report.Texts(t.Details[:min(len(t.Details), mostDetails)])
+	if len(t.Details) > mostDetails {
+		below = append(below, fmt.Sprintf("and %d more", len(t.Details)-mostDetails))
 	}
-	rows := make([]row, p.shown(len(items)))
-	for i := range rows {
-		rows[i] = rowOf(items[i])
+	c := cell{t.String()}
+	if t.Kind == section.Value && t.Content != "" && runewidth.StringWidth(c[0]) > room {
+		c, below = cell{t.Label}, slices.Insert(below, 0, t.Content)
 	}
-	l := layout{page: p, columns: columns, widths: widthsOf(columns, rows), above: map[int][]string{}}
-	for _, r := range rows {
-		l.add(r)
+	for _, detail := range below {
+		for _, line := range wrap(runewidth.Truncate(detail, 4*room, "…"), room-gap, true) {
+			c = append(c, spaces(gap)+line)
+		}
 	}
-	l.write()
-	p.leftOut(len(items) - len(rows))
+	return c
 }
 
-func widthsOf(columns []column, rows []row) []int {
-	widths := make([]int, len(columns))
-	left := width
-	for i, c := range columns {
-		widths[i] = runewidth.StringWidth(c.title)
-		for _, r := range rows {
-			for _, content := range r.cells[i] {
-				if w := runewidth.StringWidth(text.Visible(content)); !c.whole || w <= c.most || c.most == 0 {
-					widths[i] = max(widths[i], w)
+// measure sets the columns' widths. It reports whether those with no Width
+// would still fit if the others were as wide as they may be.
+func (g *grid) measure(rows [][]cell) (fits bool) {
+	var flexible []int
+	left, needed := width, 0
+	for i, c := range g.columns {
+		widest := runewidth.StringWidth(g.title(i))
+		for _, cells := range rows {
+			for _, content := range cells[i] {
+				// An address that is too wide gets its own line, so it does not widen the column.
+				w := runewidth.StringWidth(text.Visible(content))
+				if !c.Address || w <= c.Width || c.Width == 0 {
+					widest = max(widest, w)
 				}
 			}
 		}
-		if c.most > 0 {
-			widths[i] = min(widths[i], c.most)
-			left -= widths[i]
+		if c.Width == 0 {
+			flexible = append(flexible, i)
+		} else {
+			widest = min(widest, c.Width)
+			left -= widest
 		}
+		g.widths = append(g.widths, widest)
 		left -= gap
+		needed += cmp.Or(c.Width, widest) + gap
 	}
-	if i := slices.IndexFunc(columns, func(c column) bool { return c.most == 0 }); i >= 0 {
-		widths[i] = min(widths[i], left)
+	slices.SortStableFunc(flexible, func(a, b int) int { return g.widths[a] - g.widths[b] })
+	for n, i := range flexible {
+		if needed > width {
+			g.widths[i] = min(g.widths[i], max(left/(len(flexible)-n), narrowest))
+		}
+		left -= g.widths[i]
 	}
-	return widths
+	return needed <= width
 }
 
-// layout breaks rows into lines. tablewriter aligns those, and the lines that
-// span columns are put between them afterwards.
-type layout struct {
-	*page
-	columns []column
-	widths  []int
-	lines   [][]string
-	// above holds the spanning lines that go before each of lines.
-	above map[int][]string
-}
-
-func (l *layout) add(r row) {
-	if r.heading != "" {
-		l.span(len(l.lines), strings.Repeat(" ", gap)+l.paint(bold, text.Visible(r.heading)))
-	}
-	first := len(l.lines)
-	for i, c := range r.cells {
+func (g *grid) add(cells []cell, firstStyle style) {
+	first := len(g.lines)
+	for i, c := range cells {
 		at := first
 		for _, content := range c {
-			for _, line := range wrap(content, l.widths[i], !l.columns[i].whole) {
-				if runewidth.StringWidth(line) > l.widths[i] {
-					at = l.overflow(at, i, line, at == first)
+			for _, line := range wrap(content, g.widths[i], !g.columns[i].Address) {
+				if runewidth.StringWidth(line) > g.widths[i] {
+					at = g.overflow(at, i, line, at == first)
 					continue
 				}
 				if i == 0 {
-					line = l.paint(r.style, line)
+					line = g.paint(firstStyle, line)
 				}
-				if at == len(l.lines) {
-					l.lines = append(l.lines, make([]string, len(l.columns)))
+				if at == len(g.lines) {
+					g.lines = append(g.lines, make([]string, len(g.columns)))
 				}
-				l.lines[at][i] = line
+				g.lines[at][i] = line
 				at++
 			}
 		}
@@ -127,31 +185,31 @@ func (l *layout) add(r row) {
 // overflow gives an address that is wider than its column a line of its own. At
 // the top of a row it takes the cells to its left along, if they fit. It returns
 // the line on which the cell goes on.
-func (l *layout) overflow(at, column int, address string, top bool) int {
+func (g *grid) overflow(at, column int, address string, top bool) int {
 	offset := gap
-	for _, w := range l.widths[:column] {
+	for _, w := range g.widths[:column] {
 		offset += w + gap
 	}
 	room := width - runewidth.StringWidth(address)
-	lead := strings.Repeat(" ", max(gap, min(offset, room)))
-	if top && at < len(l.lines) {
+	lead := spaces(max(gap, min(offset, room)))
+	if top && at < len(g.lines) {
 		if offset > room {
-			l.span(at+1, lead+address)
+			g.span(at+1, lead+address)
 			return at + 1
 		}
-		lead = strings.Repeat(" ", gap)
-		for i, w := range l.widths[:column] {
-			lead += l.lines[at][i] + strings.Repeat(" ", w+gap-twwidth.Width(l.lines[at][i]))
-			l.lines[at][i] = ""
+		lead = spaces(gap)
+		for i, w := range g.widths[:column] {
+			lead += g.lines[at][i] + spaces(w+gap-twwidth.Width(g.lines[at][i]))
+			g.lines[at][i] = ""
 		}
 	}
-	l.span(at, lead+address)
+	g.span(at, lead+address)
 	return at
 }
 
-func (l *layout) span(at int, line string) { l.above[at] = append(l.above[at], line) }
+func (g *grid) span(at int, line string) { g.above[at] = append(g.above[at], line) }
 
-func (l *layout) write() {
+func (g *grid) write() {
 	var aligned strings.Builder
 	table := tablewriter.NewTable(&aligned,
 		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone}}),
@@ -161,19 +219,19 @@ func (l *layout) write() {
 		tablewriter.WithTrimSpace(tw.Off),
 		tablewriter.WithTrimLine(tw.Off),
 	)
-	titles := make([]string, len(l.columns))
-	for i, c := range l.columns {
+	titles := make([]string, len(g.columns))
+	for i := range g.columns {
 		// Padding holds the width of a column whose widest cell went on a spanning line.
-		titles[i] = l.paint(faint, c.title) + strings.Repeat(" ", max(0, l.widths[i]-runewidth.StringWidth(c.title)))
+		titles[i] = g.paint(faint, g.title(i)) + spaces(g.widths[i]-runewidth.StringWidth(g.title(i)))
 	}
-	l.err = cmp.Or(l.err, table.Append(titles), table.Bulk(l.lines), table.Render())
+	g.err = cmp.Or(g.err, table.Append(titles), table.Bulk(g.lines), table.Render())
 	at := 0
 	for line := range strings.Lines(aligned.String()) {
 		if line = strings.TrimRight(line, " \n"); line != "" {
-			l.WriteString(" " + line + "\n")
+			g.WriteString(" " + line + "\n")
 		}
-		for _, spanning := range l.above[at] {
-			l.WriteString(spanning + "\n")
+		for _, spanning := range g.above[at] {
+			g.WriteString(spanning + "\n")
 		}
 		at++
 	}

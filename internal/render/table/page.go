@@ -1,29 +1,18 @@
-// Package table renders a report for a terminal.
 package table
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
-	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // width is the number of columns that output fits in. Only an address that is
 // longer by itself goes past it.
 const width = 100
-
-// Options says how to render.
-type Options struct {
-	Colour bool
-	// MaxRows limits each table and list. 0 is no limit.
-	MaxRows int
-	// Errors puts errors in the table too, for one that is not read beside stderr.
-	Errors bool
-}
 
 // page collects output. All text reaches it through wrap or text.Visible.
 type page struct {
@@ -31,76 +20,6 @@ type page struct {
 	Options
 	command string
 	err     error
-}
-
-// Write renders a report.
-func Write(w io.Writer, r *report.Report, options Options) error {
-	p := &page{Options: options, command: r.Command}
-	switch {
-	case len(r.Stacks) != 1 || r.Shard != nil || len(r.Errors) > 0:
-		p.Errors = true // among many, each belongs beside its stack
-		p.fleet(r)
-	case isBare(r.Stacks[0]) && !options.Errors:
-		return nil // the error says it all
-	default:
-		p.stack(r.Stacks[0])
-	}
-	p.aboutRun(r)
-	if p.err != nil {
-		return p.err
-	}
-	_, err := io.WriteString(w, p.String())
-	return err
-}
-
-func isBare(s *report.Stack) bool {
-	return !s.Complete && s.State == nil && s.Destroy == nil && s.Lock == nil && s.Drift == nil && s.Diff == nil && s.Timeline == nil && len(s.Findings) == 0
-}
-
-func (p *page) stack(s *report.Stack) {
-	p.verdict(s)
-	if p.Errors {
-		p.list("Errors", s.Errors)
-	}
-	if s.State != nil {
-		p.state(s.State)
-	}
-	if s.Destroy != nil {
-		p.destroy(s.Destroy)
-	}
-	if s.Lock != nil {
-		p.lock(s.Lock)
-	}
-	if s.Drift != nil {
-		p.drift(s)
-		p.ignores(s.Ignores)
-	}
-	if s.Diff != nil {
-		p.diff(s.Diff)
-	}
-	if s.Timeline != nil {
-		p.timeline(s.Timeline)
-	}
-	p.findings(s)
-	p.resolved(s.Resolved)
-	p.list("Not checked", s.NotChecked)
-	p.list("Notes", s.Notes)
-}
-
-var statusStyles = map[report.Status]style{
-	report.StatusIncomplete: red, report.StatusError: red, report.StatusWarning: yellow, report.StatusPartial: bold, report.StatusOK: green,
-}
-
-func (p *page) verdict(s *report.Stack) {
-	p.paragraph(0, statusStyles[s.Status], strings.ToUpper(string(s.Status))+": "+s.Verdict)
-	about := []string{"stack " + s.Name}
-	if s.Workspace != "" {
-		about = append(about, "workspace "+s.Workspace)
-	}
-	if s.Binary != nil {
-		about = append(about, s.Binary.Product+" "+s.Binary.Version)
-	}
-	p.paragraph(0, faint, strings.Join(about, ", "))
 }
 
 // style is the parameter of an ANSI escape.
@@ -115,7 +34,11 @@ const (
 	yellow style = "1;33"
 )
 
-var severityStyles = map[report.Severity]style{report.Error: red, report.Warning: yellow, report.Info: faint}
+var styles = map[section.Tone]style{
+	section.Muted: faint, section.Info: faint, section.Strong: bold, section.Good: green, section.Warning: yellow, section.Error: red,
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 func (p *page) paint(s style, safe string) string {
 	if !p.Colour || s == plain || safe == "" {
@@ -124,32 +47,26 @@ func (p *page) paint(s style, safe string) string {
 	return "\x1b[" + string(s) + "m" + safe + "\x1b[0m"
 }
 
-func (p *page) heading(title, headline string) {
-	p.WriteString("\n")
-	if headline != "" {
-		title += ": " + headline
-	}
-	p.paragraph(0, bold, title)
-}
+func (p *page) heading(title string) { p.section(section.Section{Title: title}) }
 
-// paragraph writes text wrapped at spaces alone, so that no address is cut.
+// paragraph wraps text only at spaces, so that no address is cut.
 func (p *page) paragraph(indent int, s style, content string) {
-	p.hanging(strings.Repeat(" ", indent), s, content)
+	p.hanging(spaces(indent), s, content)
 }
 
-// hanging writes a paragraph whose first line starts with a lead.
+// hanging writes a paragraph after a lead, such as a bullet, and indents the other lines to match.
 func (p *page) hanging(lead string, s style, content string) {
 	for i, line := range wrap(content, width-len(lead), false) {
 		if i == 1 {
-			lead = strings.Repeat(" ", len(lead))
+			lead = spaces(len(lead))
 		}
 		line = strings.TrimRight(line, " ")
 		p.WriteString(shortened(lead, width-runewidth.StringWidth(line)) + p.paint(s, line) + "\n")
 	}
 }
 
-// shortened makes way for a long address: a lead gives up its padding first,
-// and then ends its line.
+// shortened makes room for a long address after a lead. It first trims the
+// lead's padding. If that is not enough, it moves the address to the next line.
 func shortened(lead string, room int) string {
 	label := strings.TrimRight(lead, " ")
 	switch {
@@ -162,16 +79,8 @@ func shortened(lead string, room int) string {
 	case label == "  -":
 		return "- " // a bullet alone on its line would say nothing
 	default:
-		return label + "\n" + strings.Repeat(" ", max(gap, room))
+		return label + "\n" + spaces(max(gap, room))
 	}
-}
-
-func (p *page) list(title string, items []string) {
-	if len(items) == 0 {
-		return
-	}
-	p.heading(title, "")
-	limited(p, items, func(item string) { p.hanging("  - ", plain, strings.ReplaceAll(item, "\n", " ")) })
 }
 
 // limited shows the first items, and says how to get the rest.
@@ -199,6 +108,6 @@ func (p *page) leftOut(n int) {
 // verbatim writes lines of code to paste, which must not be wrapped.
 func (p *page) verbatim(indent int, code string) {
 	for line := range strings.Lines(code) {
-		p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text.Visible(strings.TrimSuffix(line, "\n")), " ") + "\n")
+		p.WriteString(strings.TrimRight(spaces(indent)+text.Visible(strings.TrimSuffix(line, "\n")), " ") + "\n")
 	}
 }

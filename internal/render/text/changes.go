@@ -24,7 +24,7 @@ func ChangesHeadline(changes report.Changes) string {
 		parts = append(parts, report.Count(n, "output"))
 	}
 	for _, property := range changes.Properties {
-		parts = append(parts, propertyChange(property))
+		parts = append(parts, Property(property))
 	}
 	headline := cmp.Or(report.List(parts, 10), "no change")
 	if changes.Respelled > 0 {
@@ -39,8 +39,8 @@ func Snapshot(s report.SnapshotInfo) string {
 		Or(s.Serial, "unknown"), cmp.Or(Or(s.Lineage, "unknown"), "none"), s.Managed, Or(s.TerraformVersion, "an unknown version"))
 }
 
-// propertyChange writes a change to Terraform's own records.
-func propertyChange(p report.PropertyChange) string {
+// Property writes a change to Terraform's own records.
+func Property(p report.PropertyChange) string {
 	if p.Before == p.After {
 		return p.Name + ": changed"
 	}
@@ -75,7 +75,7 @@ func ObjectNotes(object report.ObjectChange) (notes []string) {
 		notes = append(notes, "id "+Value(object.ID))
 	}
 	for _, property := range object.Properties {
-		notes = append(notes, propertyChange(property))
+		notes = append(notes, Property(property))
 	}
 	if len(object.DependenciesGained) > 0 {
 		notes = append(notes, "now depends on "+report.List(object.DependenciesGained, 10))

@@ -53,7 +53,7 @@ func ProviderNotes(change report.ProviderChange) []string {
 		notes[0] = change.Before + " → " + change.After
 	}
 	if change.Constraints != nil {
-		notes = append(notes, propertyChange(*change.Constraints))
+		notes = append(notes, Property(*change.Constraints))
 	}
 	for _, hash := range change.HashesRemoved {
 		notes = append(notes, "- "+hash)

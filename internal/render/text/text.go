@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -105,3 +106,19 @@ func Details(details []report.Detail) (lines []string) {
 	}
 	return lines
 }
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// Some writes a count and what it counts, such as "3 added", or "" for 0.
+func Some(n int, what string) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n, " ", what)
+}
+
+// Time writes a time for people, in UTC.
+func Time(at time.Time) string { return at.UTC().Format("2 January 2006, 15:04 MST") }

@@ -1,0 +1,148 @@
+package section
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+func drift(v View) []Section {
+	if v.Drift == nil {
+		return nil
+	}
+	entries := worstObjectsFirst(v.Drift)
+	var table Table
+	if v.Detail == Full {
+		table = sideBySide(entries, v.Findings)
+	} else {
+		columns := []Column{{Title: "Severity", Width: 10}, {Title: "Class", Width: 12}, {Title: "Attribute: recorded → actual", Address: true}}
+		table = Table{Subject: "Object", Columns: columns, Rows: each(entries, compactDrift)}
+	}
+	sections := []Section{{
+		Name: "Drift", Title: "Drift", Headline: driftHeadline(v.Stack), Priority: Urgent, Blocks: []Block{table},
+		Lead: "Changes that did not come through Terraform" +
+			when(len(entries) > 0, ": what the code asks for, what Terraform last recorded, and what is really there") + ".",
+	}}
+	if v.Noise == nil {
+		return sections
+	}
+	noise := each(v.Noise.Items, func(at report.Place) Row { return item(code(at.Address, at.Path)) })
+	return append(sections, ifContent(Section{
+		Title: "Noise", Headline: when(v.Detail > Brief, "differences in spelling only"), Priority: Urgent,
+		Blocks: []Block{Table{Priority: Background, Rows: noise}},
+	})...)
+}
+
+func driftHeadline(s *report.Stack) string {
+	urgent := 0
+	for _, entry := range s.Drift {
+		if entry.Severity.AtLeast(report.Warning) && entry.Accepted == nil {
+			urgent++
+		}
+	}
+	headline := fmt.Sprintf("%d to act on, %d for information", urgent, len(s.Drift)-urgent)
+	if len(s.Drift) == 0 {
+		headline = "none" + when(!s.Complete, " in what the run reached")
+	}
+	if s.Noise != nil && s.Noise.Count > 0 {
+		headline += fmt.Sprintf("; %s in spelling only, such as null for {}", report.Count(s.Noise.Count, "difference"))
+	}
+	return headline
+}
+
+// worstObjectsFirst keeps the entries of an object together, and sorts the objects by their worst entry.
+func worstObjectsFirst(entries []report.Drift) []report.Drift {
+	worst := map[string]report.Severity{}
+	for _, entry := range entries {
+		if entry.Severity.Compare(worst[entry.Address]) > 0 {
+			worst[entry.Address] = entry.Severity
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b report.Drift) int { return worst[b.Address].Compare(worst[a.Address]) })
+}
+
+// compactDrift puts the change and all that is known of it in one cell.
+func compactDrift(entry report.Drift) Row {
+	about := Lines{{Label: when(entry.Path != "", entry.Path+":"), Content: driftChange(entry), Kind: Value, Details: values(text.Details(entry.Details)...)}}
+	if mask := entry.MaskedBy; mask != nil {
+		about = append(about, Text{Label: "ignore_changes:", Content: mask.Rule, Kind: Code, At: mask.Position})
+	}
+	about = join(about, plain(entry.Verdict), notes(text.Standing(entry.History, entry.Accepted)...))
+	return Row{
+		Subject: code(text.Object(entry.Address, entry.Deposed)), Priority: PriorityOf(entry.Severity, entry.Accepted),
+		Cells: []Lines{badge(SeverityTones[entry.Severity], string(entry.Severity)), plain(entry.Class), about},
+	}
+}
+
+// driftChange writes both sides of an entry, or as much as the report may say of
+// them. Where details follow, it says only if they start from the code and not from state.
+func driftChange(entry report.Drift) string {
+	switch {
+	case len(entry.Details) > 0:
+		return when(entry.Absorbed || entry.Remembered && entry.Code != nil, "against the code")
+	case entry.Path == "":
+		return "the object is gone"
+	case entry.Sensitive:
+		return "changed " + report.Redacted
+	case entry.Recorded == nil && entry.Actual == nil:
+		return "changed"
+	case entry.Absorbed:
+		return text.Value(entry.Code) + " in the code, " + text.Value(entry.Actual) + " in reality"
+	}
+	change := text.Value(entry.Recorded) + " → " + text.Value(entry.Actual)
+	if entry.Remembered {
+		change = "still " + text.Value(entry.Actual)
+	}
+	if entry.Code != nil && entry.Code.JSON != nil && text.Value(entry.Code) != text.Value(entry.Recorded) {
+		change += ", " + text.Value(entry.Code) + " in the code"
+	}
+	return change
+}
+
+// sideBySide gives the code's value, the recorded value and the actual value a column each.
+func sideBySide(entries []report.Drift, findings []report.Finding) Table {
+	type key struct{ rule, address, path string }
+	positions := map[key]report.Position{}
+	for _, f := range findings {
+		positions[key{f.Rule, f.Address, f.Path}] = f.Position
+	}
+	return Table{
+		Columns: []Column{{Title: "Severity, class", Width: 10}, {Title: "Code", Width: 18}, {Title: "Recorded", Width: 18}, {Title: "Actual", Width: 18}, {Title: "Next apply"}},
+		Rows: each(entries, func(entry report.Drift) Row {
+			return fullDrift(entry, positions[key{entry.Rule, entry.Address, entry.Path}])
+		}),
+	}
+}
+
+// fullDrift takes the position at which the code sets the attribute or declares its resource.
+func fullDrift(entry report.Drift, at report.Position) Row {
+	severity := cmp.Or(when(entry.Accepted != nil, report.Severity("accepted")), entry.Severity)
+	desired := notes(cmp.Or(when(entry.MaskedBy != nil, "not known"), when(at.File != "", "see "+at.String()), "–"))
+	if entry.Code != nil {
+		desired = values(text.Value(entry.Code))
+	}
+	recorded, actual := values(text.Value(entry.Recorded)), lines(Value, Strong, text.Value(entry.Actual))
+	if entry.Path == "" {
+		recorded, actual = plain("exists"), lines("", Strong, "gone")
+	} else if entry.Recorded == nil && entry.Actual == nil {
+		recorded, actual = notes("withheld"), notes("withheld")
+	}
+	var footer Lines
+	if mask := entry.MaskedBy; mask != nil {
+		footer = Lines{{Label: "Masked by", Content: cmp.Or(mask.Source, mask.Rule), Kind: Code, At: mask.Position}}
+	}
+	footer = join(footer, when(len(entry.Details) > 0, Lines{{Details: values(text.Details(entry.Details)...)}}))
+	for _, effect := range entry.Effects {
+		verb := cmp.Or(when(effect.NextApply == "unknown", "changes"), effect.NextApply)
+		footer = append(footer, Text{Label: "The next apply also " + verb, Content: effect.Address + " " + effect.Argument, Kind: Code})
+	}
+	return Row{
+		Subject: join(badge(SeverityTones[severity], string(severity)), code(text.Object(entry.Address, entry.Deposed)),
+			lines(Code, Strong, entry.Path), when(len(entry.Twins) > 0, notes("also at "+report.List(entry.Twins, 3)))),
+		Cells:  []Lines{notes(entry.Class), desired, recorded, actual, join(plain(entry.Verdict), notes(text.Standing(entry.History, entry.Accepted)...))},
+		Footer: footer, Filter: Filter{Severity: string(severity), Class: entry.Class, Keywords: entry.Rule},
+	}
+}

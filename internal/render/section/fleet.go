@@ -1,0 +1,55 @@
+package section
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// WorstFirst orders stacks by status.
+func WorstFirst(stacks []*report.Stack) []*report.Stack {
+	return slices.SortedStableFunc(slices.Values(stacks), func(a, b *report.Stack) int { return a.Status.Compare(b.Status) })
+}
+
+// StackAnchor returns the HTML id of the stack at an index of [WorstFirst].
+func StackAnchor(index int) string { return fmt.Sprint("s", index+1) }
+
+var statusPriorities = map[report.Status]Priority{
+	report.StatusIncomplete: Vital, report.StatusError: Vital, report.StatusWarning: Severe, report.StatusPartial: Urgent,
+}
+
+// Fleet has a row for each stack, the worst first.
+func Fleet(stacks []*report.Stack) Table {
+	table := Table{Columns: []Column{
+		{Title: "Status", Width: 10}, {Title: "Stack", Width: 42, Address: true}, {Title: "Errors", Width: 7, Numeric: true},
+		{Title: "Warnings", Width: 8, Numeric: true}, {Title: "Info", Width: 7, Numeric: true}, {Title: "Note"},
+	}}
+	for i, s := range WorstFirst(stacks) {
+		counts, accepted := s.Tally()
+		count := func(severity report.Severity) Lines {
+			if !s.Complete && counts[severity] == 0 {
+				return plain("?") // a run that did not finish may have missed some
+			}
+			return plain(fmt.Sprint(counts[severity]))
+		}
+		r := row(lines(Status, StatusTones[s.Status], string(s.Status)), Lines{{Content: s.Title(), Kind: Code, Anchor: StackAnchor(i)}},
+			count(report.Error), count(report.Warning), count(report.Info), stackNote(s, accepted))
+		r.Priority, r.Filter.Stack = statusPriorities[s.Status], StackAnchor(i)
+		table.Rows = append(table.Rows, r)
+	}
+	return table
+}
+
+// stackNote counts what the columns of severities leave out.
+func stackNote(s *report.Stack, accepted int) Lines {
+	fresh := 0
+	for _, f := range s.Findings {
+		if f.History != nil && f.History.Status == report.New {
+			fresh++
+		}
+	}
+	return notes(text.Join(", ", text.Some(fresh, "new"), text.Some(len(s.Resolved), "resolved"),
+		text.Some(accepted, "accepted"), text.Some(len(s.NotChecked), "not checked")))
+}

@@ -1,0 +1,61 @@
+package section
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// describers lists the sections of a stack, in the order of the terminal. Each
+// returns nothing for a stack whose report lacks its part.
+var describers = []func(View) []Section{
+	state,
+	destroyOrder,
+	providers,
+	drift,
+	ignoreChanges,
+	diff,
+	timeline,
+	provenance,
+}
+
+// View is a stack as one format is to show it.
+type View struct {
+	*report.Stack
+	Detail  Detail
+	Command string
+	// MaxRows is the terminal's limit on a list, or 0. The terminal itself applies it to rows.
+	MaxRows int
+}
+
+// Detail says how much a format has room for. Most sections need not ask.
+type Detail int
+
+// The levels of detail.
+const (
+	Brief    Detail = iota // a terminal
+	Standard               // a pull-request comment
+	Full                   // a page for an auditor
+)
+
+// Sections describes the stack, apart from its findings, errors and notes.
+func (v View) Sections() (all []Section) {
+	for _, describe := range describers {
+		all = append(all, describe(v)...)
+	}
+	if v.Detail > Brief {
+		slices.SortStableFunc(all, func(a, b Section) int { return int(a.Priority - b.Priority) })
+	}
+	return all
+}
+
+// when returns content if a condition holds, and otherwise nothing.
+func when[T any](condition bool, content T) (shown T) {
+	if condition {
+		return content
+	}
+	return shown
+}
+
+// ifContent returns a section unless it has nothing below its heading.
+func ifContent(s Section) []Section { return when(s.HasContent(), []Section{s}) }

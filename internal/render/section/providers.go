@@ -1,0 +1,81 @@
+package section
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+var verifications = map[report.Verification]Text{
+	"":                   {Content: "not checked", Details: notes("No copy was compared with the hashes.")},
+	report.Verified:      {Content: "verified", Tone: Good, Details: notes("The copy on disk matches a pinned hash.")},
+	report.Mismatch:      {Content: "mismatch", Tone: Error, Details: notes("A copy on disk matches no pinned hash.")},
+	report.NotInstalled:  {Content: "not installed", Details: notes("There is no copy on disk to compare.")},
+	report.NotVerifiable: {Content: "not verifiable", Details: notes("The copy on disk cannot be compared with these hashes.")},
+}
+
+func providers(v View) []Section {
+	if v.Lock == nil {
+		return nil
+	}
+	table := Table{Columns: []Column{
+		{Title: "Provider", Width: 46, Address: true}, {Title: "Version", Width: 12}, {Title: "Constraints", Width: when(v.Detail == Full, 10)},
+		{Title: "Hashes", Width: 11}, {Title: "Used by", Width: 14},
+	}}
+	if v.Detail > Brief {
+		table.Columns = append(table.Columns, Column{Title: "Verification", Width: 18})
+	}
+	var details []Block
+	for _, p := range v.Lock.Providers {
+		usedBy := cmp.Or(when(p.Resources != nil, report.Count(len(p.Resources), "resource")), "not checked")
+		known := verifications[p.Verification]
+		verification := join(badge(known.Tone, cmp.Or(known.Content, string(p.Verification))), when(v.Detail == Full, known.Details))
+		cells := []Lines{code(p.Address), code(p.Version), code(cmp.Or(p.Constraints, "none")), plain(hashSchemes(p)), plain(usedBy), verification}
+		table.Rows = append(table.Rows, row(cells[:len(table.Columns)]...))
+		details = append(details, providerDetails(v, p))
+	}
+	headline := report.Count(len(table.Rows), "provider") + " in " + v.Lock.File
+	if v.Lock.File == "" {
+		headline = "none to install, so no lock file is needed"
+	}
+	return []Section{{
+		Name: "Providers", Title: "Providers", Headline: headline, Priority: Minor, Blocks: append([]Block{table}, details...),
+		Lead: "The plug-ins that Terraform runs with the cloud's credentials. " +
+			"Pinned hashes (checksums, of the kinds h1 and zh) make sure that nobody swaps one for another.",
+	}}
+}
+
+// hashSchemes counts a provider's hashes by scheme.
+func hashSchemes(p report.Provider) string {
+	counts := each(slices.Sorted(maps.Keys(p.Schemes)), func(scheme string) string { return fmt.Sprint(p.Schemes[scheme], " ", scheme) })
+	return cmp.Or(strings.Join(counts, ", "), "none")
+}
+
+// providerDetails lists a provider's hashes, its copies on disk and its resources. An audit
+// in a terminal has much else to show, so it gives only the h1 hashes and the first resources.
+func providerDetails(v View, p report.Provider) Section {
+	hashes, most := p.Hashes, 4
+	switch {
+	case v.Detail == Full:
+		most = 200
+	case v.Detail == Brief && v.Command == "lock":
+		most = cmp.Or(max(v.MaxRows, 0), len(p.Resources))
+	case v.Detail == Brief:
+		hashes = hashes[:min(len(hashes), max(p.Schemes["h1"], 1))]
+	}
+	copies := each(when(v.Detail == Full, p.Packages), func(c report.Package) Text {
+		result := cmp.Or(verifications[c.Verification].Content, string(c.Verification))
+		return Text{Label: "copy compared", Content: result + ": " + c.Origin + ", " + c.Platform, At: report.Position{File: c.Path}, Details: code(c.Hashes...)}
+	})
+	usedBy := when(len(p.Resources) > 0, Lines{{Label: "used by", Content: report.List(p.Resources, most)}})
+	content := join(lines(Code, Muted, hashes...), copies, usedBy)
+	return when(len(content) > 0 || p.Verification != "", Section{
+		Title: text.Join(": ", p.Address, string(p.Verification)), Headline: when(v.Detail > Brief, "Pinned hashes: "+hashSchemes(p)),
+		Priority: Background, Blocks: []Block{content},
+	})
+}

@@ -1,0 +1,88 @@
+package section
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// Text is one line of a cell, a paragraph or a fact.
+type Text struct {
+	// Label goes before the content, and At after it.
+	Label, Content string
+	At             report.Position
+	Kind           Kind
+	Tone           Tone
+	// Anchor is the id of a place in the HTML page that the text links to.
+	Anchor string
+	// Details go below the text. A format may fold or shorten a long list of them.
+	Details Lines
+}
+
+// Kind says what a text holds.
+type Kind string
+
+// The kinds of text. The zero value is a sentence, which may quote users' text.
+const (
+	Code   Kind = "code"   // an address, a path or a hash
+	Value  Kind = "value"  // an attribute's value, which may be too long to show whole
+	Badge  Kind = "badge"  // a severity, an action or the like
+	Status Kind = "status" // a [report.Status]
+)
+
+// Tone is the colour or weight of a text.
+type Tone string
+
+// The tones. Each is also a class of the HTML page.
+const (
+	Muted   Tone = "note"
+	Strong  Tone = "strong"
+	Good    Tone = "good"
+	Info    Tone = "info"
+	Warning Tone = "warning"
+	Error   Tone = "error"
+)
+
+// SeverityTones gives each severity its tone.
+var SeverityTones = map[report.Severity]Tone{report.Error: Error, report.Warning: Warning, report.Info: Info}
+
+// StatusTones gives each status its tone.
+var StatusTones = map[report.Status]Tone{
+	report.StatusIncomplete: Error, report.StatusError: Error, report.StatusWarning: Warning, report.StatusPartial: Strong, report.StatusOK: Good,
+}
+
+// String returns the line as plain text, without its details.
+func (t Text) String() string {
+	return text.Join(" at ", text.Join(" ", t.Label, t.Content), t.At.String())
+}
+
+// lines returns a text for each of the contents that is not empty.
+func lines(kind Kind, tone Tone, contents ...string) (all Lines) {
+	for _, content := range contents {
+		if content != "" {
+			all = append(all, Text{Content: content, Kind: kind, Tone: tone})
+		}
+	}
+	return all
+}
+
+func plain(contents ...string) Lines        { return lines("", "", contents...) }
+func notes(contents ...string) Lines        { return lines("", Muted, contents...) }
+func code(contents ...string) Lines         { return lines(Code, "", contents...) }
+func values(contents ...string) Lines       { return lines(Value, "", contents...) }
+func badge(tone Tone, content string) Lines { return lines(Badge, tone, content) }
+func join(parts ...Lines) Lines             { return slices.Concat(parts...) }
+
+// row returns a row of cells, and item a row of a list.
+func row(cells ...Lines) Row  { return Row{Cells: cells} }
+func item(parts ...Lines) Row { return Row{Subject: join(parts...)} }
+
+// each describes every element of a list.
+func each[From, To any](list []From, describe func(From) To) []To {
+	described := make([]To, len(list))
+	for i, element := range list {
+		described[i] = describe(element)
+	}
+	return described
+}
