@@ -21,19 +21,21 @@ const (
 
 func clip(s string, most int) string {
 	for i := range s {
-		if most--; most < 0 {
+		if most == 0 {
 			return s[:i] + "…"
 		}
+		most--
 	}
 	return s
 }
 
 // code writes a name or a value as a code span.
 func code(s string) string {
-	if s = text.Visible(clip(s, longestCode)); s == "" {
+	s = text.Visible(clip(s, longestCode))
+	if s == "" {
 		return ""
 	}
-	// Any length that no run inside has will do, and parsers give up on long ones.
+	// The delimiter is the shortest run of backticks that the text lacks, as parsers give up on long ones.
 	runs, mark := strings.FieldsFunc(s, func(r rune) bool { return r != '`' }), "`"
 	for slices.Contains(runs, mark) {
 		mark += "`"
@@ -50,10 +52,10 @@ func htmlCode(s string) string {
 }
 
 var (
-	// token is `some code`, or all up to a space that is outside quotes.
+	// token matches a code span, or else the text up to a space that is outside quotes.
 	token = regexp.MustCompile("`[^`]+`[.,:;)]*(?: |$)|" + `(?:"(?:[^"\\]|\\.)*"|[^ ])+`)
-	// plain words mean nothing to Markdown, nor to GitHub.
-	plain      = regexp.MustCompile(`^\(?(?:\pL+(?:['-]\pL+)*|\d+(?:[.:-]\d+)*|[→=])\)?[.,:;?]?$`)
+	// plain matches a token that means nothing to Markdown or to GitHub.
+	plain      = regexp.MustCompile(`^\(?(?:\pL+(?:['-]\pL+)*|\d+(?:[.:-]\d+)*|[→=?])\)?[.,:;?]?$`)
 	listMarker = regexp.MustCompile(`^\d+[.)]$`)
 )
 
@@ -79,11 +81,13 @@ func quoteTokens(s string, quote func(string) string) string {
 
 // punctuation splits off what belongs to the sentence around a word.
 func punctuation(w string) (before, core, after string) {
-	if core = strings.TrimRight(w, ".,:;"); core == "" {
+	core = strings.TrimRight(w, ".,:;")
+	if core == "" {
 		return "", w, ""
 	}
 	after = w[len(core):]
-	switch open := strings.Count(core, "(") - strings.Count(core, ")"); {
+	open := strings.Count(core, "(") - strings.Count(core, ")")
+	switch {
 	case open > 0 && len(core) > 1 && core[0] == '(':
 		return "(", core[1:], after
 	case open < 0 && len(core) > 1 && strings.HasSuffix(core, ")"):
@@ -106,31 +110,30 @@ func fence(language, source string) string {
 	return mark + language + "\n" + strings.Join(lines, "\n") + "\n" + mark + "\n\n"
 }
 
-// mostLines is how many lines a cell has, before the count of the rest.
-const mostLines = 10
-
-// lines writes some texts below each other, in a cell or an item.
-func lines(write func(string) string, texts ...string) string {
-	var written []string
-	for _, s := range texts[:min(len(texts), mostLines)] {
-		written = append(written, write(s))
+// bold writes a title, which may quote users' text.
+func bold(title string) string {
+	if prose(title) == "" {
+		return ""
 	}
-	if len(texts) > mostLines {
-		written = append(written, more(len(texts)-mostLines))
-	}
-	return stacked(written...)
+	return "**" + prose(title) + "**"
 }
 
-// stacked puts pieces that are Markdown already below each other.
-func stacked(pieces ...string) string { return joined("<br>", pieces...) }
+// summary writes the heading of a fold, as HTML.
+func summary(title, headline string) string {
+	return text.Join(": ", "<b>"+quoteTokens(title, htmlCode)+"</b>", quoteTokens(headline, htmlCode))
+}
 
-func joined(separator string, pieces ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(pieces), func(s string) bool { return s == "" }), separator)
+// paragraph ends a piece of Markdown with a blank line, unless it is empty.
+func paragraph(markdown string) string {
+	if markdown == "" {
+		return ""
+	}
+	return markdown + "\n\n"
 }
 
 // tableRow takes cells that are Markdown already. A table splits at a pipe even
 // inside a code span.
-func tableRow(cells ...string) string {
+func tableRow(cells []string) string {
 	row := "|"
 	for _, cell := range cells {
 		row += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"

@@ -1,9 +1,9 @@
 package markdown
 
 import (
-	"strconv"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -11,20 +11,9 @@ import (
 // mostUnfolded is how many findings are shown without a click.
 const mostUnfolded = 10
 
-func rankOf(severity report.Severity, accepted *report.Acceptance) rank {
-	switch {
-	case accepted != nil || !severity.AtLeast(report.Warning):
-		return minor
-	case severity == report.Warning:
-		return urgent
-	default:
-		return severe
-	}
-}
-
-func (s stack) findings() {
+func (p *part) findings(headings section.Priority, all []report.Finding) {
 	var pressing, informative, accepted []report.Finding
-	for _, f := range s.Findings {
+	for _, f := range all {
 		switch {
 		case f.Accepted != nil:
 			accepted = append(accepted, f)
@@ -34,32 +23,28 @@ func (s stack) findings() {
 			informative = append(informative, f)
 		}
 	}
-	s.byFix("To act on", pressing, len(pressing) <= mostUnfolded)
-	s.byFix("For information", informative, false)
-	s.byFix("Accepted", accepted, false)
-	if len(s.Resolved) > 0 {
-		list := s.section("Resolved since the last run", strconv.Itoa(len(s.Resolved))).list("")
-		for _, f := range s.Resolved {
-			list.item(minor, joined(" ", code(f.Rule), code(f.Address), code(f.Path)))
-		}
-	}
+	p.byFix(headings, "To act on", pressing, len(pressing) <= mostUnfolded)
+	p.byFix(headings, "For information", informative, false)
+	p.byFix(headings, "Accepted", accepted, false)
 }
 
-// byFix lists findings so that those with one rule and one fix share both.
-func (s stack) byFix(title string, findings []report.Finding, unfolded bool) {
+// byFix groups findings, so that a rule and a fix that several share are printed once.
+func (p *part) byFix(headings section.Priority, title string, findings []report.Finding, unfolded bool) {
 	if len(findings) == 0 {
 		return
 	}
-	section := s.fold(s.promoted(overview), summary(title, report.Count(len(findings), "finding")), unfolded)
+	fold := p.fold(headings, summary(title, report.Count(len(findings), "finding")), unfolded)
 	groups := map[[3]string]*part{}
 	for _, f := range findings {
 		key := [3]string{string(f.Severity), f.Rule, f.Fix}
 		if groups[key] == nil {
-			groups[key] = section.add(wrapper, "**"+prose(string(f.Severity))+"** "+code(f.Rule)+"\n\n", "\n"+fix(f.Fix))
+			groups[key] = fold.add(wrapper, bold(string(f.Severity))+" "+code(f.Rule)+"\n\n", "\n"+fix(f.Fix))
 		}
-		subject := joined(" at ", code(f.Address), code(f.String()))
-		groups[key].item(rankOf(f.Severity, f.Accepted),
-			stacked(joined(": ", subject, prose(f.Message)), lines(prose, text.Standing(f.History, f.Accepted)...)))
+		lines := []string{text.Join(": ", text.Join(" at ", code(f.Address), code(f.String())), prose(f.Message))}
+		for _, note := range text.Standing(f.History, f.Accepted) {
+			lines = append(lines, prose(note))
+		}
+		groups[key].item(section.PriorityOf(f.Severity, f.Accepted), text.Join("<br>", lines...))
 	}
 }
 

@@ -6,34 +6,38 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// room is for the parts, in bytes. GitHub refuses a comment of more than 65,536
-// characters; the rest is for the count of what is left out, and for a line or
-// two that a workflow adds.
-const room = 65_000
+// budget is how many bytes the parts may take. GitHub refuses a comment of more
+// than 65,536 characters. The rest is for the count of what is left out, and for
+// a line or two that a workflow adds.
+const budget = 65_000
 
 // Write renders a report.
 func Write(w io.Writer, r *report.Report) error {
-	page := &part{rank: wrapper}
-	head := page.add(vital, "## "+status(r.Status)+": "+prose(r.Verdict)+"\n\n", "")
-	about := []string{code("tfstrata " + r.Command)}
+	page := &part{priority: wrapper}
+	head := page.add(section.Vital, paragraph("## "+status(r.Status)+": "+prose(r.Verdict)), "")
+	about := code("tfstrata " + r.Command)
 	if r.Shard != nil {
-		about = append(about, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
+		about += fmt.Sprintf(", shard %d of %d", r.Shard.Index, r.Shard.Count)
 	}
-	page.sentences(failure, "Errors", r.Errors)
+	page.sections(false, section.Messages("Errors", section.Failure, r.Errors))
 	if len(r.Stacks) == 1 && len(r.Errors) == 0 {
-		about = append(about, "stack "+code(r.Stacks[0].Title()))
-		stack{part: page, Stack: r.Stacks[0], alone: true}.fill()
+		about += ", stack " + code(r.Stacks[0].Title())
+		page.stack(r.Command, r.Stacks[0], true)
 	} else {
-		fleet(page, r.Stacks)
+		page.table(section.Normal, section.Fleet(r.Stacks))
+		for _, s := range section.WorstFirst(r.Stacks) {
+			summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + quoteTokens(s.Verdict, htmlCode)
+			page.fold(wrapper, summary, false).stack(r.Command, s, false)
+		}
 	}
-	aboutRun(page, r)
-	head.opening += strings.Join(about, ", ") + "\n\n"
+	page.sections(false, section.OfRun(r, section.Standard))
+	head.opening += paragraph(about)
 
-	page.keep(room)
+	page.keep(budget)
 	if n := page.leftOut(); n > 0 {
 		head.opening += fmt.Sprintf("> **%s left out** to fit a comment, the least important first. `--format html` and `--format json` have everything.\n\n",
 			report.Count(n, "item"))
@@ -44,44 +48,23 @@ func Write(w io.Writer, r *report.Report) error {
 	return err
 }
 
+// stack puts what failed or was not checked first, and never folds it.
+func (p *part) stack(command string, s *report.Stack, alone bool) {
+	notChecked := promoted(alone, section.Urgent)
+	view := section.View{Stack: s, Detail: section.Standard, Command: command}
+	p.sections(alone, section.Messages("Errors", section.Failure, s.Errors), section.Messages("Not checked", notChecked, s.NotChecked))
+	p.findings(promoted(alone, section.Normal), s.Findings)
+	p.sections(alone, view.Resolved(), view.Sections(), section.Messages("Notes", section.Minor, s.Notes))
+}
+
 var marks = map[report.Status]string{
 	report.StatusIncomplete: "⛔", report.StatusError: "❌", report.StatusWarning: "⚠️", report.StatusPartial: "❔", report.StatusOK: "✅",
 }
 
-// status takes no word on trust, as merge reads reports from files.
+// status shows an unknown status as incomplete, since merge reads reports from files that may hold anything.
 func status(s report.Status) string {
 	if marks[s] == "" {
 		s = report.StatusIncomplete
 	}
 	return marks[s] + " " + strings.ToUpper(string(s))
-}
-
-// fleet leads with one row for each stack, the worst first.
-func fleet(page *part, stacks []*report.Stack) {
-	stacks = text.WorstStacksFirst(stacks)
-	table := page.table("Status", "Stack", "Errors", "Warnings", "Info", "Note")
-	for _, s := range stacks {
-		table.row(rowRanks[s.Status], status(s.Status), code(s.Title()),
-			text.SeverityCount(s, report.Error), text.SeverityCount(s, report.Warning), text.SeverityCount(s, report.Info), text.StackNote(s))
-	}
-	for _, s := range stacks {
-		summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + quoteTokens(s.Verdict, htmlCode)
-		stack{part: page.fold(wrapper, summary, false), Stack: s}.fill()
-	}
-}
-
-var rowRanks = map[report.Status]rank{
-	report.StatusIncomplete: vital, report.StatusError: vital, report.StatusWarning: severe, report.StatusPartial: urgent, report.StatusOK: overview,
-}
-
-// aboutRun shows what belongs to no single stack.
-func aboutRun(page *part, r *report.Report) {
-	skipped := page.list("Skipped")
-	for _, folder := range r.Skipped {
-		skipped.item(severe, code(folder.Name)+": "+prose(folder.Reason))
-	}
-	stale := page.list("Accept blocks to tidy up")
-	for _, line := range text.StaleAccepts(r.Accepts) {
-		stale.item(minor, prose(line))
-	}
 }

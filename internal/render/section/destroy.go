@@ -19,10 +19,7 @@ func destroyOrder(v View) []Section {
 	if d.Why != nil {
 		return chains(v, d.Why)
 	}
-	most := 10 // addresses to name in one place
-	if v.Detail == Brief {
-		most = 5
-	}
+	most := either(v.Detail == Brief, 5, 10) // addresses to name in one place
 	dependents := each(d.Dependents, func(o report.Dependent) Row {
 		return item(code(o.Address), plain("depends on "+report.List(o.DependsOn, most)))
 	})
@@ -31,7 +28,7 @@ func destroyOrder(v View) []Section {
 		Name: "Destroy order", Title: "Destroy order", Headline: text.DestroyHeadline(d), GraphOf: v.Stack,
 		Lead: destroyLead(d) + when(d.Waves > 1, " Objects go in waves, because each must wait for those that depend on it."),
 		Blocks: []Block{
-			waves(d, most),
+			waves(d, most, v.Detail == Brief),
 			longestChain(d.LongestChain),
 			Table{Title: "These stay, though state records that they depend on a destroyed object:", Rows: dependents},
 			Table{Title: "These leave state and are not destroyed:", Rows: released},
@@ -57,8 +54,9 @@ func destroyLead(d *report.Destroy) string {
 	}
 }
 
-// waves lists what is destroyed or replaced, in the order in which it goes.
-func waves(d *report.Destroy, most int) Table {
+// waves lists what is destroyed or replaced, in the order in which it goes. A brief
+// table puts the key of a deposed object in the reason, to keep the address column narrow.
+func waves(d *report.Destroy, most int, brief bool) Table {
 	objects := slices.Concat(d.Objects, d.Replaced)
 	slices.SortStableFunc(objects, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
 	return Table{
@@ -67,12 +65,10 @@ func waves(d *report.Destroy, most int) Table {
 		},
 		StackedTitle: "Wave  Object, why, and after what (depends on it)",
 		Rows: each(objects, func(o report.Doomed) Row {
-			why := join(plain(o.Reason.Words()), code(o.Deposed), when(o.Cyclic, badge(Error, "in a cycle")))
+			why := join(plain(o.Reason.Words()), when(brief, code(o.Deposed)), when(o.Cyclic, badge(Error, "in a cycle")))
 			after := code(o.After[:min(len(o.After), most)]...)
-			if len(o.After) > most {
-				after = join(after, notes(fmt.Sprintf("and %d more", len(o.After)-most)))
-			}
-			r := row(plain(strconv.Itoa(o.Wave)), code(o.Address), why, after)
+			more := when(len(o.After) > most, notes(fmt.Sprintf("and %d more", len(o.After)-most)))
+			r := row(plain(strconv.Itoa(o.Wave)), code(text.Object(o.Address, when(!brief, o.Deposed))), why, join(after, more))
 			r.Summary = strings.Join(report.Texts(why), ", ") + when(len(o.After) > 0, "; after "+report.List(o.After, most))
 			return r
 		}),
@@ -96,7 +92,7 @@ func removal(v View, r *report.Removal) []Block {
 		return item(plain(fmt.Sprintf("%s  %s (%s%s: %s)", use.Position, use.Block, when(use.Indirect, "indirect "), use.Via.Words(), use.To)))
 	})
 	guards := each(r.Guards, func(g report.Guard) Row {
-		return item(Lines{{Content: g.Address, Kind: Code, At: g.Position}}, plain(cmp.Or(when(g.Holds, "holds"), "is deleted with its block")))
+		return item(Lines{{Content: g.Address, Kind: Code, At: g.Position}}, plain(either(g.Holds, "holds", "is deleted with its block")))
 	})
 	codeWasRead := r.References != nil
 	return []Block{

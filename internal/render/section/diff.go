@@ -1,7 +1,6 @@
 package section
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -25,7 +24,7 @@ func diff(v View) (sections []Section) {
 	if d.Providers != nil {
 		sections = append(sections, Section{
 			Name: "Changes to providers", Title: "Providers", Blocks: []Block{changeTable("Provider", each(d.Providers, providerChange))},
-			Headline: cmp.Or(when(len(d.Providers) == 0, "no change"), report.Count(len(d.Providers), "change")),
+			Headline: either(len(d.Providers) == 0, "no change", report.Count(len(d.Providers), "change")),
 		})
 	}
 	return sections
@@ -34,7 +33,7 @@ func diff(v View) (sections []Section) {
 // snapshotOrigin places a snapshot in its history, and names the Terraform that wrote it.
 func snapshotOrigin(s report.SnapshotInfo) string {
 	return fmt.Sprintf("serial %s, lineage %s, %d managed, written by %s",
-		or(s.Serial, "unknown"), lineageOf(s.Lineage), s.Managed, or(s.TerraformVersion, "an unknown version"))
+		valueOr(s.Serial, "unknown"), lineageOf(s.Lineage), s.Managed, valueOr(s.TerraformVersion, "an unknown version"))
 }
 
 // changes lists the objects and the outputs that differ between two snapshots.

@@ -66,7 +66,10 @@ func worstObjectsFirst(entries []report.Drift) []report.Drift {
 
 // compactDrift puts the change and all that is known of it in one cell.
 func compactDrift(entry report.Drift) Row {
-	about := Lines{{Label: when(entry.Path != "", entry.Path+":"), Content: driftChange(entry), Kind: Value, Details: values(text.Details(entry.Details)...)}}
+	about := plain("the object is gone")
+	if entry.Path != "" {
+		about = Lines{{Label: entry.Path + ":", Content: driftChange(entry), Kind: Value, Details: values(text.Details(entry.Details)...)}}
+	}
 	if mask := entry.MaskedBy; mask != nil {
 		about = append(about, Text{Label: "ignore_changes:", Content: mask.Rule, Kind: Code, At: mask.Position})
 	}
@@ -77,14 +80,12 @@ func compactDrift(entry report.Drift) Row {
 	}
 }
 
-// driftChange writes both sides of an entry, or as much as the report may say of
-// them. Where details follow, it says only if they start from the code and not from state.
+// driftChange writes the old and the new value, unless they are withheld. If
+// details follow, it only marks those that compare reality with the code instead of state.
 func driftChange(entry report.Drift) string {
 	switch {
 	case len(entry.Details) > 0:
 		return when(entry.Absorbed || entry.Remembered && entry.Code != nil, "against the code")
-	case entry.Path == "":
-		return "the object is gone"
 	case entry.Sensitive:
 		return "changed " + report.Redacted
 	case entry.Recorded == nil && entry.Actual == nil:
@@ -110,19 +111,25 @@ func sideBySide(entries []report.Drift, findings []report.Finding) Table {
 		positions[key{f.Rule, f.Address, f.Path}] = f.Position
 	}
 	return Table{
-		Columns: []Column{{Title: "Severity, class", Width: 10}, {Title: "Code", Width: 18}, {Title: "Recorded", Width: 18}, {Title: "Actual", Width: 18}, {Title: "Next apply"}},
+		Columns: []Column{
+			{Title: "Severity, class", Width: 10}, {Title: "Code", Width: 18}, {Title: "Recorded", Width: 18},
+			{Title: "Actual", Width: 18}, {Title: "Next apply"},
+		},
 		Rows: each(entries, func(entry report.Drift) Row {
 			return fullDrift(entry, positions[key{entry.Rule, entry.Address, entry.Path}])
 		}),
 	}
 }
 
-// fullDrift takes the position at which the code sets the attribute or declares its resource.
+// fullDrift describes an entry in full. If the code's value is not known, it points
+// to where the code sets the attribute or declares its resource.
 func fullDrift(entry report.Drift, at report.Position) Row {
-	severity := cmp.Or(when(entry.Accepted != nil, report.Severity("accepted")), entry.Severity)
-	desired := notes(cmp.Or(when(entry.MaskedBy != nil, "not known"), when(at.File != "", "see "+at.String()), "–"))
+	severity := either(entry.Accepted != nil, "accepted", entry.Severity)
+	desired := notes(either(at.File != "", "see "+at.String(), "–"))
 	if entry.Code != nil {
 		desired = values(text.Value(entry.Code))
+	} else if entry.MaskedBy != nil {
+		desired = notes("not known")
 	}
 	recorded, actual := values(text.Value(entry.Recorded)), lines(Value, Strong, text.Value(entry.Actual))
 	if entry.Path == "" {
@@ -136,7 +143,7 @@ func fullDrift(entry report.Drift, at report.Position) Row {
 	}
 	footer = join(footer, when(len(entry.Details) > 0, Lines{{Details: values(text.Details(entry.Details)...)}}))
 	for _, effect := range entry.Effects {
-		verb := cmp.Or(when(effect.NextApply == "unknown", "changes"), effect.NextApply)
+		verb := either(effect.NextApply == "unknown", "changes", effect.NextApply)
 		footer = append(footer, Text{Label: "The next apply also " + verb, Content: effect.Address + " " + effect.Argument, Kind: Code})
 	}
 	return Row{

@@ -1,7 +1,6 @@
 package section
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ var ignoreMeanings = map[string]string{
 }
 
 func ignoreChanges(v View) []Section {
-	if len(v.Ignores) == 0 || v.Drift == nil && v.Detail < Full {
+	if len(v.Ignores) == 0 {
 		return nil
 	}
 	full := v.Detail == Full
@@ -42,7 +41,7 @@ func ignoreChanges(v View) []Section {
 		return text.Some(counts[status], strings.ReplaceAll(status, "-", " "))
 	})
 	return []Section{{
-		Name: "Ignore rules", Title: cmp.Or(when(full, "Ignore rules"), "ignore_changes"), Headline: text.Join(", ", headline...),
+		Name: "Ignore rules", Title: either(full, "Ignore rules", "ignore_changes"), Headline: text.Join(", ", headline...),
 		Lead:     "Each `ignore_changes` entry tells Terraform to leave a setting alone. Whoever changes that setting, no plan shows it.",
 		Priority: Urgent, Blocks: []Block{table},
 	}}

@@ -50,11 +50,17 @@ func (v View) Sections() (all []Section) {
 }
 
 // when returns content if a condition holds, and otherwise nothing.
-func when[T any](condition bool, content T) (shown T) {
+func when[T any](condition bool, content T) T {
+	var nothing T
+	return either(condition, content, nothing)
+}
+
+// either chooses between two wordings.
+func either[T any](condition bool, yes, no T) T {
 	if condition {
-		return content
+		return yes
 	}
-	return shown
+	return no
 }
 
 // ifContent returns a section unless it has nothing below its heading.

@@ -2,6 +2,7 @@ package section
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -24,7 +25,7 @@ func provenance(v View) []Section {
 	headline := ""
 	digests := Table{Title: "SHA-256 digests of the evidence", Columns: []Column{{Title: "Evidence", Width: 30}, {Title: "SHA-256"}}}
 	if p != nil {
-		headline = "gathered " + text.Time(p.CapturedAt)
+		headline = "captured " + p.CapturedAt.UTC().Format(time.DateTime+" MST")
 		add("Git revision", cmp.Or(p.GitRevision, "not known")+when(p.GitDirty, ", with uncommitted changes"))
 		digests.Rows = append(when(p.Bundle != "", []Row{row(plain("the bundle's manifest"), code(p.Bundle))}),
 			each(p.Evidence, func(d report.Digest) Row { return row(code(d.Name), code(d.SHA256)) })...)
@@ -37,7 +38,7 @@ func provenance(v View) []Section {
 		add("State", stateOrigin(v.State))
 	}
 	if v.Plan != nil {
-		add("Plan", report.Count(v.Plan.Changes, "change")+", made by "+or(v.Plan.TerraformVersion, "an unknown version"))
+		add("Plan", report.Count(v.Plan.Changes, "change")+", made by "+valueOr(v.Plan.TerraformVersion, "an unknown version"))
 	}
 	return []Section{{
 		Name: "Provenance", Title: "Provenance", Headline: headline, Priority: Background, Blocks: []Block{facts, digests},

@@ -23,26 +23,24 @@ func providers(v View) []Section {
 	if v.Lock == nil {
 		return nil
 	}
+	full := v.Detail == Full
 	table := Table{Columns: []Column{
-		{Title: "Provider", Width: 46, Address: true}, {Title: "Version", Width: 12}, {Title: "Constraints", Width: when(v.Detail == Full, 10)},
-		{Title: "Hashes", Width: 11}, {Title: "Used by", Width: 14},
+		{Title: "Provider", Width: 46, Address: true}, {Title: "Version", Width: either(full, 8, 12)}, {Title: "Constraints", Width: when(full, 10)},
+		{Title: "Hashes", Width: either(full, 10, 11)}, {Title: "Used by", Width: either(full, 10, 14)},
 	}}
 	if v.Detail > Brief {
 		table.Columns = append(table.Columns, Column{Title: "Verification", Width: 18})
 	}
 	var details []Block
 	for _, p := range v.Lock.Providers {
-		usedBy := cmp.Or(when(p.Resources != nil, report.Count(len(p.Resources), "resource")), "not checked")
+		usedBy := either(p.Resources != nil, report.Count(len(p.Resources), "resource"), "not checked")
 		known := verifications[p.Verification]
-		verification := join(badge(known.Tone, cmp.Or(known.Content, string(p.Verification))), when(v.Detail == Full, known.Details))
+		verification := join(badge(known.Tone, cmp.Or(known.Content, string(p.Verification))), when(full, known.Details))
 		cells := []Lines{code(p.Address), code(p.Version), code(cmp.Or(p.Constraints, "none")), plain(hashSchemes(p)), plain(usedBy), verification}
 		table.Rows = append(table.Rows, row(cells[:len(table.Columns)]...))
 		details = append(details, providerDetails(v, p))
 	}
-	headline := report.Count(len(table.Rows), "provider") + " in " + v.Lock.File
-	if v.Lock.File == "" {
-		headline = "none to install, so no lock file is needed"
-	}
+	headline := either(v.Lock.File == "", "none to install, so no lock file is needed", report.Count(len(table.Rows), "provider")+" in "+v.Lock.File)
 	return []Section{{
 		Name: "Providers", Title: "Providers", Headline: headline, Priority: Minor, Blocks: append([]Block{table}, details...),
 		Lead: "The plug-ins that Terraform runs with the cloud's credentials. " +
@@ -64,7 +62,7 @@ func providerDetails(v View, p report.Provider) Section {
 	case v.Detail == Full:
 		most = 200
 	case v.Detail == Brief && v.Command == "lock":
-		most = cmp.Or(max(v.MaxRows, 0), len(p.Resources))
+		most = either(v.MaxRows > 0, v.MaxRows, len(p.Resources))
 	case v.Detail == Brief:
 		hashes = hashes[:min(len(hashes), max(p.Schemes["h1"], 1))]
 	}

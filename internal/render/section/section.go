@@ -53,8 +53,8 @@ type Table struct {
 	Bullet string
 	// Outline makes a terminal print a row's first two cells on a line, and the third below them.
 	Outline bool
-	// StackedTitle lets a terminal print an outline of each row's first two cells
-	// and Summary, under this title, if the columns do not fit side by side.
+	// StackedTitle offers a terminal a second layout, for when the columns do not fit
+	// side by side: this title, and then each row's first two cells above its Summary.
 	StackedTitle string
 }
 
@@ -75,7 +75,8 @@ type Row struct {
 	// Cells has one element for each column.
 	Cells []Lines
 	// Footer follows the cells, and spans the columns in HTML.
-	Footer   Lines
+	Footer Lines
+	// Summary stands in for the cells after the second, in a table with a StackedTitle.
 	Summary  string
 	Priority Priority
 	Filter   Filter

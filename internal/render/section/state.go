@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -22,24 +23,21 @@ func state(v View) []Section {
 		Name: "State", Title: "State", Priority: Minor,
 		Headline: headline + when(s.Partial, " (partial: only what came before the damage)"),
 		Lead:     "Terraform's record of the objects that it manages, and of the data that it only reads.",
-		Blocks:   []Block{plain(stateOrigin(s)), tallies("module", s.ByModule), tallies("provider", s.ByProvider), tallies("type", s.ByType)},
+		Blocks:   []Block{plain(stateOrigin(s)), tallies("Module", s.ByModule), tallies("Provider", s.ByProvider), tallies("Type", s.ByType)},
 	}}, secrets(v)...)
 }
 
 // stateOrigin places a state in its history, and names the Terraform that wrote it.
 func stateOrigin(s *report.State) string {
-	verb := "written"
-	if s.Source == "show" {
-		verb = "shown"
-	}
+	verb := either(s.Source == "show", "shown", "written")
 	return fmt.Sprintf("serial %s, lineage %s, format %s, %s by %s",
-		or(s.Serial, "unknown"), lineageOf(s.Lineage), or(s.Version, "unknown"), verb, or(s.TerraformVersion, "an unknown version"))
+		valueOr(s.Serial, "unknown"), lineageOf(s.Lineage), valueOr(s.Version, "unknown"), verb, valueOr(s.TerraformVersion, "an unknown version"))
 }
 
-func lineageOf(lineage *string) string { return cmp.Or(or(lineage, "unknown"), "none") }
+func lineageOf(lineage *string) string { return cmp.Or(valueOr(lineage, "unknown"), "none") }
 
-// or prints what a pointer holds, or else the fallback.
-func or[T int | uint64 | string](v *T, fallback string) string {
+// valueOr prints what a pointer holds, or else the fallback.
+func valueOr[T int | uint64 | string](v *T, fallback string) string {
 	if v == nil {
 		return fallback
 	}
@@ -48,7 +46,7 @@ func or[T int | uint64 | string](v *T, fallback string) string {
 
 func tallies(by string, all []report.Tally) Table {
 	return Table{
-		Title: "Objects by " + by, Priority: Background,
+		Title: "Objects by " + strings.ToLower(by), Priority: Background,
 		Columns: []Column{{Title: "Managed", Width: 8, Numeric: true}, {Title: "Data", Width: 8, Numeric: true}, {Title: by, Width: 78, Address: true}},
 		Rows: each(all, func(t report.Tally) Row {
 			return row(plain(strconv.Itoa(t.Managed)), plain(strconv.Itoa(t.Data)), code(t.Name))

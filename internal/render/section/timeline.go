@@ -22,7 +22,9 @@ func timeline(v View) []Section {
 		withNews := 0
 		for i, step := range lineage.Steps {
 			hasNews := t.Address == "" || len(step.Objects)+len(step.Present) > 0
-			withNews += when(hasNews, 1)
+			if hasNews {
+				withNews++
+			}
 			if hasNews || v.Detail == Full {
 				s.Blocks = append(s.Blocks, snapshot(v, step, i == 0))
 			}
@@ -45,7 +47,7 @@ func snapshot(v View, step report.Step, first bool) Section {
 		when(len(step.Present) > 0, "already holds "+report.List(step.Present, 10)),
 	)
 	return Section{
-		Title: "serial " + or(step.Serial, "unknown") + "  " + step.Name, Prominent: true,
+		Title: "serial " + valueOr(step.Serial, "unknown") + "  " + step.Name, Prominent: true,
 		Headline: fmt.Sprint(step.Managed, " managed") + when(!first, "; "+text.ChangesHeadline(step.Changes)),
 		Blocks:   []Block{about, changes(step.Changes, Minor)},
 	}
