@@ -19,7 +19,7 @@ func TestEveryCommandWritesTheSameHTMLTwice(t *testing.T) {
 		args []string
 	}{
 		{"14 November 2023, 22:13 UTC", awsArgs("audit", "normal")},
-		{`<code class="source">ignore_changes = [desired_capacity]</code>`, awsArgs("drift", "normal")},
+		{`<code>ignore_changes = [desired_capacity]</code>`, awsArgs("drift", "normal")},
 		{"Refactor check", awsArgs("check", "normal")},
 		{"<svg", []string{"order", state, "--all"}},
 		{"aws_subnet.a depends on aws_vpc.net", []string{"order", "--why", "aws_subnet.a", "aws_vpc.net", state}},
@@ -75,12 +75,12 @@ func TestHTMLInABrowser(t *testing.T) {
 		wantEqual(t, "console", b.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"), nil)
 		wantEqual(t, "requests, the page's own included", len(b.seen("Network.requestWillBeSent")), 1)
 	}
-	const drift = ".drift-table tbody"
+	const drift = "[id$=-drift] tbody"
 	all := driftRows(func(report.Drift) bool { return true })
 
 	page := hostilePage(t, audit.stdout, "prod")
 	b.open(page)
-	wantEqual(t, "the key as text", b.eval(fmt.Sprintf(`["svg", ".drift-table"].map((s) => document.querySelector(s).textContent.includes(%q))`, hostileKey)), "true,true")
+	wantEqual(t, "the key as text", b.eval(fmt.Sprintf(`["svg", "#s1-drift"].map((s) => document.querySelector(s).textContent.includes(%q))`, hostileKey)), "true,true")
 	atFirst := shown("tbody")
 	for _, key := range "/SECURITY_group" {
 		b.press(string(key))

@@ -25,8 +25,8 @@ type cluster struct {
 	nodes []report.Node
 }
 
-// What stays is drawn above the waves, as it depends on them. A cycle has no
-// place among them.
+// Resources that stay are drawn above the waves, since they depend on what is
+// destroyed. A cycle belongs to no wave, and is drawn last.
 const stays, cycle = 0, math.MaxInt
 
 func rankOf(node report.Node) int {
@@ -105,7 +105,7 @@ func moduleOrType(node report.Node) string {
 	return resourceType + ".*"
 }
 
-// gather joins the clusters that get the same name. One that gets "" stays apart.
+// gather merges the clusters for which nameOf gives the same name, unless that is "".
 func gather(clusters []cluster, nameOf func(report.Node) string) []cluster {
 	var gathered []cluster
 	places := map[string]int{}

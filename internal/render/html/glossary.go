@@ -1,6 +1,6 @@
 package html
 
-// term puts a word of the report plainly, for a reader who has never used Terraform.
+// term explains a word of the report to a reader who has never used Terraform.
 type term struct{ Name, Meaning string }
 
 var terms = map[string]map[string]term{
@@ -32,30 +32,9 @@ var terms = map[string]map[string]term{
 		"orphan":       {"orphan", "The object has left the code."},
 		"unknown":      {"unknown", "The evidence cannot tell what kind of change it is."},
 	},
-	"ignore": {
-		"masking":       {"Masking", "It hides a difference now."},
-		"idle":          {"Idle", "Reality matches the code."},
-		"too-broad":     {"Too broad", "It hides more than it needs to."},
-		"ineffective":   {"Ineffective", "It cannot work as written."},
-		"not-evaluated": {"Not evaluated", "The code's value is not known."},
-	},
-	"verification": {
-		"":               {"Not checked", "No copy was compared with the hashes."},
-		"verified":       {"Verified", "The copy on disk matches a pinned hash."},
-		"mismatch":       {"Mismatch", "A copy on disk matches no pinned hash."},
-		"not-installed":  {"Not installed", "There is no copy on disk to compare."},
-		"not-verifiable": {"Not verifiable", "The copy on disk cannot be compared with these hashes."},
-	},
-	"secret": {
-		"marked":  {Meaning: "Terraform marks it as sensitive."},
-		"schema":  {Meaning: "The provider declares it sensitive."},
-		"name":    {Meaning: "It is named like a secret."},
-		"content": {Meaning: "It holds a private key, a token or the like."},
-		"copy":    {Meaning: "It holds a secret that is known from elsewhere."},
-	},
 }
 
-// lookUp leaves a word that it does not know as it is.
+// lookUp returns the term for a word, or just the word if the glossary lacks it.
 func lookUp(kind, word string) term {
 	if found, ok := terms[kind][word]; ok {
 		return found

@@ -14,8 +14,8 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -65,46 +65,19 @@ func policy(style, script string) string {
 }
 
 var functions = template.FuncMap{
-	"t":     func(v any) string { return text.Visible(fmt.Sprint(v)) },
-	"when":  func(at time.Time) string { return at.UTC().Format("2 January 2006, 15:04 MST") },
-	"split": strings.Split,
-	"odd":   func(n int) bool { return n%2 == 1 },
-	"count": report.Count,
-	"list":  report.List,
-
-	"table":   newTable,
-	"excerpt": newExcerpt,
-	"remedy":  newRemedy,
-	"diagram": newDiagram,
-	"term":    func(kind string, key any) term { return lookUp(kind, fmt.Sprint(key)) },
-
-	"accept":          text.Accept,
-	"attribute":       attributeLines,
-	"byWave":          text.ByWave,
-	"chainHeadline":   text.ChainHeadline,
-	"changesHeadline": text.ChangesHeadline,
-	"destroyHeadline": text.DestroyHeadline,
-	"detail":          text.Detail,
-	"driftHeadline":   text.DriftHeadline,
-	"ignoreNotes":     text.IgnoreNotes,
-	"ignoresHeadline": text.IgnoresHeadline,
-	"link":            text.Link,
-	"lockHeadline":    text.LockHeadline,
-	"longestChain":    text.LongestChain,
-	"object":          text.Object,
-	"objectNotes":     text.ObjectNotes,
-	"providerNotes":   text.ProviderNotes,
-	"reference":       text.Reference,
-	"schemes":         text.Schemes,
-	"severityCount":   text.SeverityCount,
-	"snapshot":        text.Snapshot,
-	"stackNote":       text.StackNote,
-	"standing":        text.Standing,
-	"stateHeadline":   text.StateHeadline,
-	"stepNotes":       text.StepNotes,
-	"value":           text.Value,
-	"worstIgnores":    text.WorstIgnoresFirst,
-	"numberOr":        text.Or[uint64],
-	"versionOr":       text.Or[int],
-	"textOr":          text.Or[string],
+	"t":          func(v any) string { return text.Visible(fmt.Sprint(v)) },
+	"term":       func(kind string, key any) term { return lookUp(kind, fmt.Sprint(key)) },
+	"odd":        func(n int) bool { return n%2 == 1 },
+	"split":      strings.Split,
+	"count":      report.Count,
+	"list":       report.List,
+	"when":       text.Time,
+	"standing":   text.Standing,
+	"fleet":      section.Fleet,
+	"findings":   newTable[findingRow],
+	"rows":       sectionTable,
+	"blockName":  blockName,
+	"widthClass": widthClass,
+	"excerpt":    newExcerpt,
+	"diagram":    newDiagram,
 }

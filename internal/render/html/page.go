@@ -2,16 +2,15 @@ package html
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// The first screen has room for this many topics, and this many gaps.
+// The first screen has room for this many topics and this many gaps.
 const mostTopics, mostGaps = 4, 4
 
 // page is a report, arranged for reading.
@@ -20,6 +19,8 @@ type page struct {
 	// Sheets has a sheet for each stack, the worst first.
 	Sheets []*sheet
 	Fleet  bool
+	// Sections belong to no single stack.
+	Sections []anchored
 	// Captured is when the latest evidence was gathered, if that is known.
 	Captured time.Time
 	Counts   struct{ Errors, Warnings, Info, Accepted, Secrets int }
@@ -31,9 +32,9 @@ type page struct {
 	Classes []string
 }
 
-// topic is what one rule found in all stacks, and nobody accepted.
+// topic sums up the findings of one rule in all stacks, apart from accepted ones.
 type topic struct {
-	// First is the group in the worst stack.
+	// First is the rule's group of findings in the worst stack, which the topic links to.
 	First     *group
 	Findings  int
 	Stacks    []string
@@ -48,10 +49,10 @@ type gap struct {
 }
 
 func newPage(r *report.Report) *page {
-	p := &page{Report: r, Fleet: len(r.Stacks) != 1 || r.Shard != nil}
+	p := &page{Report: r, Fleet: len(r.Stacks) != 1 || r.Shard != nil, Sections: anchor("run", section.OfRun(r, section.Full))}
 	classes := map[string]bool{}
-	for i, s := range text.WorstStacksFirst(r.Stacks) {
-		p.Sheets = append(p.Sheets, newSheet(fmt.Sprint("s", i+1), s))
+	for i, s := range section.WorstFirst(r.Stacks) {
+		p.Sheets = append(p.Sheets, newSheet(section.StackAnchor(i), r.Command, s))
 		counts, accepted := s.Tally()
 		p.Counts.Errors += counts[report.Error]
 		p.Counts.Warnings += counts[report.Warning]
@@ -101,7 +102,7 @@ func (p *page) topics() []*topic {
 	return topics
 }
 
-// gaps says once what several stacks have in common. Failures come first.
+// gaps lists failures and then what was not checked. A message that several stacks share is listed once.
 func (p *page) gaps() []*gap {
 	var gaps []*gap
 	for _, message := range p.Errors {

@@ -4,19 +4,21 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// sheet is one stack's part of the page. Its ID is made here, so that users'
-// text stands in no link.
+// sheet is one stack's part of the page. Its ID is generated, so that no link
+// holds users' text.
 type sheet struct {
 	*report.Stack
 	ID string
 	// Groups hold the findings, other than those that are Accepted.
-	Groups    []*group
-	Accepted  []findingRow
-	DriftRows []driftRow
+	Groups   []*group
+	Accepted []findingRow
+	Sections []anchored
 }
 
 type kind struct {
@@ -34,34 +36,26 @@ type group struct {
 
 type findingRow struct {
 	report.Finding
-	// Class is that of the drift that the finding is about, if any.
+	// Class is the class of drift, for a finding about drift.
 	Class string
 	// OwnFix is set where the finding has a more exact fix than its rule.
 	OwnFix bool
 }
 
-type driftRow struct {
-	report.Drift
-	// At is where the code sets the attribute or declares its resource.
-	At report.Position
-}
+// FixLines returns the sentence of the fix, and then any lines of code to paste.
+func (f findingRow) FixLines() []string { return strings.Split(strings.TrimRight(f.Fix, "\n"), "\n") }
 
-func newSheet(id string, stack *report.Stack) *sheet {
-	s := &sheet{Stack: stack, ID: id}
-	type subject struct{ rule, address, path string }
-	classes, positions := map[subject]string{}, map[subject]report.Position{}
+func newSheet(id, command string, stack *report.Stack) *sheet {
+	view := section.View{Stack: stack, Detail: section.Full, Command: command}
+	s := &sheet{Stack: stack, ID: id, Sections: anchor(id, view.Resolved(), view.Sections(), section.Messages("Notes", section.Minor, stack.Notes))}
+	type key struct{ rule, address, path string }
+	classes := map[key]string{}
 	for _, entry := range stack.Drift {
-		classes[subject{entry.Rule, entry.Address, entry.Path}] = entry.Class
+		classes[key{entry.Rule, entry.Address, entry.Path}] = entry.Class
 	}
-	for _, finding := range stack.Findings {
-		about := subject{finding.Rule, finding.Address, finding.Path}
-		positions[about] = finding.Position
-		s.add(findingRow{Finding: finding, Class: classes[about]})
+	for _, f := range stack.Findings {
+		s.add(findingRow{Finding: f, Class: classes[key{f.Rule, f.Address, f.Path}]})
 	}
-	for _, entry := range stack.Drift {
-		s.DriftRows = append(s.DriftRows, driftRow{entry, positions[subject{entry.Rule, entry.Address, entry.Path}]})
-	}
-	slices.SortStableFunc(s.DriftRows, func(a, b driftRow) int { return b.Severity.Compare(a.Severity) })
 	return s
 }
 
@@ -82,6 +76,3 @@ func (s *sheet) add(row findingRow) {
 	row.OwnFix = row.Fix != g.Manual.Fix
 	g.Rows = append(g.Rows, row)
 }
-
-// DriftChecked tells no drift from no look at it, which a template cannot.
-func (s *sheet) DriftChecked() bool { return s.Drift != nil }

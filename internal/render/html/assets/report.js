@@ -9,8 +9,8 @@ const groups = [...details.querySelectorAll("[data-group]")];
 // The index is built at the first search, so that a large page loads sooner.
 let rows;
 function indexRows() {
-  return [...details.querySelectorAll("tbody")].map((element) => {
-    const texts = [...element.querySelectorAll("td")].map((cell) => cell.textContent);
+  return [...details.querySelectorAll("tbody, [data-row]")].map((element) => {
+    const texts = [...element.querySelectorAll("td, :scope > div")].map((cell) => cell.textContent);
     const within = [];
     for (let at = element; at !== details; at = at.parentElement) {
       if (at.dataset.keywords) texts.push(at.dataset.keywords);
