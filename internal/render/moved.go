@@ -9,8 +9,8 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// Moved returns a format that writes just the missing moved blocks. It names the
-// renames that it has no sure block for on a second stream.
+// Moved returns a format that writes just the missing moved blocks. A rename that
+// is too uncertain to get a block is reported on remarks.
 func Moved(remarks io.Writer) Format {
 	return func(w io.Writer, r *report.Report, _ Options) error {
 		var blocks []string
@@ -20,7 +20,8 @@ func Moved(remarks io.Writer) Format {
 				blocks, sure[move.Block()] = append(blocks, move.Block()+"\n"), true
 			}
 			for _, finding := range stack.Findings {
-				if _, block, _ := strings.Cut(finding.Fix, "\n"); finding.Rule == "rename-without-moved" && !sure[block] {
+				_, block, _ := strings.Cut(finding.Fix, "\n")
+				if finding.Rule == "rename-without-moved" && !sure[block] {
 					fmt.Fprintf(remarks, "tfstrata: no block for %s. %s\n", text.Visible(finding.Address), text.Visible(finding.Message))
 				}
 			}

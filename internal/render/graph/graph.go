@@ -130,15 +130,15 @@ func styleOf(node report.Node) style {
 }
 
 func label(node report.Node) []string {
-	facts := text.Outcomes(node)
+	place := ""
 	if node.Cyclic {
-		facts = append(facts, "in a cycle")
+		place = "in a cycle"
 	} else if node.Wave > 0 {
-		facts = append(facts, fmt.Sprint("wave ", node.Wave))
+		place = fmt.Sprint("wave ", node.Wave)
 	}
 	lines := []string{strings.TrimPrefix(cmp.Or(node.Instance, node.Address), node.Module+".")}
-	if len(facts) > 0 {
-		lines = append(lines, strings.Join(facts, ", "))
+	if facts := text.Join(", ", text.Outcomes(node), place); facts != "" {
+		lines = append(lines, facts)
 	}
 	return lines
 }

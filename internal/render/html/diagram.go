@@ -42,12 +42,12 @@ type stripe struct {
 }
 
 type box struct {
-	// Name is whole, and Label is what fits of it.
+	// Name is the full name, and Label is as much of it as fits in the box.
 	Name, Label, Facts, Class string
 	X, Y, Width, Height       int
 }
 
-// wire is all edges that lead to one box. They share a lane.
+// wire draws all the edges that lead to one box, in one shared lane.
 type wire struct {
 	Path, Head, Title string
 	Cyclic            bool
@@ -80,7 +80,7 @@ func newBox(b cluster, y int) box {
 	for _, node := range b.nodes {
 		sum.Destroyed, sum.Replaced, sum.Staying = sum.Destroyed+node.Destroyed, sum.Replaced+node.Replaced, sum.Staying+node.Staying
 	}
-	facts := strings.Join(text.Outcomes(sum), ", ")
+	facts := text.Outcomes(sum)
 	if len(b.nodes) > 1 {
 		facts = report.Count(len(b.nodes), "resource") + ": " + facts
 	}
@@ -92,7 +92,7 @@ func newBox(b cluster, y int) box {
 	}
 	name := text.Visible(b.name)
 	label := name
-	// The end of an address tells it from its neighbours.
+	// The start of a long address is cut, since neighbours differ at the end.
 	if over := runewidth.StringWidth(name) - (boxWidth/letterWidth - len(facts) - 3); over > 0 {
 		label = runewidth.TruncateLeft(name, over+1, "…")
 	}
@@ -115,7 +115,8 @@ func (d *diagram) connect(edges []report.Edge, places map[string]int) {
 	for _, edge := range edges {
 		from, known := places[edge.From]
 		to, alsoKnown := places[edge.To]
-		if r := &routes[to]; known && alsoKnown && from != to && !slices.Contains(r.from, from) {
+		r := &routes[to]
+		if known && alsoKnown && from != to && !slices.Contains(r.from, from) {
 			r.from, r.top, r.bottom, r.cyclic = append(r.from, from), min(r.top, from), max(r.bottom, from), r.cyclic || edge.Cyclic
 		}
 	}
@@ -141,7 +142,7 @@ func assignLanes(routes []route) (lanes int) {
 	return lanes
 }
 
-// wire rounds each turn, which tells a line that joins a lane from one that crosses it.
+// wire rounds each turn, so that a line that joins a lane looks different from one that crosses it.
 func (d *diagram) wire(r route, lane int) wire {
 	const edge, turn = boxLeft + boxWidth, 7
 	end := d.Boxes[r.to].Y + boxHeight/2 - port

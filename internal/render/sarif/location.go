@@ -45,7 +45,7 @@ func locate(s *report.Stack, file string) string {
 	return path.Clean(file)
 }
 
-// absolute knows Windows too, as merge may run on another system than the shards.
+// absolute matches Windows paths too, since merge may run on a different system from the shards.
 var absolute = regexp.MustCompile(`^(/|[a-zA-Z]:/)`)
 
 func uri(file string) string {

@@ -18,7 +18,8 @@ func result(s *report.Stack, f report.Finding, seen occurrences) *sarif.Result {
 	if f.Address != "" {
 		sentence = f.Address + " in " + sentence
 	}
-	if sentence = text.Visible(sentence); f.Fix != "" {
+	sentence = text.Visible(sentence)
+	if f.Fix != "" {
 		sentence += "\nFix: " + f.Fix
 	}
 	fingerprint := seen.fingerprint(s, f)
@@ -40,7 +41,7 @@ func result(s *report.Stack, f report.Finding, seen occurrences) *sarif.Result {
 type occurrences map[[sha256.Size]byte]int
 
 // fingerprint leaves out what changes while the finding stays: its position, its
-// words and its severity. To change it is to reopen every user's dismissed alerts.
+// message and its severity. Changing the formula would reopen every user's dismissed alerts.
 func (seen occurrences) fingerprint(s *report.Stack, f report.Finding) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{home(s), s.Workspace, f.Rule, f.Address, f.Path}))
 	seen[sum]++

@@ -43,8 +43,8 @@ func level(severity report.Severity) string {
 	}
 }
 
-// ruleIndex describes a rule when it is first met. One from the report of a
-// later release has only its id.
+// ruleIndex adds a rule to the run on its first use. A rule that this release
+// does not know, from a newer report, gets only its id.
 func ruleIndex(run *sarif.Run, id string) int {
 	if i := run.GetRuleIndex(id); i >= 0 {
 		return i
@@ -63,7 +63,7 @@ func ruleIndex(run *sarif.Run, id string) int {
 	return run.GetRuleIndex(id)
 }
 
-// invocation tells what has no results, so that their absence does not read as clean.
+// invocation reports errors and what was not checked, so that a lack of results does not read as clean.
 func invocation(r *report.Report) *sarif.Invocation {
 	i := sarif.NewInvocation().WithExecutionSuccessful(r.Complete())
 	notify := func(severity report.Severity, prefix string, texts ...string) {
@@ -101,7 +101,8 @@ func message(s string) *sarif.Message {
 	for i, line := range lines {
 		lines[i] = text.Visible(line)
 	}
-	if s = braces.Replace(strings.Join(lines, "\n")); strings.Contains(s, "](") {
+	s = braces.Replace(strings.Join(lines, "\n"))
+	if strings.Contains(s, "](") {
 		s = brackets.Replace(s)
 	}
 	return sarif.NewTextMessage(s)

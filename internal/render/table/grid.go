@@ -227,7 +227,8 @@ func (g *grid) write() {
 	g.err = cmp.Or(g.err, table.Append(titles), table.Bulk(g.lines), table.Render())
 	at := 0
 	for line := range strings.Lines(aligned.String()) {
-		if line = strings.TrimRight(line, " \n"); line != "" {
+		line = strings.TrimRight(line, " \n")
+		if line != "" {
 			g.WriteString(" " + line + "\n")
 		}
 		for _, spanning := range g.above[at] {

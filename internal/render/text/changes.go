@@ -33,13 +33,7 @@ func ChangesHeadline(changes report.Changes) string {
 	return headline
 }
 
-// Snapshot places a snapshot in its history.
-func Snapshot(s report.SnapshotInfo) string {
-	return fmt.Sprintf("serial %s, lineage %s, %d managed, written by %s",
-		Or(s.Serial, "unknown"), cmp.Or(Or(s.Lineage, "unknown"), "none"), s.Managed, Or(s.TerraformVersion, "an unknown version"))
-}
-
-// Property writes a change to Terraform's own records.
+// Property writes a change to metadata, such as a schema version or a version constraint.
 func Property(p report.PropertyChange) string {
 	if p.Before == p.After {
 		return p.Name + ": changed"
@@ -84,31 +78,4 @@ func ObjectNotes(object report.ObjectChange) (notes []string) {
 		notes = append(notes, "no longer depends on "+report.List(object.DependenciesLost, 10))
 	}
 	return notes
-}
-
-// StepNotes writes what is known of a snapshot's place in a timeline.
-func StepNotes(step report.Step) (notes []string) {
-	if step.Time != "" {
-		notes = append(notes, "committed at "+step.Time)
-	}
-	if len(step.Copies) > 0 {
-		notes = append(notes, "same as "+report.List(step.Copies, 3))
-	}
-	if step.Gap > 0 {
-		notes = append(notes, fmt.Sprintf("gap: no snapshot of %s", serials(*step.Serial-step.Gap, *step.Serial-1)))
-	}
-	if step.Fork {
-		notes = append(notes, "fork: the snapshot before has the same serial")
-	}
-	if len(step.Present) > 0 {
-		notes = append(notes, "already holds "+report.List(step.Present, 10))
-	}
-	return notes
-}
-
-func serials(from, to uint64) string {
-	if from == to {
-		return fmt.Sprint("serial ", from)
-	}
-	return fmt.Sprintf("serials %d to %d", from, to)
 }

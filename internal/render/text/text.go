@@ -1,4 +1,4 @@
-// Package text words the parts of a report that several formats show alike.
+// Package text turns values and other small parts of a report into plain text, for any format.
 package text
 
 import (
@@ -67,20 +67,19 @@ func compact(v any) string {
 	return value.Encode(v)
 }
 
-// Detail writes one piece of a change.
-func Detail(d report.Detail) string {
-	where := ""
-	if d.Where != "" {
-		where = d.Where + ": "
+// Details writes each piece of a change to a collection, a JSON string or a text.
+func Details(details []report.Detail) (lines []string) {
+	for _, d := range details {
+		switch {
+		case d.Removed == nil:
+			lines = append(lines, "+ "+Join(": ", d.Where, Value(d.Added)))
+		case d.Added == nil:
+			lines = append(lines, "- "+Join(": ", d.Where, Value(d.Removed)))
+		default:
+			lines = append(lines, "~ "+Join(": ", d.Where, Value(d.Removed))+" → "+Value(d.Added))
+		}
 	}
-	switch {
-	case d.Removed == nil:
-		return "+ " + where + Value(d.Added)
-	case d.Added == nil:
-		return "- " + where + Value(d.Removed)
-	default:
-		return "~ " + where + Value(d.Removed) + " → " + Value(d.Added)
-	}
+	return lines
 }
 
 // Object writes the address of a current or deposed object.
@@ -89,22 +88,6 @@ func Object(address, deposed string) string {
 		return address
 	}
 	return address + " (deposed " + deposed + ")"
-}
-
-// Or writes what a pointer holds, or the fallback.
-func Or[T any](v *T, fallback string) string {
-	if v == nil {
-		return fallback
-	}
-	return fmt.Sprint(*v)
-}
-
-// Details writes each piece of a change.
-func Details(details []report.Detail) (lines []string) {
-	for _, detail := range details {
-		lines = append(lines, Detail(detail))
-	}
-	return lines
 }
 
 // Join joins the parts that are not empty.
