@@ -24,19 +24,32 @@ func gzipped(t *testing.T, text string) string {
 	return b.String()
 }
 
-func TestEncodings(t *testing.T) {
-	const text = "{\r\n\"lineage\": \"größe 😀\"}\r\n"
-	forms := []string{text, "\ufeff" + text}
+// inUTF16 returns text in both byte orders.
+func inUTF16(t *testing.T, text string, mark unicode.BOMPolicy) (forms []string) {
+	t.Helper()
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			form, err := unicode.UTF16(order, mark).NewEncoder().String(text)
-			if err != nil {
-				t.Fatal(err)
+		form, err := unicode.UTF16(order, mark).NewEncoder().String(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		forms = append(forms, form)
+	}
+	return forms
+}
+
+func TestUTF16NeedsAByteOrderMark(t *testing.T) {
+	for _, form := range inUTF16(t, `{"lineage": "l"}`, unicode.IgnoreBOM) {
+		for _, form := range []string{form, gzipped(t, form)} {
+			if _, _, err := Sniff(strings.NewReader(form)); !errors.Is(err, errNotText) {
+				t.Errorf("%q gave %v", form, err)
 			}
-			forms = append(forms, form)
 		}
 	}
-	for _, form := range forms {
+}
+
+func TestEncodings(t *testing.T) {
+	const text = "{\r\n\"lineage\": \"größe 😀\"}\r\n"
+	for _, form := range append(inUTF16(t, text, unicode.UseBOM), text, "\ufeff"+text) {
 		for _, form := range []string{form, gzipped(t, form)} {
 			once, err := Open(iotest.OneByteReader(strings.NewReader(form)))
 			if err != nil {

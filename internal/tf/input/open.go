@@ -13,6 +13,7 @@ import (
 	"io/fs"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -23,22 +24,30 @@ const (
 // ErrTooLarge refuses input of more than 2 GiB after decompression.
 var ErrTooLarge = errors.New("the input is larger than the limit of 2 GiB after decompression: check that it is the right file")
 
-var errGzip = errors.New("the gzip data is damaged or cut short: fetch the file again")
+var (
+	errGzip    = errors.New("the gzip data is damaged or cut short: fetch the file again")
+	errNotText = errors.New("the file is binary, or UTF-16 with no byte order mark: check that it is the right file, and save it as UTF-8")
+)
 
-// Open returns the content of r as a stream of UTF-8 with no byte order mark.
-// It undoes gzip and UTF-16, and passes anything else through. Open or a later
-// Read fails with [ErrTooLarge]. Opening the result again is harmless.
+// Open returns the content of r as a stream of UTF-8 with no byte order mark. It
+// undoes gzip, and UTF-16 that has a byte order mark. Open or a later Read may
+// fail with [ErrTooLarge]. Opening the result again is harmless.
 func Open(r io.Reader) (io.Reader, error) { return open(r, maxSize) }
 
 func open(r io.Reader, limit int64) (*bufio.Reader, error) {
 	if fileSize(r) > limit {
 		return nil, ErrTooLarge
 	}
-	content, err := decompress(bufio.NewReader(r))
+	content, err := decompress(bufio.NewReaderSize(r, bufferSize))
 	if err != nil {
 		return nil, err
 	}
-	return toUTF8(bufio.NewReaderSize(&limited{content, limit}, bufferSize))
+	text := bufio.NewReaderSize(transform.NewReader(&limited{content, limit}, unicode.BOMOverride(transform.Nop)), bufferSize)
+	head, err := peek(text, 2)
+	if bytes.IndexByte(head, 0) >= 0 {
+		return nil, errNotText
+	}
+	return text, err
 }
 
 // fileSize returns the size of a file, and 0 for any other reader.
@@ -81,36 +90,6 @@ func (g gunzipped) Read(p []byte) (int, error) {
 		err = fmt.Errorf("%w (%w)", errGzip, err)
 	}
 	return n, err
-}
-
-func toUTF8(r *bufio.Reader) (*bufio.Reader, error) {
-	const mark = "\ufeff"
-	head, err := peek(r, 4)
-	if err != nil {
-		return nil, err
-	}
-	if order, ok := utf16Order(head); ok {
-		return bufio.NewReaderSize(unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(r), bufferSize), nil
-	}
-	if bytes.HasPrefix(head, []byte(mark)) {
-		_, err = r.Discard(len(mark))
-	}
-	return r, err
-}
-
-// utf16Order recognises UTF-16 by its mark, or else by the zero byte in the
-// first character, which is ASCII in every format that is read here.
-func utf16Order(head []byte) (order unicode.Endianness, ok bool) {
-	if len(head) < 2 {
-		return order, false
-	}
-	switch a, b := head[0], head[1]; {
-	case a == 0xff && b == 0xfe, a != 0 && b == 0:
-		return unicode.LittleEndian, true
-	case a == 0xfe && b == 0xff, a == 0 && b != 0:
-		return unicode.BigEndian, true
-	}
-	return order, false
 }
 
 // limited fails past its limit, where io.LimitReader would feign an end.
