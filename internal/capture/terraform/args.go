@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mattn/go-shellwords"
 )
 
 const cliArgs = "TF_CLI_ARGS"
@@ -60,9 +62,10 @@ var flagName = regexp.MustCompile(`^--?([a-z]+(?:-[a-z]+)*)(?:=|$)`)
 // inherit keeps the flags of one TF_CLI_ARGS variable that supply inputs. Any
 // other could write (-force-copy) or hide part of the stack (-target).
 func (a *arguments) inherit(variable, line, stack string) error {
-	words, ok := splitWords(line)
-	if !ok {
-		return &Error{Cause: variable + " has an unclosed quote or ends in a backslash", Fix: "Correct or unset it."}
+	// Terraform uses the same library, which by default expands nothing.
+	words, err := shellwords.Parse(line)
+	if err != nil {
+		return &Error{Cause: variable + " has an unclosed quote or an unquoted parenthesis, or ends in a backslash", Fix: "Correct or unset it."}
 	}
 	var dropped []string
 	for i := 0; i < len(words); i++ {
@@ -152,4 +155,13 @@ func varFlags(vars []VarArg) []string {
 		}
 	}
 	return flags
+}
+
+// joinWords quotes arguments for a TF_CLI_ARGS variable.
+func joinWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+	}
+	return strings.Join(quoted, " ")
 }

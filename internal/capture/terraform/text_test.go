@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mattn/go-shellwords"
 )
 
 func TestWordsSurviveJoiningAndSplitting(t *testing.T) {
-	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("a= \n'\"\\$ü")
+	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("a= \n'\"\\$ü`(;t")
 	for range 500 {
 		words := make([]string, random.IntN(4))
 		for i := range words {
@@ -18,9 +20,18 @@ func TestWordsSurviveJoiningAndSplitting(t *testing.T) {
 				words[i] += string(alphabet[random.IntN(len(alphabet))])
 			}
 		}
-		if got, ok := splitWords(joinWords(words)); !ok || !slices.Equal(got, words) {
-			t.Fatalf("%q came back as %q, %v", words, got, ok)
+		if got, err := shellwords.Parse(joinWords(words)); err != nil || !slices.Equal(got, words) {
+			t.Fatalf("%q came back as %q, %v", words, got, err)
 		}
+	}
+}
+
+func TestInheritedArgumentsAreNotExpanded(t *testing.T) {
+	env := environment{"TF_CLI_ARGS": "-var a=$PATH -var \"b=${PATH}\" -var c=`pwd` -var d=$(pwd)"}
+	args, err := parseArguments(Options{}, env, ".")
+	want := []string{"-var=a=$PATH", "-var=b=${PATH}", "-var=c=`pwd`", "-var=d=$(pwd)"}
+	if got := varFlags(args.vars); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
 
