@@ -3,7 +3,6 @@
 package webhook
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -11,12 +10,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 )
 
 const (
-	attempts       = 4
+	retries        = 3
 	requestTimeout = 20 * time.Second
 	longestWait    = time.Minute
 )
@@ -37,54 +37,54 @@ func New(address string, format Format) (*Hook, error) {
 	return &Hook{url: address, format: format, Backoff: 500 * time.Millisecond}, nil
 }
 
-// Send delivers events as one message. It tries again after 429, 5xx and a
-// failure of the network.
+// Send delivers events as one message. It tries again after 429, a 5xx other
+// than 501, and a failure of the network.
 func (h *Hook) Send(ctx context.Context, events []Event) error {
 	body, err := message(h.format, events)
 	if err != nil {
 		return err
 	}
-	for attempt := 1; ; attempt++ {
-		retry, wait, err := h.post(ctx, body)
-		if err == nil || !retry || attempt == attempts {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(min(max(wait, h.Backoff<<(attempt-1)), longestWait)):
-		}
-	}
-}
-
-// client follows no redirect, which would turn the POST into a GET that looks delivered.
-var client = &http.Client{
-	Timeout:       requestTimeout,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
-func (h *Hook) post(ctx context.Context, body []byte) (retry bool, wait time.Duration, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.url, bytes.NewReader(body))
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, h.url, body)
 	if err != nil {
-		return false, 0, errors.New("its URL is malformed")
+		return errors.New("its URL is malformed")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "tfstrata")
-	response, err := client.Do(request)
+	response, err := h.client().Do(request)
 	if err != nil {
-		return true, 0, withoutURL(err)
+		return withoutURL(err)
 	}
 	defer response.Body.Close()
-	code := response.StatusCode
-	if code/100 == 2 {
-		return false, 0, nil
+	if code := response.StatusCode; code/100 != 2 {
+		return fmt.Errorf("the receiver answered %d %s", code, http.StatusText(code))
 	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // a date gets the usual backoff
-	return code == http.StatusTooManyRequests || code >= 500, time.Duration(seconds) * time.Second,
-		fmt.Errorf("the receiver answered %d %s", code, http.StatusText(code))
+	return nil
 }
 
-// withoutURL words a network error anew, as Go's own name the URL or its host.
+// client has no logger and passes errors through, because the library's own
+// messages hold the URL.
+func (h *Hook) client() *retryablehttp.Client {
+	return &retryablehttp.Client{
+		HTTPClient: &http.Client{
+			Timeout: requestTimeout,
+			// A redirect would turn the POST into a GET that looks delivered.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax:     retries,
+		RetryWaitMin: h.Backoff,
+		RetryWaitMax: longestWait,
+		CheckRetry:   retryablehttp.DefaultRetryPolicy,
+		Backoff:      cappedBackoff,
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+}
+
+// cappedBackoff applies the limit to Retry-After too, which the library does not.
+func cappedBackoff(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {
+	return min(retryablehttp.DefaultBackoff(shortest, longest, attempt, response), longest)
+}
+
+// withoutURL replaces a network error, because Go's errors name the URL or its host.
 func withoutURL(err error) error {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return errors.New("the receiver's host name could not be resolved")
