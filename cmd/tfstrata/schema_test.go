@@ -1,12 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,9 +15,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/invopop/jsonschema"
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -39,7 +39,7 @@ func TestGeneratedSchemaIsCurrent(t *testing.T) {
 }
 
 // strictSchema is the published schema, closed to all that it does not name.
-func strictSchema(t *testing.T) *jsonschema.Schema {
+func strictSchema(t *testing.T) *validator.Schema {
 	t.Helper()
 	var tighten func(node any)
 	tighten = func(node any) {
@@ -56,7 +56,7 @@ func strictSchema(t *testing.T) *jsonschema.Schema {
 	}
 	document := decoded(t, fileText(t, schemaFile))
 	tighten(document)
-	compiler := jsonschema.NewCompiler()
+	compiler := validator.NewCompiler()
 	compiler.AssertFormat()
 	succeed(t, compiler.AddResource(schemaFile, document))
 	schema, err := compiler.Compile(schemaFile)
@@ -66,106 +66,121 @@ func strictSchema(t *testing.T) *jsonschema.Schema {
 
 func decoded(t *testing.T, text string) any {
 	t.Helper()
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+	document, err := validator.UnmarshalJSON(strings.NewReader(text))
 	succeed(t, err)
 	return document
 }
 
-// schemaNode is as much of JSON Schema as the report needs.
-type schemaNode struct {
-	Dialect     string                 `json:"$schema,omitempty"`
-	Title       string                 `json:"title,omitempty"`
-	Description string                 `json:"description,omitempty"`
-	Ref         string                 `json:"$ref,omitempty"`
-	Type        string                 `json:"type,omitempty"`
-	AnyOf       []*schemaNode          `json:"anyOf,omitempty"`
-	Format      string                 `json:"format,omitempty"`
-	Enum        []string               `json:"enum,omitempty"`
-	Examples    []string               `json:"examples,omitempty"`
-	Items       *schemaNode            `json:"items,omitempty"`
-	Required    []string               `json:"required,omitempty"`
-	Properties  map[string]*schemaNode `json:"properties,omitempty"`
-	Values      *schemaNode            `json:"additionalProperties,omitempty"`
-	Definitions map[string]*schemaNode `json:"$defs,omitempty"`
-}
-
-// schemaWriter takes shapes from the report's types, and words from their source.
+// schemaWriter adds what reflection cannot tell: the constants of string types,
+// and which properties may be null.
 type schemaWriter struct {
-	t           *testing.T
-	definitions map[string]*schemaNode
-	// comments are by "package.Type" and "package.Type.Field", constants by "package.Type".
-	comments  map[string]string
-	constants map[string][]string
+	jsonschema.Reflector
+	// constants are by "package.Type".
+	constants map[string][]any
+	// structs and scalars are the named types that the reflector has met.
+	structs map[string]reflect.Type
+	scalars jsonschema.Definitions
 }
 
-func reportSchema(t *testing.T) *schemaNode {
-	w := schemaWriter{t, map[string]*schemaNode{}, map[string]string{}, map[string][]string{}}
-	w.readSource("../../internal/report")
-	w.readSource("../../drift")
-	root := w.object(reflect.TypeFor[report.Report]())
-	root.Dialect, root.Title, root.Definitions = "https://json-schema.org/draft/2020-12/schema", "tfstrata report "+report.FormatVersion, w.definitions
+func reportSchema(t *testing.T) *jsonschema.Schema {
+	w := &schemaWriter{constants: map[string][]any{}, structs: map[string]reflect.Type{}, scalars: jsonschema.Definitions{}}
+	w.Reflector = jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, AllowAdditionalProperties: true, Mapper: w.mapType, LookupComment: w.describe}
+	for _, dir := range []string{"../../internal/report", "../../drift"} {
+		succeed(t, w.AddGoComments("github.com/tfstrata/tfstrata/cmd/tfstrata", dir, jsonschema.WithFullComment()))
+		w.readConstants(t, dir)
+	}
+	root := w.Reflect(report.Report{})
+	w.refine(root, reflect.TypeFor[report.Report]())
+	for name, definition := range root.Definitions {
+		w.refine(definition, w.structs[name])
+	}
+	maps.Copy(root.Definitions, w.scalars)
+	root.Title = "tfstrata report " + report.FormatVersion
 	root.Description = "What every reporting command prints with --format json. A later minor version may add properties, " +
 		"and words to those listed as examples. Generated from internal/report by `make docs`."
 	return root
 }
 
-func (w schemaWriter) readSource(dir string) {
+func (w *schemaWriter) readConstants(t *testing.T, dir string) {
 	names, err := filepath.Glob(dir + "/*.go")
-	succeed(w.t, err)
+	succeed(t, err)
 	for _, name := range names {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
-		succeed(w.t, err)
-		for _, declaration := range file.Decls {
-			if group, ok := declaration.(*ast.GenDecl); ok {
-				w.readGroup(file.Name.Name+".", group)
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
+		succeed(t, err)
+		for node := range ast.Preorder(file) {
+			spec, ok := node.(*ast.ValueSpec)
+			if !ok || len(spec.Values) != 1 {
+				continue
+			}
+			kind, named := spec.Type.(*ast.Ident)
+			if literal, ok := spec.Values[0].(*ast.BasicLit); ok && named {
+				text, _ := strconv.Unquote(literal.Value) // only the constants of string types are used
+				key := file.Name.Name + "." + kind.Name
+				w.constants[key] = append(w.constants[key], text)
 			}
 		}
 	}
 }
 
-func (w schemaWriter) readGroup(prefix string, group *ast.GenDecl) {
-	for _, spec := range group.Specs {
-		switch spec := spec.(type) {
-		case *ast.TypeSpec:
-			w.comments[prefix+spec.Name.Name] = group.Doc.Text()
-			if structure, ok := spec.Type.(*ast.StructType); ok {
-				w.readFields(prefix+spec.Name.Name+".", structure.Fields.List)
-			}
-		case *ast.ValueSpec:
-			if kind, ok := spec.Type.(*ast.Ident); ok && len(spec.Values) == 1 {
-				if literal, ok := spec.Values[0].(*ast.BasicLit); ok {
-					word, _ := strconv.Unquote(literal.Value) // only the constants of string types are used
-					w.constants[prefix+kind.Name] = append(w.constants[prefix+kind.Name], word)
-				}
-			}
+// mapType gives attribute values and each named string type a definition, and
+// leaves every other type to the reflector.
+func (w *schemaWriter) mapType(t reflect.Type) *jsonschema.Schema {
+	switch {
+	case t == reflect.TypeFor[report.Value]():
+		w.scalars[t.Name()] = &jsonschema.Schema{
+			Description: "An attribute's value: any JSON, with " + strconv.Quote(report.Redacted) + " for what is withheld. Absent is not the same as null.",
 		}
+	case t.Kind() == reflect.String && t.PkgPath() != "":
+		w.scalars[t.Name()] = w.stringType(t)
+	case t.Kind() == reflect.Struct:
+		w.structs[t.Name()] = t
+		return nil
+	default:
+		return nil
 	}
+	return &jsonschema.Schema{Ref: "#/$defs/" + t.Name()}
 }
 
-// readFields lets a comment such as "Older and Newer are…" serve both fields.
-func (w schemaWriter) readFields(prefix string, fields []*ast.Field) {
-	above := ""
-	for _, field := range fields {
-		above = cmp.Or(field.Doc.Text(), above)
-		for _, name := range field.Names {
-			if field.Doc != nil || slices.Contains(goName.FindAllString(above, -1), name.Name) {
-				w.comments[prefix+name.Name] = above
-			}
-		}
+func (w *schemaWriter) stringType(t reflect.Type) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string", Description: w.describe(t, "")}
+	values := slices.DeleteFunc(slices.Clone(w.constants[t.String()]), func(value any) bool { return value == string(report.Never) })
+	// Scripts switch on these two, so they get no new values.
+	if t == reflect.TypeFor[report.Severity]() || t == reflect.TypeFor[report.Status]() {
+		schema.Enum = values
+	} else {
+		schema.Examples = values
 	}
+	return schema
 }
 
 var goName = regexp.MustCompile(`\b[A-Z]\w*`)
 
-// describe returns a comment with the JSON names of a struct's fields.
-func (w schemaWriter) describe(key string, fields []reflect.StructField) string {
-	return goName.ReplaceAllStringFunc(strings.Join(strings.Fields(w.comments[key]), " "), func(name string) string {
-		if i := slices.IndexFunc(fields, func(f reflect.StructField) bool { return f.Name == name && !f.Anonymous }); i >= 0 {
-			name, _, _ = strings.Cut(fields[i].Tag.Get("json"), ",")
-			return "`" + name + "`"
+// describe returns the comment of a type, or of a field with JSON names in place
+// of Go's. A comment such as "Older and Newer are…" serves both fields.
+func (w *schemaWriter) describe(t reflect.Type, name string) string {
+	key := t.PkgPath() + "." + t.Name()
+	if name == "" {
+		return strings.Join(strings.Fields(w.CommentMap[key]), " ")
+	}
+	field, _ := t.FieldByName(name)
+	comment := ""
+	for i := field.Index[0]; i >= 0 && comment == ""; i-- {
+		comment = w.CommentMap[key+"."+t.Field(i).Name]
+	}
+	if w.CommentMap[key+"."+name] == "" && !slices.Contains(goName.FindAllString(comment, -1), name) {
+		return commonProperties[jsonName(field)]
+	}
+	return goName.ReplaceAllStringFunc(strings.Join(strings.Fields(comment), " "), func(name string) string {
+		if field, ok := t.FieldByName(name); ok && !field.Anonymous {
+			return "`" + jsonName(field) + "`"
 		}
 		return name
 	})
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
 }
 
 // commonProperties describes those that mean the same wherever they have no comment.
@@ -185,77 +200,33 @@ var commonProperties = map[string]string{
 	"findings":       "Everything that can fail a run, the worst first.",
 }
 
-// borrowedWords leads from plain strings in the report to the types they come from.
-var borrowedWords = map[string]string{
+// sourceTypes gives, for some plain strings in the report, the type whose constants they hold.
+var sourceTypes = map[string]string{
 	"report.Drift.Class": "drift.Class", "report.Drift.NextApply": "drift.Outcome", "report.Ignore.Status": "drift.RuleStatus",
 }
 
 // nullLists are null for a state that is encrypted. Every other list is never null.
 var nullLists = []string{"report.State.ByModule", "report.State.ByProvider", "report.State.ByType"}
 
-func (w schemaWriter) object(t reflect.Type) *schemaNode {
-	node := &schemaNode{Type: "object", Description: w.describe(t.String(), nil), Properties: map[string]*schemaNode{}}
-	fields := reflect.VisibleFields(t)
-	for _, field := range fields {
-		name, optional, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if field.Anonymous || name == "-" || !field.IsExported() {
+// refine adds examples to the properties of a struct, and lets those that are
+// always written be null where Go has nil.
+func (w *schemaWriter) refine(object *jsonschema.Schema, t reflect.Type) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	for field := range t.Fields() {
+		name, key := jsonName(field), t.String()+"."+field.Name
+		if field.Anonymous && name == "" {
+			w.refine(object, field.Type)
+		}
+		property, ok := object.Properties.Get(name)
+		if !ok {
 			continue
 		}
-		owner := t
-		if len(field.Index) > 1 {
-			owner = t.FieldByIndex(field.Index[:len(field.Index)-1]).Type
+		property.Examples = w.constants[sourceTypes[key]]
+		if slices.Contains(object.Required, name) && (field.Type.Kind() == reflect.Pointer || slices.Contains(nullLists, key)) {
+			object.Properties.Set(name, &jsonschema.Schema{Description: property.Description, AnyOf: []*jsonschema.Schema{property, {Type: "null"}}})
+			property.Description = ""
 		}
-		key, property := owner.String()+"."+field.Name, w.of(field.Type)
-		if optional == "" {
-			if node.Required = append(node.Required, name); field.Type.Kind() == reflect.Pointer || slices.Contains(nullLists, key) {
-				property = &schemaNode{AnyOf: []*schemaNode{property, {Type: "null"}}}
-			}
-		}
-		property.Description, property.Examples = cmp.Or(w.describe(key, fields), commonProperties[name]), w.constants[borrowedWords[key]]
-		node.Properties[name] = property
 	}
-	return node
-}
-
-var simpleTypes = map[reflect.Kind]string{
-	reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Int64: "integer", reflect.Uint64: "integer", reflect.Float64: "number",
-}
-
-func (w schemaWriter) of(t reflect.Type) *schemaNode {
-	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[time.Time]():
-		return &schemaNode{Type: "string", Format: "date-time"}
-	case kind == reflect.Pointer:
-		return w.of(t.Elem())
-	case kind == reflect.Slice || kind == reflect.Array:
-		return &schemaNode{Type: "array", Items: w.of(t.Elem())}
-	case kind == reflect.Map:
-		return &schemaNode{Type: "object", Values: w.of(t.Elem())}
-	case kind != reflect.Struct && simpleTypes[kind] == "":
-		w.t.Fatalf("the schema has no type for %s", t)
-	case t.PkgPath() == "":
-		return &schemaNode{Type: simpleTypes[kind]}
-	case w.definitions[t.Name()] == nil:
-		w.definitions[t.Name()] = &schemaNode{} // for a type that holds itself
-		w.definitions[t.Name()] = w.define(t)
-	}
-	return &schemaNode{Ref: "#/$defs/" + t.Name()}
-}
-
-func (w schemaWriter) define(t reflect.Type) *schemaNode {
-	switch {
-	case t == reflect.TypeFor[report.Value]():
-		return &schemaNode{Description: "An attribute's value: any JSON, with " + strconv.Quote(report.Redacted) + " for what is withheld. Absent is not the same as null."}
-	case t.Kind() == reflect.Struct:
-		return w.object(t)
-	}
-	node := &schemaNode{Type: simpleTypes[t.Kind()], Description: w.describe(t.String(), nil)}
-	words := slices.DeleteFunc(slices.Clone(w.constants[t.String()]), func(word string) bool { return word == string(report.Never) })
-	// Scripts switch on these two, so they get no new words.
-	if t == reflect.TypeFor[report.Severity]() || t == reflect.TypeFor[report.Status]() {
-		node.Enum = words
-	} else {
-		node.Examples = words
-	}
-	return node
 }
