@@ -26,12 +26,18 @@ func TestWordsSurviveJoiningAndSplitting(t *testing.T) {
 	}
 }
 
-func TestInheritedArgumentsAreNotExpanded(t *testing.T) {
-	env := environment{"TF_CLI_ARGS": "-var a=$PATH -var \"b=${PATH}\" -var c=`pwd` -var d=$(pwd)"}
-	args, err := parseArguments(Options{}, env, ".")
-	want := []string{"-var=a=$PATH", "-var=b=${PATH}", "-var=c=`pwd`", "-var=d=$(pwd)"}
-	if got := varFlags(args.vars); err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %q, %v; want %q", got, err, want)
+// Later versions of go-shellwords read \t as a tab, which neither binary does.
+func TestInheritedArgumentsAreSplitAsTerraformDoes(t *testing.T) {
+	for line, want := range map[string][]string{
+		`-var a=$PATH -var "b=${PATH}"`: {"-var=a=$PATH", "-var=b=${PATH}"},
+		"-var a=`pwd` -var b=$(pwd)":    {"-var=a=`pwd`", "-var=b=$(pwd)"},
+		`-var a=x\ty\n`:                 {"-var=a=xtyn"},
+		`-var a=x;y -var b=2`:           {"-var=a=x"},
+	} {
+		args, err := parseArguments(Options{}, environment{"TF_CLI_ARGS": line}, ".")
+		if got := varFlags(args.vars); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, %v; want %q", line, got, err, want)
+		}
 	}
 }
 
