@@ -15,9 +15,12 @@ build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
 
 # Static archives and SHA256SUMS in dist/. VERSION defaults to what git describes.
+dist: VERSION ?= $(shell git describe --tags --always --dirty)
 dist:
-	rm -rf dist
-	go run ./internal/dev/dist -version '$(VERSION)'
+	@sh fixtures/install.sh goreleaser
+	VERSION='$(or $(VERSION),$(error Outside a git checkout, run make dist VERSION=v1.2.3))' goreleaser release --snapshot --clean
+	rm -rf dist && mkdir dist
+	mv bin/release/*.tar.gz bin/release/*.zip bin/release/SHA256SUMS dist
 
 # Rewrites the pages that are generated from the rules, the command line and the report's types.
 docs:
@@ -65,6 +68,7 @@ bench: build tools
 
 # Installs from an archive and from the last commit, as a user would. It compiles all again, so CI leaves it out.
 test-install: tools
+	@sh fixtures/install.sh goreleaser
 	go test -tags install -count 1 -timeout 30m -run '^TestInstall' ./cmd/tfstrata
 
 lint:

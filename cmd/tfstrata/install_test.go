@@ -32,7 +32,11 @@ func auditsAStack(t *testing.T, program string) {
 
 func TestInstallFromAnArchive(t *testing.T) {
 	dir := t.TempDir()
-	runIn(t, "../..", nil, "go", "run", "./internal/dev/dist", "-version", "v1.2.3", "-platforms", runtime.GOOS+"/"+runtime.GOARCH, "-out", dir)
+	// goreleaser has no flag to release for one platform, or into another folder.
+	config := filepath.Join(t.TempDir(), "goreleaser.yaml")
+	narrow := strings.NewReplacer("[darwin, linux, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]", "bin/release", dir)
+	succeed(t, os.WriteFile(config, []byte(narrow.Replace(fileText(t, "../../.goreleaser.yaml"))), 0o600))
+	runIn(t, "../..", append(os.Environ(), "VERSION=v1.2.3"), "goreleaser", "release", "--snapshot", "--config", config)
 	name := "tfstrata_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
 	sum := sha256.Sum256([]byte(fileText(t, filepath.Join(dir, name+".tar.gz"))))
 	wantEqual(t, "checksums", fileText(t, filepath.Join(dir, "SHA256SUMS")), fmt.Sprintf("%x  %s.tar.gz\n", sum, name))
