@@ -28,12 +28,12 @@ type historian struct {
 	*evidence.History
 	secrets *redact.Redactor
 	seen    map[string]bool
-	book    snapshots.Book
+	cache   snapshots.Cache
 }
 
 // History finds the snapshots in files, folders and bundles, and in the git
 // history of the committed paths. It reads each for its serial and its secrets,
-// and keeps only a sketch of each distinct object. It never starts Terraform.
+// and keeps only a digest of each distinct object. It never starts Terraform.
 func History(ctx context.Context, request Request, targets, committed []string) (*evidence.History, *redact.Redactor) {
 	schemas := New(request)
 	if request.Files.Schema != "" {
@@ -150,9 +150,9 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 	if ctx.Err() != nil && len(h.Errors) > 0 {
 		return
 	}
-	pad := h.book.NewPad()
+	reader := h.cache.NewReader()
 	s, err := readSource(ctx, entry.Source, state.ReadOptions{Visit: func(object *state.Object) {
-		if pad.Visit(object, "") {
+		if reader.Visit(object, "") {
 			h.secrets.LearnObject(object)
 		}
 	}})

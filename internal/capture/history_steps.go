@@ -37,13 +37,13 @@ func (h *historian) steps(ctx context.Context) iter.Seq[evidence.Step] {
 }
 
 func (h *historian) advance(ctx context.Context, last evidence.Step, entry *evidence.Entry) (step evidence.Step, restore func(), err error) {
-	pad := h.book.NewPad()
-	visit := func(object *state.Object) { pad.Visit(object, "") }
+	reader := h.cache.NewReader()
+	visit := func(object *state.Object) { reader.Visit(object, "") }
 	step.Entry = entry
 	if step.Newer, err = readSource(ctx, entry.Source, state.ReadOptions{Visit: visit}); err != nil {
 		return step, nil, err
 	}
-	pad.Apply(step.Newer)
+	reader.Apply(step.Newer)
 	if last.Entry == nil || last.Lineage != entry.Lineage {
 		return step, func() {}, nil
 	}

@@ -15,7 +15,7 @@ import (
 const roomForDiffering = 32 << 20
 
 // Pair gathers two targets for a comparison, side by side. Their states hold the
-// attributes of the objects that differ, and sketches of the others. The secrets
+// attributes of the objects that differ, and digests of the others. The secrets
 // of an object that both have are known to just one, so merge their redactors.
 func Pair(ctx context.Context, requests [2]Request) (stacks [2]*Gatherer) {
 	needs := evidence.Needs{State: true, Lock: true}
@@ -29,15 +29,15 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*Gatherer) {
 		default:
 		}
 	}
-	book := snapshots.Book{Room: roomForDiffering}
-	pads := [2]*snapshots.Pad{book.NewPad(), book.NewPad()}
+	cache := snapshots.Cache{Room: roomForDiffering}
+	readers := [2]*snapshots.Reader{cache.NewReader(), cache.NewReader()}
 	both(func(side int) {
 		requests[side].Needs = needs
-		stacks[side] = scanSketching(ctx, requests[side], pads[side])
+		stacks[side] = scanDigesting(ctx, requests[side], readers[side])
 	})
 	for side, stack := range stacks {
 		if stack.WholeState() != nil {
-			pads[side].Apply(stack.State)
+			readers[side].Apply(stack.State)
 		}
 	}
 	older, newer := stacks[0], stacks[1]
@@ -46,7 +46,7 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*Gatherer) {
 	}
 	wanted := snapshots.Differing(older.State, newer.State)
 	for side, stack := range stacks {
-		pads[side].Fill(stack.State, wanted[side])
+		readers[side].Fill(stack.State, wanted[side])
 	}
 	_, errs := fetch(ctx, wanted, [2]*state.State{older.State, newer.State}, [2]evidence.Source{older.Reread, newer.Reread})
 	for side, err := range errs {
@@ -58,36 +58,36 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*Gatherer) {
 	return stacks
 }
 
-// scanSketching is [Gatherer.Scan], but learns nothing from an object that the pad's book has met.
-func scanSketching(ctx context.Context, request Request, pad *snapshots.Pad) *Gatherer {
+// scanDigesting is [Gatherer.Scan], but learns nothing from an object that the reader's cache has met.
+func scanDigesting(ctx context.Context, request Request, reader *snapshots.Reader) *Gatherer {
 	g := New(request)
 	g.scan(ctx, func(object *state.Object) bool {
 		scope := ""
 		if g.bundle != nil {
 			scope = g.bundle.Digest // by its own schemas, other things are secret
 		}
-		return pad.Visit(object, scope)
+		return reader.Visit(object, scope)
 	})
 	return g
 }
 
-// fetch puts the real attributes in place of the sketches of the wanted objects.
-// restore gives the newer state its sketches back, for another comparison.
+// fetch puts the real attributes in place of the digests of the wanted objects.
+// restore gives the newer state its digests back, for another comparison.
 func fetch(ctx context.Context, wanted [2]map[*state.Object]bool, states [2]*state.State, sources [2]evidence.Source) (restore func(), errs [2]error) {
-	sketches := [2]map[*state.Object][]byte{{}, {}}
+	digests := [2]map[*state.Object][]byte{{}, {}}
 	both(func(side int) {
 		if len(wanted[side]) == 0 {
 			return
 		}
 		errs[side] = Revisit(ctx, sources[side], states[side], func(object *state.Object, attributes []byte) bool {
 			if wanted[side][object] {
-				sketches[side][object], object.Attributes = object.Attributes, bytes.Clone(attributes)
+				digests[side][object], object.Attributes = object.Attributes, bytes.Clone(attributes)
 			}
-			return len(sketches[side]) < len(wanted[side])
+			return len(digests[side]) < len(wanted[side])
 		})
 	})
 	return func() {
-		for object, attributes := range sketches[1] {
+		for object, attributes := range digests[1] {
 			object.Attributes = attributes
 		}
 	}, errs

@@ -9,12 +9,13 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Book holds the sketches of several states, so that the work on an object that
-// they share byte for byte, as they do most, is done once. Its pads may be used
-// at the same time, and its zero value is empty.
-type Book struct {
-	// Room is how many bytes of attributes to hold, of objects that have no twin
-	// yet. Where two states are read side by side, few but those that differ stay so.
+// Cache holds the digests of several states. Most objects are the same byte for
+// byte from one snapshot to the next, and such an object is digested only once.
+// Its readers may be used at the same time, and its zero value is empty.
+type Cache struct {
+	// Room is how many bytes of attributes to keep, of objects that have been seen
+	// only once. Where two states are read side by side, those are mostly the
+	// objects that differ.
 	Room int
 
 	mutex   sync.Mutex
@@ -22,32 +23,33 @@ type Book struct {
 	held    int
 }
 
-// entry is what a book has of an object and its twins.
+// entry is shared by all identical copies of an object.
 type entry struct {
-	sketch []byte
+	digest []byte
 	// attributes is nil unless they are held.
 	attributes []byte
 }
 
-// NewPad returns a pad for one more state.
-func (b *Book) NewPad() *Pad { return &Pad{book: b} }
+// NewReader returns a reader for one more state.
+func (c *Cache) NewReader() *Reader { return &Reader{cache: c} }
 
-// enter returns an object's entry. Whoever is first draws its sketch.
-func (b *Book) enter(object *state.Object, scope string) (e *entry, isFirst bool) {
+// enter returns an object's entry. The first caller must fill in its digest.
+func (c *Cache) enter(object *state.Object, scope string) (e *entry, isFirst bool) {
 	key := fingerprintOf(object, scope)
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if e = b.entries[key]; e != nil {
-		b.held, e.attributes = b.held-len(e.attributes), nil
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	e = c.entries[key]
+	if e != nil {
+		c.held, e.attributes = c.held-len(e.attributes), nil
 		return e, false
 	}
-	if b.entries == nil {
-		b.entries = map[fingerprint]*entry{}
+	if c.entries == nil {
+		c.entries = map[fingerprint]*entry{}
 	}
 	e = new(entry)
-	b.entries[key] = e
-	if held := b.held + len(object.Attributes); held <= b.Room {
-		b.held, e.attributes = held, bytes.Clone(object.Attributes)
+	c.entries[key] = e
+	if held := c.held + len(object.Attributes); held <= c.Room {
+		c.held, e.attributes = held, bytes.Clone(object.Attributes)
 	}
 	return e, true
 }

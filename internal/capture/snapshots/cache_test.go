@@ -25,22 +25,22 @@ func TestOnlyATwinIsNotNew(t *testing.T) {
 		"another layout":   {func(o *state.Object) { o.Attributes = []byte(`{"a": {"b": 1}}`) }, "", true, true},
 		"another value":    {func(o *state.Object) { o.Attributes = []byte(`{"a":{"b":2}}`) }, "", true, false},
 	} {
-		var book Book
+		var cache Cache
 		older, newer := state.State{Objects: []state.Object{original}}, state.State{Objects: []state.Object{original}}
 		c.edit(&newer.Objects[0])
-		first, second := book.NewPad(), book.NewPad()
+		first, second := cache.NewReader(), cache.NewReader()
 		if !first.Visit(&older.Objects[0], "") || second.Visit(&newer.Objects[0], c.scope) != c.isNew {
 			t.Errorf("%s: want it to be new: %t", name, c.isNew)
 		}
 		first.Apply(&older)
 		second.Apply(&newer)
 		if was, is := older.Objects[0].Attributes, newer.Objects[0].Attributes; bytes.Equal(was, is) != c.looksAlike {
-			t.Errorf("%s: got the sketches %s and %s", name, was, is)
+			t.Errorf("%s: got the digests %s and %s", name, was, is)
 		}
 	}
 }
 
-func TestBookHoldsWhatHasNoTwinAsFarAsItHasRoom(t *testing.T) {
+func TestCacheHoldsWhatHasNoTwinAsFarAsItHasRoom(t *testing.T) {
 	const same, before, after = `{"n":0}`, `{"n":1}`, `{"n":2}`
 	provider := new(state.Provider)
 	snapshot := func(second string) *state.State {
@@ -50,19 +50,19 @@ func TestBookHoldsWhatHasNoTwinAsFarAsItHasRoom(t *testing.T) {
 		}}
 	}
 	for room := range 3 {
-		book := Book{Room: room * len(same)}
-		states, pads := [2]*state.State{snapshot(before), snapshot(after)}, [2]*Pad{book.NewPad(), book.NewPad()}
+		cache := Cache{Room: room * len(same)}
+		states, readers := [2]*state.State{snapshot(before), snapshot(after)}, [2]*Reader{cache.NewReader(), cache.NewReader()}
 		for i := range 2 {
 			for side, s := range states {
-				pads[side].Visit(&s.Objects[i], "")
+				readers[side].Visit(&s.Objects[i], "")
 				clear(s.Objects[i].Attributes) // as a reader uses its buffer again
 			}
 		}
-		pads[0].Apply(states[0])
-		pads[1].Apply(states[1])
+		readers[0].Apply(states[0])
+		readers[1].Apply(states[1])
 		wanted := Differing(states[0], states[1])
 		for side, want := range []string{before, after} {
-			pads[side].Fill(states[side], wanted[side])
+			readers[side].Fill(states[side], wanted[side])
 			object, fits := &states[side].Objects[1], side < room
 			if (string(object.Attributes) == want) != fits || wanted[side][object] == fits {
 				t.Errorf("with room for %d, side %d has %s and still wants %d", room, side, object.Attributes, len(wanted[side]))
