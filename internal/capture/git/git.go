@@ -135,7 +135,7 @@ func (r *repository) command(ctx context.Context, args ...string) *command {
 	return c
 }
 
-// explain puts git's own words in place of an exit status.
+// explain puts git's own message in place of an exit status.
 func (c *command) explain(ctx context.Context, err error) error {
 	switch said := strings.TrimSpace(c.stderr.String()); {
 	case err == nil:

@@ -164,9 +164,9 @@ func readHead(path string) []byte {
 }
 
 // identify asks the binary what it is, and refuses one that is too old.
-func (s *Session) identify(ctx context.Context, at *site) error {
+func (s *Session) identify(ctx context.Context, wd *workdir) error {
 	if s.tool == nil {
-		found, err := s.askVersion(ctx, at)
+		found, err := s.askVersion(ctx, wd)
 		if err != nil {
 			return err
 		}
@@ -188,10 +188,10 @@ func (s *Session) identify(ctx context.Context, at *site) error {
 
 const versionCommand = "version"
 
-func (s *Session) askVersion(ctx context.Context, at *site) (*tool, error) {
+func (s *Session) askVersion(ctx context.Context, wd *workdir) (*tool, error) {
 	found := &tool{product: terraform}
 	var out bytes.Buffer
-	err := s.run(ctx, at, command{name: versionCommand, stdout: &out, call: func(tf *tfexec.Terraform) (err error) {
+	err := s.run(ctx, wd, command{name: versionCommand, stdout: &out, call: func(tf *tfexec.Terraform) (err error) {
 		found.path = tf.ExecPath()
 		found.version, _, err = tf.Version(ctx, true)
 		return err

@@ -32,7 +32,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.err }
 
-// kind marks the failures that the driver acts on.
+// kind marks the failures that a session acts on.
 type kind int
 
 const (
@@ -59,11 +59,11 @@ const (
 	shownRunes       = 500
 )
 
-var errClosed = fmt.Errorf("driver session: %w", os.ErrClosed)
+var errClosed = fmt.Errorf("terraform session: %w", os.ErrClosed)
 
-// symptom is a failure that is known by Terraform's words for it.
+// symptom is a failure that a pattern recognises in Terraform's message.
 type symptom struct {
-	words      string
+	pattern    string
 	kind       kind
 	cause, fix string
 }
@@ -140,7 +140,7 @@ func (s *Session) diagnose(op string, diags []Diagnostic) symptom {
 		}
 	}
 	for _, known := range symptoms {
-		if regexp.MustCompile(known.words).MatchString(text.String()) {
+		if regexp.MustCompile(known.pattern).MatchString(text.String()) {
 			return known
 		}
 	}

@@ -26,10 +26,10 @@ func (s *Session) PlansRemotely(ctx context.Context) (bool, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	err := s.prepared(ctx, func() error { return nil })
-	return err == nil && s.site.remote(), err
+	return err == nil && s.workdir.remote(), err
 }
 
-func (at *site) remote() bool { return at.hcp != nil && at.hcp.Remote }
+func (wd *workdir) remote() bool { return wd.hcp != nil && wd.hcp.Remote }
 
 // Assessment is a plan that HCP Terraform made on its own schedule, of the code
 // that was last applied.
@@ -44,7 +44,7 @@ func (s *Session) Assessment(ctx context.Context) (*Assessment, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	defer s.step("Reading the health assessment")()
-	workspace := s.site.hcp
+	workspace := s.workdir.hcp
 	latest, err := workspace.client.Assessment(ctx, workspace.Workspace)
 	switch {
 	case errors.Is(err, hcp.ErrNotFound):
@@ -71,7 +71,7 @@ var runLink = regexp.MustCompile(`https://\S+/runs/(run-\w+)`)
 // planRemotely makes a speculative run, which nobody can apply. Terraform does so
 // only without -out: with it, the run is saved for a later apply.
 func (s *Session) planRemotely(ctx context.Context, run planRun) (*Plan, error) {
-	workspace := s.site.hcp
+	workspace := s.workdir.hcp
 	if !workspace.CanPlan {
 		return nil, &Error{
 			Cause: fmt.Sprintf("the workspace %q plans remotely, and the token may not queue a plan there", workspace.Name),
@@ -81,7 +81,7 @@ func (s *Session) planRemotely(ctx context.Context, run planRun) (*Plan, error) 
 	defer s.step(run.step + " on " + workspace.hostname)()
 	var output strings.Builder
 	flags := slices.Concat(run.flags, varFlags(s.args.vars))
-	failure := s.run(ctx, s.site, command{name: "plan", flags: flags, stdout: &output, call: func(tf *tfexec.Terraform) error {
+	failure := s.run(ctx, s.workdir, command{name: "plan", flags: flags, stdout: &output, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.Plan(ctx, tfexec.Lock(false))
 		return err
 	}})
@@ -119,12 +119,12 @@ func (s *Session) downloadPlan(ctx context.Context, what string, body io.ReadClo
 		return nil, &Error{Cause: fmt.Sprintf("the token may not read %s as JSON", what), Fix: fixAdmin}
 	}
 	if err != nil {
-		return nil, hcpError(ctx, s.site.hcp.hostname, err)
+		return nil, hcpError(ctx, s.workdir.hcp.hostname, err)
 	}
 	defer body.Close()
 	path, err := s.save(func(file io.Writer) error {
 		if _, err := io.Copy(file, body); err != nil {
-			return hcpError(ctx, s.site.hcp.hostname, err)
+			return hcpError(ctx, s.workdir.hcp.hostname, err)
 		}
 		return nil
 	})

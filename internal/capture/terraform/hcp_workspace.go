@@ -30,11 +30,11 @@ type hcpWorkspace struct {
 
 // findHCPWorkspace looks the workspace up before Terraform does, which creates one
 // that it cannot find. It does nothing where init has yet to select one.
-func (s *Session) findHCPWorkspace(ctx context.Context, at *site) error {
-	if !s.opts.Backend.onHCP() || at.hcp != nil {
+func (s *Session) findHCPWorkspace(ctx context.Context, wd *workdir) error {
+	if !s.opts.Backend.onHCP() || wd.hcp != nil {
 		return nil
 	}
-	settings, err := s.hcpSettings(at)
+	settings, err := s.hcpSettings(wd)
 	if err != nil {
 		return err
 	}
@@ -61,14 +61,14 @@ func (s *Session) findHCPWorkspace(ctx context.Context, at *site) error {
 		return hcpError(ctx, found.hostname, err)
 	}
 	found.Remote = found.Remote && s.env[forceLocal] == ""
-	at.hcp = found
+	wd.hcp = found
 	return nil
 }
 
-// hcpSettings returns the settings that Terraform will use at a site.
-func (s *Session) hcpSettings(at *site) (map[string]string, error) {
+// hcpSettings returns the settings that Terraform will use at a workdir.
+func (s *Session) hcpSettings(wd *workdir) (map[string]string, error) {
 	backend, settings := s.opts.Backend, map[string]string{}
-	if stub := readStub(at.data); backend.Type == "remote" && stub.Type == "remote" {
+	if stub := readStub(wd.data); backend.Type == "remote" && stub.Type == "remote" {
 		value.Leaves(stub.Config, func(path addr.Path, leaf any) {
 			settings[value.LastName(path)], _ = leaf.(string)
 		})

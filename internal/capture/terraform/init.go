@@ -16,11 +16,11 @@ const (
 	providersDir = "providers"
 )
 
-// site is where Terraform runs.
-type site struct {
-	work     string // the working directory: the stack or its shadow
-	data     string // the private stand-in for .terraform
-	borrowed bool   // data reuses the stack's own init, which may prove stale
+// workdir is where Terraform runs.
+type workdir struct {
+	path       string // the working directory: the stack or its shadow
+	data       string // the private stand-in for .terraform
+	reusesInit bool   // data reuses the stack's own init, which may prove stale
 	// hcp is the workspace, if it is one of HCP Terraform.
 	hcp *hcpWorkspace
 }
@@ -41,7 +41,7 @@ func (s *Session) prepared(ctx context.Context, read func() error) error {
 		err = read()
 	}
 	stale := kindOf(err) == staleInit || kindOf(err) == backendChanged
-	if !stale || (s.site != nil && !s.site.borrowed) {
+	if !stale || (s.workdir != nil && !s.workdir.reusesInit) {
 		return err
 	}
 	s.note("The stack's own init is out of date, so a private one was made.")
@@ -52,7 +52,7 @@ func (s *Session) prepared(ctx context.Context, read func() error) error {
 }
 
 func (s *Session) prepare(ctx context.Context) error {
-	if s.site != nil {
+	if s.workdir != nil {
 		return nil
 	}
 	if err := s.preflight(); err != nil {
@@ -61,7 +61,7 @@ func (s *Session) prepare(ctx context.Context) error {
 	if !s.looksInitialised() {
 		return s.install(ctx)
 	}
-	return s.borrow(ctx)
+	return s.reuseInit(ctx)
 }
 
 // preflight finds the mistakes that need no process to see.
@@ -99,9 +99,9 @@ func (s *Session) looksInitialised() bool {
 	})
 }
 
-// newSite makes a private data folder. It starts with the stack's list of
+// newWorkdir makes a private data folder. It starts with the stack's list of
 // modules, so that those already downloaded are used where they lie.
-func (s *Session) newSite(withStub bool) (*site, error) {
+func (s *Session) newWorkdir(withStub bool) (*workdir, error) {
 	data, err := s.newFolder("data-")
 	if err != nil {
 		return nil, err
@@ -113,35 +113,35 @@ func (s *Session) newSite(withStub bool) (*site, error) {
 	if err == nil && withStub {
 		err = s.copyStub(data)
 	}
-	return &site{work: s.dir, data: data}, scratchError(err)
+	return &workdir{path: s.dir, data: data}, scratchError(err)
 }
 
-func (s *Session) settle(at *site) {
+func (s *Session) setWorkdir(wd *workdir) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.site = at
+	s.workdir = wd
 }
 
-// borrow uses the stack's own init.
-func (s *Session) borrow(ctx context.Context) error {
-	at, err := s.newSite(true)
+// reuseInit uses the stack's own init.
+func (s *Session) reuseInit(ctx context.Context) error {
+	wd, err := s.newWorkdir(true)
 	if err != nil {
 		return err
 	}
-	at.borrowed = true
-	if err := linkProviders(s.stackData, at.data); err != nil {
+	wd.reusesInit = true
+	if err := linkProviders(s.stackData, wd.data); err != nil {
 		return scratchError(err)
 	}
-	if err := s.identify(ctx, at); err != nil {
+	if err := s.identify(ctx, wd); err != nil {
 		return err
 	}
-	if err := s.findHCPWorkspace(ctx, at); err != nil {
+	if err := s.findHCPWorkspace(ctx, wd); err != nil {
 		return err
 	}
-	if err := s.confirmWorkspace(ctx, at); err != nil {
+	if err := s.confirmWorkspace(ctx, wd); err != nil {
 		return err
 	}
-	s.settle(at)
+	s.setWorkdir(wd)
 	return nil
 }
 
@@ -184,7 +184,7 @@ func (s *Session) install(ctx context.Context) error {
 }
 
 func (s *Session) tryInstall(ctx context.Context, try attempt) error {
-	at, err := s.newSite(try.withStub)
+	wd, err := s.newWorkdir(try.withStub)
 	if err != nil {
 		return err
 	}
@@ -198,38 +198,38 @@ func (s *Session) tryInstall(ctx context.Context, try attempt) error {
 	if err != nil {
 		return err
 	}
-	at.work = tree.dir
-	if err := s.identify(ctx, at); err != nil {
+	wd.path = tree.dir
+	if err := s.identify(ctx, wd); err != nil {
 		return err
 	}
-	if err := s.findHCPWorkspace(ctx, at); err != nil {
+	if err := s.findHCPWorkspace(ctx, wd); err != nil {
 		return err
 	}
-	if err := s.runInit(ctx, at, try); err != nil {
+	if err := s.runInit(ctx, wd, try); err != nil {
 		return err
 	}
-	if err := s.adoptSelection(at); err != nil {
+	if err := s.adoptSelection(wd); err != nil {
 		return err
 	}
-	if err := s.findHCPWorkspace(ctx, at); err != nil { // if init has selected it
+	if err := s.findHCPWorkspace(ctx, wd); err != nil { // if init has selected it
 		return err
 	}
-	if err := tree.finish(at.data, s.scratch); err != nil {
+	if err := tree.finish(wd.data, s.scratch); err != nil {
 		return scratchError(err)
 	}
 	if readLock(tree.dir).equal(readLock(s.dir)) {
-		at.work = s.dir
+		wd.path = s.dir
 	} else {
 		s.note("The lock file is missing or incomplete, so the stack was read through a temporary folder. " +
 			"Values built from path.cwd or abspath() may show false changes; run init to avoid that.")
 	}
-	s.settle(at)
+	s.setWorkdir(wd)
 	return nil
 }
 
-func (s *Session) runInit(ctx context.Context, at *site, try attempt) error {
+func (s *Session) runInit(ctx context.Context, wd *workdir, try attempt) error {
 	defer s.step("Initialising")()
-	plugins, err := s.supplyPlugins(ctx, at, try.upgrade)
+	plugins, err := s.supplyPlugins(ctx, wd, try.upgrade)
 	if err != nil {
 		return err
 	}
@@ -237,11 +237,11 @@ func (s *Session) runInit(ctx context.Context, at *site, try attempt) error {
 	// With the backend off, init cannot migrate the local state that it sees,
 	// even if the code has a backend after all. But then it cannot decrypt either.
 	backend := s.opts.Backend.Type != "" || encrypted(s.localStateHead())
-	err = s.run(ctx, at, command{name: "init", flags: s.initFlags(try), env: plugins.env, call: func(tf *tfexec.Terraform) error {
+	err = s.run(ctx, wd, command{name: "init", flags: s.initFlags(try), env: plugins.env, call: func(tf *tfexec.Terraform) error {
 		return tf.Init(ctx, tfexec.Backend(backend), tfexec.Upgrade(try.upgrade))
 	}})
 	if err == nil {
-		plugins.keep(readLock(at.work))
+		plugins.keep(readLock(wd.path))
 	}
 	return err
 }
@@ -258,7 +258,7 @@ func (s *Session) initFlags(try attempt) []string {
 	if backend, ok, _ := s.localBackend(); ok {
 		config = slices.Concat(config, backend.initConfig())
 	} else if !try.withStub {
-		config = slices.Concat(config, s.restraintConfig())
+		config = slices.Concat(config, s.readOnlyConfig())
 	}
 	for _, item := range config {
 		flags = append(flags, "-backend-config="+item)

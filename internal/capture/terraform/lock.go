@@ -67,10 +67,10 @@ func (l providerLock) find(address string) (lockedProvider, bool) {
 
 // key identifies the entry in a cache.
 func (p lockedProvider) key() string {
-	return digest(append([]string{p.Address, p.Version}, p.Hashes...)...)
+	return cacheKey(append([]string{p.Address, p.Version}, p.Hashes...)...)
 }
 
-func digest(parts ...string) string {
+func cacheKey(parts ...string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
 

@@ -46,7 +46,7 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 		run = planRun{step: "Planning (refresh only)", flags: []string{"-refresh-only"}}
 	}
 	failure := s.prepared(ctx, func() (err error) {
-		if s.site.remote() {
+		if s.workdir.remote() {
 			remote, err = s.planRemotely(ctx, run)
 			return err
 		}
@@ -54,7 +54,7 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 		if err != nil {
 			return err
 		}
-		run.at, run.options = s.site, s.lockOptions(dir)
+		run.workdir, run.options = s.workdir, s.lockOptions(dir)
 		file, err = s.writePlan(ctx, run)
 		return err
 	})
@@ -70,7 +70,7 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 // planRun is where and how one plan is made.
 type planRun struct {
 	step    string
-	at      *site
+	workdir *workdir
 	options []tfexec.PlanOption
 	flags   []string
 	env     environment
@@ -110,7 +110,7 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 	var log planLog
 	// For PlanJSON and RefreshOnly, terraform-exec would ask for the version again in each new folder.
 	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(s.args.vars))
-	err = s.run(ctx, run.at, command{name: "plan", flags: flags, env: env, stdout: &log, call: func(tf *tfexec.Terraform) error {
+	err = s.run(ctx, run.workdir, command{name: "plan", flags: flags, env: env, stdout: &log, call: func(tf *tfexec.Terraform) error {
 		// The first result is the exit code, which says nothing sure about drift.
 		_, err := tf.Plan(ctx, options...)
 		return err
@@ -156,7 +156,7 @@ func (s *Session) showPlan(ctx context.Context, run planRun, file string) (*Plan
 	defer s.step("Reading the plan")()
 	flags := append([]string{"-json"}, s.earlyVars()...)
 	// The raw form spares decoding the plan into types that lose digits.
-	path, err := s.capture(ctx, run.at, command{name: "show", flags: flags, env: run.env, call: func(tf *tfexec.Terraform) error {
+	path, err := s.capture(ctx, run.workdir, command{name: "show", flags: flags, env: run.env, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.ShowPlanFileRaw(ctx, file)
 		return err
 	}})

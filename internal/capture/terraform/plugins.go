@@ -32,7 +32,7 @@ type pluginSupply struct {
 	turn     *flock.Flock // held while downloading
 }
 
-func (s *Session) supplyPlugins(ctx context.Context, at *site, upgrade bool) (*pluginSupply, error) {
+func (s *Session) supplyPlugins(ctx context.Context, wd *workdir, upgrade bool) (*pluginSupply, error) {
 	p := &pluginSupply{platform: s.tool.platform, lock: readLock(s.dir), cacheDir: s.cacheDir()}
 	var err error
 	if p.staging, err = s.newFolder("plugins-"); err != nil {
@@ -48,12 +48,12 @@ func (s *Session) supplyPlugins(ctx context.Context, at *site, upgrade bool) (*p
 	if own := s.env.pluginCache(s.dir); own != "" {
 		installed = append(installed, own)
 	}
-	if complete := p.linkLocked(at.work, installed); upgrade || !complete {
+	if complete := p.linkLocked(wd.path, installed); upgrade || !complete {
 		if err := p.awaitTurn(ctx); err != nil {
 			return nil, err
 		}
 		// The session that was waited for may have fetched the rest.
-		if complete = p.linkLocked(at.work, installed); complete && !upgrade {
+		if complete = p.linkLocked(wd.path, installed); complete && !upgrade {
 			p.release()
 		}
 	}
@@ -79,7 +79,7 @@ func (p *pluginSupply) packageDir(l lockedProvider, plugins string) string {
 // entry, after checking a download against it. A lock file made on another
 // platform has none that an unpacked package could match.
 func (p *pluginSupply) provenHashes(l lockedProvider) string {
-	return filepath.Join(p.cacheDir, "hashes", digest(l.key(), p.platform))
+	return filepath.Join(p.cacheDir, "hashes", cacheKey(l.key(), p.platform))
 }
 
 // linkLocked stages each locked provider that has a verified copy, and reports

@@ -22,7 +22,7 @@ func (s *Session) PullState(ctx context.Context) (path string, err error) {
 	err = s.prepared(ctx, func() (err error) {
 		defer s.step("Pulling the state")()
 		flags := append(s.earlyVars(), "-no-color")
-		path, err = s.capture(ctx, s.site, command{name: "state pull", flags: flags, call: func(tf *tfexec.Terraform) error {
+		path, err = s.capture(ctx, s.workdir, command{name: "state pull", flags: flags, call: func(tf *tfexec.Terraform) error {
 			_, err := tf.StatePull(ctx)
 			return err
 		}})

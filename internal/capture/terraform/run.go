@@ -36,11 +36,11 @@ type command struct {
 }
 
 // run runs a command, and explains its failure.
-func (s *Session) run(ctx context.Context, at *site, cmd command) error {
+func (s *Session) run(ctx context.Context, wd *workdir, cmd command) error {
 	if err := ctx.Err(); err != nil {
 		return stoppedError(cmd.name, err)
 	}
-	tf, err := s.handle(at, cmd)
+	tf, err := s.handle(wd, cmd)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *Session) run(ctx context.Context, at *site, cmd command) error {
 		}
 	case <-ctx.Done():
 		if !s.stop(result) {
-			delete(s.handles, at.work)
+			delete(s.handles, wd.path)
 			return s.killedError(cmd.name, ctx.Err())
 		}
 	}
@@ -76,36 +76,36 @@ func (s *Session) run(ctx context.Context, at *site, cmd command) error {
 
 // handle returns terraform-exec, set up for a command. It is reused because each
 // new one asks for the version again.
-func (s *Session) handle(at *site, cmd command) (*tfexec.Terraform, error) {
+func (s *Session) handle(wd *workdir, cmd command) (*tfexec.Terraform, error) {
 	if s.closed {
 		return nil, errClosed
 	}
-	tf, ok := s.handles[at.work]
+	tf, ok := s.handles[wd.path]
 	if !ok {
 		path, err := s.findBinary()
 		if err != nil {
 			return nil, err
 		}
-		if tf, err = tfexec.NewTerraform(at.work, path); err != nil {
+		if tf, err = tfexec.NewTerraform(wd.path, path); err != nil {
 			return nil, err
 		}
 		// This backs up stop, and fails only on Windows, which kills at once.
 		_ = tf.SetWaitDelay((interrupts + 1) * patience)
-		s.handles[at.work] = tf
+		s.handles[wd.path] = tf
 	}
 	// SetEnv refuses TF_VAR_* and TF_CLI_ARGS*, but keeps the map that it is given.
 	env := map[string]string{}
 	if err := tf.SetEnv(env); err != nil {
 		return nil, err
 	}
-	maps.Copy(env, s.childEnv(at, cmd))
+	maps.Copy(env, s.childEnv(wd, cmd))
 	return tf, nil
 }
 
-func (s *Session) childEnv(at *site, cmd command) environment {
+func (s *Session) childEnv(wd *workdir, cmd command) environment {
 	env := maps.Clone(s.inherited)
 	maps.Copy(env, cmd.env)
-	env["TF_DATA_DIR"] = at.data
+	env["TF_DATA_DIR"] = wd.data
 	env["CHECKPOINT_DISABLE"] = "1"
 	env[markerVariable] = s.marker
 	if len(cmd.flags) > 0 {
@@ -154,10 +154,10 @@ func signalSession(marker string, sig os.Signal) {
 }
 
 // capture runs a command and returns the scratch file that holds its output.
-func (s *Session) capture(ctx context.Context, at *site, cmd command) (string, error) {
+func (s *Session) capture(ctx context.Context, wd *workdir, cmd command) (string, error) {
 	return s.save(func(file io.Writer) error {
 		cmd.stdout = file
-		return s.run(ctx, at, cmd)
+		return s.run(ctx, wd, cmd)
 	})
 }
 

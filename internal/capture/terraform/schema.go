@@ -39,22 +39,22 @@ func (s *Session) Schema(ctx context.Context) (path string, err error) {
 		}
 	}
 	err = s.prepared(ctx, func() (err error) {
-		path, err = s.askSchema(ctx, s.site, s.earlyVars())
+		path, err = s.askSchema(ctx, s.workdir, s.earlyVars())
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
 	if usable {
-		cache.store(path, readLock(s.site.work))
+		cache.store(path, readLock(s.workdir.path))
 		s.cacheBuiltIn(ctx, cache)
 	}
 	return path, nil
 }
 
-func (s *Session) askSchema(ctx context.Context, at *site, flags []string) (string, error) {
+func (s *Session) askSchema(ctx context.Context, wd *workdir, flags []string) (string, error) {
 	defer s.step("Reading provider schemas")()
-	return s.capture(ctx, at, command{name: "providers schema", flags: flags, call: func(tf *tfexec.Terraform) error {
+	return s.capture(ctx, wd, command{name: "providers schema", flags: flags, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.ProvidersSchema(ctx)
 		return err
 	}})
@@ -63,10 +63,10 @@ func (s *Session) askSchema(ctx context.Context, at *site, flags []string) (stri
 // lockCoversProviders reports false once an init has shown that the stack needs
 // providers or versions other than the locked ones.
 func (s *Session) lockCoversProviders(lock providerLock) bool {
-	if s.site == nil {
+	if s.workdir == nil {
 		return true
 	}
-	for _, used := range readLock(s.site.work) {
+	for _, used := range readLock(s.workdir.path) {
 		if locked, ok := lock.find(used.Address); !ok || locked.Version != used.Version {
 			return false
 		}
@@ -85,7 +85,7 @@ func (s *Session) cacheBuiltIn(ctx context.Context, cache schemaCache) {
 	if err != nil || writeFile(filepath.Join(dir, "main.tf"), []byte(`data "terraform_remote_state" "any" {}`)) != nil {
 		return
 	}
-	if path, err := s.askSchema(ctx, &site{work: dir, data: dir}, nil); err == nil {
+	if path, err := s.askSchema(ctx, &workdir{path: dir, data: dir}, nil); err == nil {
 		cache.store(path, nil)
 	}
 }
@@ -115,7 +115,7 @@ func (s *Session) schemaCache() (schemaCache, bool) {
 }
 
 func (c schemaCache) path(p lockedProvider) string {
-	return filepath.Join(c.dir, digest(c.binary, p.key())+".json")
+	return filepath.Join(c.dir, cacheKey(c.binary, p.key())+".json")
 }
 
 func (c schemaCache) providers() providerLock { return append(providerLock{builtIn}, c.lock...) }

@@ -42,7 +42,7 @@ type Session struct {
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read
 	workspace string
 	tool      *tool
-	site      *site
+	workdir   *workdir
 	notes     []string
 }
 
@@ -109,10 +109,10 @@ func (s *Session) Workspace() string {
 func (s *Session) DataDir() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.site == nil || s.site.borrowed {
+	if s.workdir == nil || s.workdir.reusesInit {
 		return s.stackData
 	}
-	return s.site.data
+	return s.workdir.data
 }
 
 // Notes returns what the user should know about the commands run so far.

@@ -10,7 +10,7 @@ import (
 // watchdogName is the name under which this program is started as a watchdog.
 const watchdogName = "tfstrata-watchdog"
 
-// The check is in init so that it holds for any program that has a driver.
+// The check is in init so that it holds for any program that imports this package.
 func init() {
 	if len(os.Args) == 3 && os.Args[0] == watchdogName {
 		watch(os.Args[1], os.Args[2])

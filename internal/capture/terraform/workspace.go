@@ -37,7 +37,7 @@ func (s *Session) Workspaces(ctx context.Context) ([]string, error) {
 	defer s.busy.Unlock()
 	var names []string
 	err = s.prepared(ctx, func() (err error) {
-		names, err = s.listWorkspaces(ctx, s.site)
+		names, err = s.listWorkspaces(ctx, s.workdir)
 		return err
 	})
 	return names, err
@@ -54,7 +54,7 @@ func (b localBackend) workspaces() []string {
 	return names
 }
 
-func (s *Session) listWorkspaces(ctx context.Context, at *site) ([]string, error) {
+func (s *Session) listWorkspaces(ctx context.Context, wd *workdir) ([]string, error) {
 	defer s.step("Listing workspaces")()
 	var names []string
 	list := command{name: "workspace list", call: func(tf *tfexec.Terraform) (err error) {
@@ -64,7 +64,7 @@ func (s *Session) listWorkspaces(ctx context.Context, at *site) ([]string, error
 	if s.tool.product == openTofu {
 		list.flags = s.earlyVars()
 	}
-	switch err := s.run(ctx, at, list); {
+	switch err := s.run(ctx, wd, list); {
 	case kindOf(err) == noWorkspaces:
 		return []string{defaultWorkspace}, nil
 	case err != nil:
@@ -75,11 +75,11 @@ func (s *Session) listWorkspaces(ctx context.Context, at *site) ([]string, error
 
 // confirmWorkspace asks a remote backend whether the workspace exists. Listing
 // is the only question that cannot create one.
-func (s *Session) confirmWorkspace(ctx context.Context, at *site) error {
+func (s *Session) confirmWorkspace(ctx context.Context, wd *workdir) error {
 	if _, local, _ := s.localBackend(); local || s.workspace == defaultWorkspace {
 		return nil
 	}
-	names, err := s.listWorkspaces(ctx, at)
+	names, err := s.listWorkspaces(ctx, wd)
 	if err != nil {
 		return err
 	}
@@ -89,8 +89,8 @@ func (s *Session) confirmWorkspace(ctx context.Context, at *site) error {
 // adoptSelection reconciles the workspace with the one that init left selected.
 // Init silently switches to a backend's only workspace when the wanted one is
 // missing, which is right only for a backend that has no default.
-func (s *Session) adoptSelection(at *site) error {
-	selected := selectedWorkspace(at.data)
+func (s *Session) adoptSelection(wd *workdir) error {
+	selected := selectedWorkspace(wd.data)
 	if s.workspace != defaultWorkspace {
 		return requireWorkspace(s.workspace, []string{selected})
 	}

@@ -24,8 +24,8 @@ var (
 	terraformLog = anyOf(`TF_LOG.*`, `TF_(TEMP|ACC)_LOG_PATH`)
 	// trace makes another program write what it does, credentials included.
 	trace = anyOf(`GIT_TRACE.*`, `GIT_CURL_VERBOSE`, `GIT_REDIRECT_STD(IN|OUT|ERR)`, `GCM_TRACE.*`, `SSLKEYLOGFILE`, `TOFU_CPU_PROFILE`, `GOCOVERDIR`)
-	// setByDriver has a private counterpart, which the driver adds.
-	setByDriver = anyOf(`TF_CLI_ARGS.*`, `TF_DATA_DIR`, `TF_PLUGIN_CACHE_DIR`)
+	// setBySession is replaced by a private value in every run of Terraform.
+	setBySession = anyOf(`TF_CLI_ARGS.*`, `TF_DATA_DIR`, `TF_PLUGIN_CACHE_DIR`)
 
 	// outputFile is how a CI job takes results from a step, or where a provider or
 	// its SDK logs. A writer that misses it may fail, or write to standard output.
@@ -47,7 +47,7 @@ func IsTerraformLog(name string) bool { return terraformLog.MatchString(name) }
 // safe to pass on.
 func Inherited(environ []string) []string {
 	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
-		return nameOf(entry) == Webhook || matches(entry, repository, terraformLog, trace, setByDriver, outputFile, outputFolder)
+		return nameOf(entry) == Webhook || matches(entry, repository, terraformLog, trace, setBySession, outputFile, outputFolder)
 	})
 }
 

@@ -41,12 +41,12 @@ func (s *Session) PlanUnmasked(ctx context.Context) (*UnmaskedPlan, error) {
 	defer state.Close()
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	code, err := s.newUnmaskedCopy(state)
+	code, err := s.newRewrittenCode(state)
 	if err != nil {
 		return nil, err
 	}
 	run := planRun{
-		step: "Planning without ignore_changes", at: code.site,
+		step: "Planning without ignore_changes", workdir: code.workdir,
 		options: []tfexec.PlanOption{tfexec.Lock(false), tfexec.Refresh(!refreshed)},
 	}
 	if text := s.env["TF_ENCRYPTION"]; text != "" {
@@ -83,17 +83,17 @@ func (s *Session) stateToCopy(ctx context.Context) (state io.ReadCloser, refresh
 	return state, false, scratchError(err)
 }
 
-// unmaskedCopy is a shadow in which the files that need it are rewritten. Every
+// rewrittenCode is a shadow in which the files that need it are rewritten. Every
 // other file is a link at its usual relative path, for file() and path.module.
-type unmaskedCopy struct {
+type rewrittenCode struct {
 	*shadow
-	site  *site
-	moves []noignore.Move
+	workdir *workdir
+	moves   []noignore.Move
 	// relocated is set where the code asks where it lies.
 	relocated bool
 }
 
-func (s *Session) newUnmaskedCopy(state io.Reader) (*unmaskedCopy, error) {
+func (s *Session) newRewrittenCode(state io.Reader) (*rewrittenCode, error) {
 	tree, err := s.newShadow(localStates)
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (s *Session) newUnmaskedCopy(state io.Reader) (*unmaskedCopy, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &unmaskedCopy{shadow: tree, site: &site{work: tree.dir, data: data}, moves: []noignore.Move{
+	c := &rewrittenCode{shadow: tree, workdir: &workdir{path: tree.dir, data: data}, moves: []noignore.Move{
 		{Scratch: filepath.ToSlash(tree.dir), Real: filepath.ToSlash(s.env["PWD"])},
 		{Scratch: filepath.ToSlash(tree.root), Real: filepath.VolumeName(s.dir)},
 	}}
@@ -110,10 +110,10 @@ func (s *Session) newUnmaskedCopy(state io.Reader) (*unmaskedCopy, error) {
 	err = errors.Join(
 		writeFile(filepath.Join(data, selectionFile), []byte(s.workspace)),
 		writeStream(localBackend{stack: tree.dir}.statePath(s.workspace), state),
-		copyIfPresent(s.site.work, tree.dir, lockFile),
-		linkProviders(s.site.data, data),
+		copyIfPresent(s.workdir.path, tree.dir, lockFile),
+		linkProviders(s.workdir.data, data),
 		c.rewriteFolder(tree.dir),
-		c.rewriteModules(s.site.data),
+		c.rewriteModules(s.workdir.data),
 	)
 	if err != nil {
 		return nil, &Error{
@@ -126,12 +126,12 @@ func (s *Session) newUnmaskedCopy(state io.Reader) (*unmaskedCopy, error) {
 }
 
 // rewriteModules rewrites each module that init recorded in the data folder from.
-func (c *unmaskedCopy) rewriteModules(from string) error {
-	if err := copyIfPresent(from, c.site.data, manifestFile); err != nil {
+func (c *rewrittenCode) rewriteModules(from string) error {
+	if err := copyIfPresent(from, c.workdir.data, manifestFile); err != nil {
 		return err
 	}
 	done := map[string]bool{c.dir: true}
-	return editManifest(filepath.Join(c.site.data, manifestFile), func(_, dir string) (string, error) {
+	return editManifest(filepath.Join(c.workdir.data, manifestFile), func(_, dir string) (string, error) {
 		dir, err := c.placeModule(dir, from)
 		// Init never drops a module from its list, so the folder may be gone.
 		if folder := under(c.dir, dir); err == nil && !done[folder] && isDir(folder) {
@@ -145,7 +145,7 @@ func (c *unmaskedCopy) rewriteModules(from string) error {
 // placeModule returns the folder by which the copy reaches a module. One that a
 // private init downloaded into data appears where the stack's own init would
 // put it, which keeps its path.module.
-func (c *unmaskedCopy) placeModule(dir, data string) (string, error) {
+func (c *rewrittenCode) placeModule(dir, data string) (string, error) {
 	if !filepath.IsAbs(dir) {
 		return dir, nil
 	}
@@ -159,7 +159,7 @@ func (c *unmaskedCopy) placeModule(dir, data string) (string, error) {
 	return filepath.ToSlash(filepath.Join(usual, rel)), c.graft(filepath.Join(downloads, pkg), filepath.Join(c.dir, usual, pkg))
 }
 
-func (c *unmaskedCopy) rewriteFolder(dir string) error {
+func (c *rewrittenCode) rewriteFolder(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
@@ -173,9 +173,9 @@ func (c *unmaskedCopy) rewriteFolder(dir string) error {
 		if err != nil {
 			return err
 		}
-		unmasked := noignore.HideClock(name, noignore.File(name, source))
-		rewritten := noignore.Relocate(name, unmasked, c.moves)
-		c.relocated = c.relocated || !bytes.Equal(rewritten, unmasked)
+		stripped := noignore.HideClock(name, noignore.File(name, source))
+		rewritten := noignore.Relocate(name, stripped, c.moves)
+		c.relocated = c.relocated || !bytes.Equal(rewritten, stripped)
 		if bytes.Equal(rewritten, source) {
 			continue
 		}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 )
 
-// restraints returns the settings without which a backend writes while it is
+// readOnlySettings returns the settings without which a backend writes while it is
 // read, whatever -lock says.
-func (s *Session) restraints(backend string) map[string]bool {
+func (s *Session) readOnlySettings(backend string) map[string]bool {
 	switch {
 	case backend == "pg": // creates what it lacks, and so fails for a role that may only read
 		return map[string]bool{"skip_schema_creation": true, "skip_table_creation": true, "skip_index_creation": true}
@@ -22,24 +22,24 @@ func (s *Session) restraints(backend string) map[string]bool {
 	}
 }
 
-// restraintConfig returns the restraints as -backend-config, for an init that has no stub.
-func (s *Session) restraintConfig() (config []string) {
-	restraints := s.restraints(s.opts.Backend.Type)
-	for _, name := range slices.Sorted(maps.Keys(restraints)) {
-		config = append(config, name+"="+strconv.FormatBool(restraints[name]))
+// readOnlyConfig returns the read-only settings as -backend-config, for an init that has no stub.
+func (s *Session) readOnlyConfig() (config []string) {
+	settings := s.readOnlySettings(s.opts.Backend.Type)
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		config = append(config, name+"="+strconv.FormatBool(settings[name]))
 	}
 	return config
 }
 
-// copyStub copies the stack's backend stub, with the restraints added. Terraform
+// copyStub copies the stack's backend stub, with the read-only settings added. Terraform
 // cannot tell them from the -backend-config of an earlier init.
 func (s *Session) copyStub(data string) error {
 	stub := readStub(s.stackData)
-	restraints := s.restraints(stub.Type)
-	if restraints == nil || stub.Config == nil {
+	settings := s.readOnlySettings(stub.Type)
+	if settings == nil || stub.Config == nil {
 		return copyIfPresent(s.stackData, data, stateFile)
 	}
-	for name, on := range restraints {
+	for name, on := range settings {
 		stub.Config[name] = on
 	}
 	content, err := os.ReadFile(filepath.Join(s.stackData, stateFile))
