@@ -1,4 +1,6 @@
 # `make dist` runs this as a snapshot, which needs no tag or remote and publishes nothing.
+# It sets VERSION, SOURCE_DATE_EPOCH and DATE (the same time in RFC 3339), because
+# goreleaser reads nothing from a clone that has no remote.
 version: 2
 project_name: tfstrata
 dist: bin/release
@@ -24,6 +26,7 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ['-s -w -X main.version={{ .Env.VERSION }}']
+    mod_timestamp: '{{ .Env.SOURCE_DATE_EPOCH }}'
 
 archives:
   - name_template: '{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}'
@@ -32,10 +35,10 @@ archives:
       - goos: windows
         formats: [zip]
     # Fixed owners, modes and dates make one commit give one set of checksums.
-    builds_info: {owner: root, group: root, mode: 0o755, mtime: '{{ .CommitDate }}'}
+    builds_info: {owner: root, group: root, mode: 0o755}
     files:
       - src: LICENSE
-        info: &text {owner: root, group: root, mode: 0o644, mtime: '{{ .CommitDate }}'}
+        info: &text {owner: root, group: root, mode: 0o644, mtime: '{{ .Env.DATE }}'}
       - src: README.md
         info: *text
       - src: bin/completions/*

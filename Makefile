@@ -16,9 +16,12 @@ build:
 
 # Static archives and SHA256SUMS in dist/. VERSION defaults to what git describes.
 dist: VERSION ?= $(shell git describe --tags --always --dirty)
+dist: SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct)
+dist: DATE = $(shell date -u -d @$(SOURCE_DATE_EPOCH) +%FT%TZ 2>/dev/null || date -u -r $(SOURCE_DATE_EPOCH) +%FT%TZ)
 dist:
+	$(if $(and $(VERSION),$(SOURCE_DATE_EPOCH)),,$(error Outside a git checkout, set VERSION and SOURCE_DATE_EPOCH))
 	@sh fixtures/install.sh goreleaser
-	VERSION='$(or $(VERSION),$(error Outside a git checkout, run make dist VERSION=v1.2.3))' goreleaser release --snapshot --clean
+	VERSION='$(VERSION)' SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) DATE=$(DATE) goreleaser release --snapshot --clean
 	rm -rf dist && mkdir dist
 	mv bin/release/*.tar.gz bin/release/*.zip bin/release/SHA256SUMS dist
 
