@@ -2,9 +2,7 @@ package terraform
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -30,13 +28,7 @@ type backendStub struct {
 
 // readStub returns the zero stub if no backend is recorded.
 func readStub(data string) backendStub {
-	var file struct {
-		Backend backendStub `json:"backend"`
-	}
-	content, err := os.ReadFile(filepath.Join(data, stateFile))
-	if err != nil || json.Unmarshal(content, &file) != nil {
-		return backendStub{}
-	}
+	file, _ := readJSON[struct{ Backend backendStub }](filepath.Join(data, stateFile))
 	return file.Backend
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -116,6 +114,9 @@ func (e environment) lookPath(name string) (string, bool) {
 	return "", false
 }
 
+// headSize is enough of a state or a lock file to tell which product wrote it.
+const headSize = 1 << 20
+
 // madeWith returns the product that the stack shows traces of, if any, and
 // whether the other one would misread the stack.
 func (s *Session) madeWith() (maker product, only bool) {
@@ -123,7 +124,7 @@ func (s *Session) madeWith() (maker product, only bool) {
 	if len(glob(s.dir, "*.tofu"))+len(glob(s.dir, "*.tofu.json")) > 0 || encrypted(head) {
 		return openTofu, true
 	}
-	lock := readHead(filepath.Join(s.dir, lockFile))
+	lock := readHead(filepath.Join(s.dir, lockFile), headSize)
 	installed := glob(s.stackData, "providers/*")
 	for _, found := range []func(p product) bool{
 		func(p product) bool { return bytes.Contains(lock, []byte(`provider "`+p.registry+"/")) },
@@ -143,24 +144,13 @@ func (s *Session) madeWith() (maker product, only bool) {
 
 func (s *Session) localStateHead() []byte {
 	path, _, _ := s.LocalState()
-	return readHead(path)
+	return readHead(path, headSize)
 }
 
 // encrypted reports whether a file's start is that of a state that OpenTofu
 // encrypted.
 func encrypted(head []byte) bool {
 	return bytes.Contains(head, []byte(`"encrypted_data":`)) && !bytes.Contains(head, []byte(`"resources":`))
-}
-
-// readHead returns as much of a file as it takes to recognise it, or nothing.
-func readHead(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	return head
 }
 
 // identify asks the binary what it is, and refuses one that is too old.

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -54,6 +55,38 @@ func glob(dir, pattern string) []string {
 	return names
 }
 
+// readHead returns at most the first limit bytes of a file, or nothing.
+func readHead(path string, limit int64) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, limit))
+	return head
+}
+
+// readJSON decodes a file. On failure it returns the zero value.
+func readJSON[T any](path string) (T, error) {
+	var document T
+	content, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(content, &document)
+	}
+	if err != nil {
+		return *new(T), err
+	}
+	return document, nil
+}
+
+func writeJSON[T any](path string, document T) error {
+	content, err := json.Marshal(document)
+	if err != nil {
+		return err
+	}
+	return writeFile(path, content)
+}
+
 func writeFile(path string, content []byte) error {
 	return writeStream(path, bytes.NewReader(content))
 }
@@ -88,16 +121,16 @@ func linkOrCopy(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
-	if os.Symlink(from, to) == nil {
+	if err := os.Symlink(from, to); err == nil {
 		return nil
 	}
 	return os.CopyFS(to, os.DirFS(from))
 }
 
-// publish lets fill create a file or folder under a temporary name, then moves
-// it to path, so that other sessions see all of it or none. It serves caches,
-// where a failure costs only time, so it reports none.
-func publish(path string, fill func(temp string) error) {
+// storeInCache lets fill create a file or folder under a temporary name, then
+// moves it to path, so that other sessions see all of it or none. It reports no
+// failure, because a missing cache entry costs only time.
+func storeInCache(path string, fill func(temp string) error) {
 	if os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
 	}
@@ -106,13 +139,10 @@ func publish(path string, fill func(temp string) error) {
 		return
 	}
 	defer os.RemoveAll(dir)
-	if temp := filepath.Join(dir, "new"); fill(temp) == nil {
+	temp := filepath.Join(dir, "new")
+	if err := fill(temp); err == nil {
 		_ = os.Rename(temp, path)
 	}
-}
-
-func publishFile(path string, content []byte) {
-	publish(path, func(temp string) error { return writeFile(temp, content) })
 }
 
 // sink writes to a file and keeps its first error for Close. terraform-exec

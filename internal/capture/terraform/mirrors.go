@@ -2,8 +2,6 @@ package terraform
 
 import (
 	"cmp"
-	"encoding/json"
-	"os"
 	"path/filepath"
 )
 
@@ -37,10 +35,7 @@ func (s *Session) pluginDirs() (dirs []string) {
 	if s.args.pluginDirs != nil {
 		return s.args.pluginDirs
 	}
-	var recorded []string
-	if content, err := os.ReadFile(filepath.Join(s.stackData, "plugin_path")); err != nil || json.Unmarshal(content, &recorded) != nil {
-		return nil
-	}
+	recorded, _ := readJSON[[]string](filepath.Join(s.stackData, "plugin_path")) // absent unless init had some
 	for _, dir := range recorded {
 		dirs = append(dirs, under(s.dir, dir))
 	}

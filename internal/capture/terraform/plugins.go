@@ -146,10 +146,10 @@ func (p *pluginSupply) keep(result providerLock) {
 			continue
 		}
 		if !exists(to) {
-			publish(to, func(temp string) error { return os.CopyFS(temp, os.DirFS(from)) })
+			storeInCache(to, func(temp string) error { return os.CopyFS(temp, os.DirFS(from)) })
 		}
 		if was, ok := p.lock.find(l.Address); ok && was.Version == l.Version && was.key() != l.key() {
-			publishFile(p.provenHashes(was), []byte(strings.Join(l.Hashes, "\n")))
+			storeInCache(p.provenHashes(was), func(temp string) error { return writeFile(temp, []byte(strings.Join(l.Hashes, "\n"))) })
 		}
 	}
 }

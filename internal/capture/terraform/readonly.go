@@ -1,9 +1,7 @@
 package terraform
 
 import (
-	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -42,17 +40,10 @@ func (s *Session) copyStub(data string) error {
 	for name, on := range settings {
 		stub.Config[name] = on
 	}
-	content, err := os.ReadFile(filepath.Join(s.stackData, stateFile))
-	var file map[string]any
-	if err == nil {
-		err = json.Unmarshal(content, &file)
-	}
-	if err == nil {
-		file["backend"] = stub
-		content, err = json.Marshal(file)
-	}
+	file, err := readJSON[map[string]any](filepath.Join(s.stackData, stateFile))
 	if err != nil {
 		return err
 	}
-	return writeFile(filepath.Join(data, stateFile), content)
+	file["backend"] = stub
+	return writeJSON(filepath.Join(data, stateFile), file)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -29,13 +30,8 @@ func (s *Session) Schema(ctx context.Context) (path string, err error) {
 	defer s.busy.Unlock()
 	cache, usable := s.schemaCache()
 	if usable && s.lockCoversProviders(cache.lock) {
-		if content, ok := cache.load(); ok {
-			dir, err := s.newFolder("schema-")
-			if err != nil {
-				return "", err
-			}
-			path = filepath.Join(dir, "schema.json")
-			return path, scratchError(writeFile(path, content))
+		if all, ok := cache.load(); ok {
+			return s.save(func(file io.Writer) error { return json.NewEncoder(file).Encode(all) })
 		}
 	}
 	err = s.prepared(ctx, func() (err error) {
@@ -121,41 +117,28 @@ func (c schemaCache) path(p lockedProvider) string {
 func (c schemaCache) providers() providerLock { return append(providerLock{builtIn}, c.lock...) }
 
 // load joins the cached schemas, if all of them are there and sound.
-func (c schemaCache) load() ([]byte, bool) {
+func (c schemaCache) load() (schemas, bool) {
 	all := schemas{Providers: map[string]json.RawMessage{}}
 	for _, p := range c.providers() {
-		one, ok := readSchemas(c.path(p))
-		if !ok || one.Providers[p.Address] == nil {
-			return nil, false
+		one, err := readJSON[schemas](c.path(p))
+		if err != nil || one.Providers[p.Address] == nil {
+			return schemas{}, false
 		}
 		all.FormatVersion = one.FormatVersion
 		maps.Copy(all.Providers, one.Providers)
 	}
-	content, err := json.Marshal(all)
-	return content, err == nil
+	return all, true
 }
 
 // store caches the schemas in a file that came from the providers in used.
 func (c schemaCache) store(path string, used providerLock) {
-	all, ok := readSchemas(path)
-	if !ok {
-		return
-	}
+	all, _ := readJSON[schemas](path) // a file that cannot be read has no providers
 	for _, p := range c.providers() {
 		ran, _ := used.find(p.Address)
 		if all.Providers[p.Address] == nil || ran.Version != p.Version {
 			continue
 		}
 		one := schemas{all.FormatVersion, map[string]json.RawMessage{p.Address: all.Providers[p.Address]}}
-		if content, err := json.Marshal(one); err == nil {
-			publishFile(c.path(p), content)
-		}
+		storeInCache(c.path(p), func(temp string) error { return writeJSON(temp, one) })
 	}
-}
-
-func readSchemas(path string) (schemas, bool) {
-	var all schemas
-	content, err := os.ReadFile(path)
-	ok := err == nil && json.Unmarshal(content, &all) == nil
-	return all, ok
 }

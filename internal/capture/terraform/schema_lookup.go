@@ -1,9 +1,6 @@
 package terraform
 
 import (
-	"encoding/json"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -29,34 +26,24 @@ func CachedSchemas(cacheDir string, providers map[string]bool) *tfjson.ProviderS
 	found := map[string]*tfjson.ProviderSchema{}
 	for _, name := range glob(cacheDir, schemasDir+"/*.json") {
 		file := filepath.Join(cacheDir, name)
-		source := providerOf(file)
-		if !wanted[path.Base(source)] {
+		// A file may be tens of megabytes, so its start decides whether to read it.
+		match := cachedProvider.FindSubmatch(readHead(file, 512))
+		if match == nil || !wanted[path.Base(string(match[1]))] {
 			continue
 		}
-		var schema tfjson.ProviderSchema
-		if all, ok := readSchemas(file); ok && json.Unmarshal(all.Providers[source], &schema) == nil {
+		// The library's own document type would insist on a format version that it knows.
+		cached, _ := readJSON[struct {
+			Providers map[string]*tfjson.ProviderSchema `json:"provider_schemas"`
+		}](file)
+		for source, schema := range cached.Providers {
 			if found[source] != nil {
 				source += " " + name
 			}
-			found[source] = &schema
+			found[source] = schema
 		}
 	}
 	if len(found) == 0 {
 		return nil
 	}
 	return &tfjson.ProviderSchemas{Schemas: found}
-}
-
-// providerOf reads just the start of a cached file, which may be tens of megabytes.
-func providerOf(cached string) string {
-	file, err := os.Open(cached)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 512)) // what cannot be read is not used
-	if match := cachedProvider.FindSubmatch(start); match != nil {
-		return string(match[1])
-	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -151,26 +150,20 @@ func (t *shadow) restoreModulePaths(manifest, scratch string) error {
 // editManifest passes the folder of each module through move. Without modules
 // there is no manifest.
 func editManifest(manifest string, move func(source, dir string) (string, error)) error {
-	content, err := os.ReadFile(manifest)
+	file, err := readJSON[struct{ Modules []map[string]any }](manifest)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	var file struct{ Modules []map[string]any }
-	if err := json.Unmarshal(content, &file); err != nil {
-		return err
-	}
 	for _, module := range file.Modules {
 		dir, _ := module["Dir"].(string)
 		source, _ := module["Source"].(string)
-		if module["Dir"], err = move(source, dir); err != nil {
+		module["Dir"], err = move(source, dir)
+		if err != nil {
 			return err
 		}
 	}
-	if content, err = json.Marshal(file); err != nil {
-		return err
-	}
-	return writeFile(manifest, content)
+	return writeJSON(manifest, file)
 }
