@@ -2,14 +2,10 @@ package terraform
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"path/filepath"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 const (
@@ -62,15 +58,6 @@ func (b localBackend) statePath(workspace string) string {
 	return filepath.Join(b.workspacesPath(), workspace, stateFile)
 }
 
-func (b *localBackend) set(name, value string) {
-	switch name {
-	case "path":
-		b.path = value
-	case "workspace_dir":
-		b.workspaceDir = value
-	}
-}
-
 // LocalState returns the workspace's state file, which may not exist. If ok is
 // false, only PullState can get the state. It starts no process.
 func (s *Session) LocalState() (path string, ok bool, err error) {
@@ -96,85 +83,29 @@ func (s *Session) localBackend() (localBackend, bool, error) {
 	if stub.Type != "" && stub.Type != code.Type {
 		s.noteBackendChanged()
 	}
-	backend := localBackend{stack: s.dir, path: code.Path, workspaceDir: code.WorkspaceDir}
+	settings := backendSettings{"path": code.Path, "workspace_dir": code.WorkspaceDir}
 	switch {
 	case code.Type == "" && len(s.args.backendConfig) > 0:
 		s.note("Ignored -backend-config: the code declares no backend.")
 	case len(s.args.backendConfig) > 0:
 		// As in init, these replace whatever an earlier init was given.
-		err := backend.configure(s.args.backendConfig)
-		return backend, err == nil, err
+		if err := settings.override(s.args.backendConfig); err != nil {
+			return localBackend{}, false, err
+		}
 	case code.Type == "" || stub.Type != code.Type:
 	case stub.Hash == localHash(code):
-		for name, value := range stub.Config {
-			text, _ := value.(string)
-			backend.set(name, text)
-		}
+		maps.Copy(settings, stub.settings())
 	case code.Path == "":
 		// The block has changed since init, or has a path that the caller cannot see.
 		return localBackend{}, false, nil
 	default:
 		s.noteBackendChanged()
 	}
-	return backend, true, nil
+	return localBackend{stack: s.dir, path: settings["path"], workspaceDir: settings["workspace_dir"]}, true, nil
 }
 
 func (s *Session) noteBackendChanged() {
 	s.note("The backend has changed since the last init. The state is read from the one in the code, and is not migrated to it.")
-}
-
-// configure applies -backend-config arguments.
-func (b *localBackend) configure(items []string) error {
-	for _, item := range items {
-		if name, value, ok := strings.Cut(item, "="); ok {
-			b.set(name, value)
-			continue
-		}
-		values, err := readAssignments(item)
-		if err != nil {
-			return backendFileError(item)
-		}
-		for name, value := range values {
-			if text, err := convert.Convert(value, cty.String); err == nil && !text.IsNull() {
-				b.set(name, text.AsString())
-			}
-		}
-	}
-	return nil
-}
-
-func backendFileError(path string) error {
-	return &Error{
-		Cause: fmt.Sprintf("the backend configuration file %s is missing or malformed", path),
-		Fix:   "Give --backend-config either NAME=VALUE or a file of NAME = \"VALUE\" lines.",
-	}
-}
-
-// parseFile reads a file of either syntax.
-func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
-	if strings.HasSuffix(path, ".json") {
-		return hclparse.NewParser().ParseJSONFile(path)
-	}
-	return hclparse.NewParser().ParseHCLFile(path)
-}
-
-// readAssignments reads a file of constants, such as a variable file.
-func readAssignments(path string) (map[string]cty.Value, error) {
-	file, diags := parseFile(path)
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	attributes, diags := file.Body.JustAttributes()
-	values := map[string]cty.Value{}
-	for name, attribute := range attributes {
-		var more hcl.Diagnostics
-		values[name], more = attribute.Expr.Value(nil)
-		diags = diags.Extend(more)
-	}
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	return values, nil
 }
 
 // initConfig returns the -backend-config that lets an init in the shadow tree,

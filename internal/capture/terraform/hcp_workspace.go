@@ -8,12 +8,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfstrata/tfstrata/internal/capture/hcp"
-	"github.com/tfstrata/tfstrata/internal/tf/value"
-	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 const (
@@ -66,13 +61,10 @@ func (s *Session) findHCPWorkspace(ctx context.Context, wd *workdir) error {
 }
 
 // hcpSettings returns the settings that Terraform will use at a workdir.
-func (s *Session) hcpSettings(wd *workdir) (map[string]string, error) {
-	backend, settings := s.opts.Backend, map[string]string{}
+func (s *Session) hcpSettings(wd *workdir) (backendSettings, error) {
+	backend, settings := s.opts.Backend, backendSettings{}
 	if stub := readStub(wd.data); backend.Type == "remote" && stub.Type == "remote" {
-		value.Leaves(stub.Config, func(path addr.Path, leaf any) {
-			settings[value.LastName(path)], _ = leaf.(string)
-		})
-		return settings, nil
+		return stub.settings(), nil
 	}
 	if backend.Computed {
 		return nil, &Error{
@@ -84,7 +76,7 @@ func (s *Session) hcpSettings(wd *workdir) (map[string]string, error) {
 	if backend.Type == "cloud" {
 		settings["hostname"] = cmp.Or(settings["hostname"], s.env["TF_CLOUD_HOSTNAME"])
 		settings["organization"] = cmp.Or(settings["organization"], s.env["TF_CLOUD_ORGANIZATION"])
-	} else if err := configureRemote(settings, s.args.backendConfig); err != nil {
+	} else if err := settings.override(s.args.backendConfig); err != nil {
 		return nil, err
 	}
 	if settings["organization"] == "" {
@@ -94,48 +86,6 @@ func (s *Session) hcpSettings(wd *workdir) (map[string]string, error) {
 		}
 	}
 	return settings, nil
-}
-
-// configureRemote applies -backend-config arguments to a remote backend.
-func configureRemote(settings map[string]string, items []string) error {
-	for _, item := range items {
-		if name, text, ok := strings.Cut(item, "="); ok {
-			settings[name] = text
-		} else if diags := readRemoteFile(settings, item); diags.HasErrors() {
-			return backendFileError(item)
-		}
-	}
-	return nil
-}
-
-func readRemoteFile(settings map[string]string, path string) hcl.Diagnostics {
-	file, diags := parseFile(path)
-	if diags.HasErrors() {
-		return diags
-	}
-	workspaces := readTexts(settings, file.Body, "hostname", "organization", "token")
-	for _, block := range workspaces { // it replaces the code's block whole
-		delete(settings, "name")
-		delete(settings, "prefix")
-		readTexts(settings, block.Body, "name", "prefix")
-	}
-	return nil
-}
-
-// readTexts reads some constant arguments, and returns the workspaces blocks
-// beside them. It is for init to complain of what is malformed.
-func readTexts(settings map[string]string, body hcl.Body, names ...string) hcl.Blocks {
-	schema := &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "workspaces"}}}
-	for _, name := range names {
-		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name})
-	}
-	content, _, _ := body.PartialContent(schema)
-	for name, attribute := range content.Attributes {
-		if text, _ := attribute.Expr.Value(nil); text.Type() == cty.String && text.IsKnown() && !text.IsNull() {
-			settings[name] = text.AsString()
-		}
-	}
-	return content.Blocks
 }
 
 func (s *Session) connect(ctx context.Context, hostname, token string) (*hcp.Client, error) {

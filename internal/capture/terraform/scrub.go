@@ -83,9 +83,13 @@ func (c *scrubber) addFile(path string) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return
 	}
-	values, _ := readAssignments(path)
-	for _, value := range values {
-		c.addStrings(value)
+	file, diags := parseFile(path)
+	if diags.HasErrors() {
+		return
+	}
+	attributes, _ := file.Body.JustAttributes() // a block hides none of the arguments beside it
+	for _, attribute := range attributes {
+		c.addStrings(attribute.Expr)
 	}
 }
 
@@ -93,13 +97,16 @@ func (c *scrubber) addAssignment(assignment string) {
 	_, text, _ := strings.Cut(assignment, "=")
 	c.add(text)
 	if expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
-		if value, diags := expr.Value(nil); !diags.HasErrors() {
-			c.addStrings(value)
-		}
+		c.addStrings(expr)
 	}
 }
 
-func (c *scrubber) addStrings(value cty.Value) {
+// addStrings records every string in the value of a constant expression.
+func (c *scrubber) addStrings(expr hcl.Expression) {
+	value, diags := expr.Value(nil)
+	if diags.HasErrors() {
+		return
+	}
 	for _, part := range cty.DeepValues(value) {
 		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() {
 			c.add(part.AsString())
