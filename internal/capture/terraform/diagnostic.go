@@ -29,36 +29,20 @@ func (d Diagnostic) where() string {
 	return d.Address + position
 }
 
-// planLog picks the errors out of the lines of plan -json and drops the rest.
-type planLog struct {
-	pending []byte
-	errors  []Diagnostic
-}
-
-func (l *planLog) Write(p []byte) (int, error) {
-	l.pending = append(l.pending, p...)
-	for {
-		line, rest, complete := bytes.Cut(l.pending, []byte("\n"))
-		if !complete {
-			return len(p), nil
+// parseLog reads the errors in the output of plan -json.
+func parseLog(log []byte) (found []Diagnostic) {
+	for line := range bytes.Lines(log) {
+		var message struct{ Diagnostic tfjson.Diagnostic }
+		if json.Unmarshal(line, &message) != nil || message.Diagnostic.Severity != tfjson.DiagnosticSeverityError {
+			continue
 		}
-		l.read(line)
-		l.pending = rest
+		d := Diagnostic{Summary: message.Diagnostic.Summary, Detail: message.Diagnostic.Detail, Address: message.Diagnostic.Address}
+		if source := message.Diagnostic.Range; source != nil {
+			d.File, d.Line = source.Filename, source.Start.Line
+		}
+		found = append(found, d)
 	}
-}
-
-func (l *planLog) read(line []byte) {
-	var message struct {
-		Diagnostic tfjson.Diagnostic `json:"diagnostic"`
-	}
-	if json.Unmarshal(line, &message) != nil || message.Diagnostic.Severity != tfjson.DiagnosticSeverityError {
-		return
-	}
-	d := Diagnostic{Summary: message.Diagnostic.Summary, Detail: message.Diagnostic.Detail, Address: message.Diagnostic.Address}
-	if at := message.Diagnostic.Range; at != nil {
-		d.File, d.Line = at.Filename, at.Start.Line
-	}
-	l.errors = append(l.errors, d)
+	return found
 }
 
 var (

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"archive/zip"
+	"bytes"
 	"context"
 	"io"
 	"maps"
@@ -107,7 +108,7 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 		env[forceLocal] = "1"
 	}
 	maps.Copy(env, run.env)
-	var log planLog
+	var log bytes.Buffer
 	// For PlanJSON and RefreshOnly, terraform-exec would ask for the version again in each new folder.
 	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(s.args.vars))
 	err = s.run(ctx, run.workdir, command{name: "plan", flags: flags, env: env, stdout: &log, call: func(tf *tfexec.Terraform) error {
@@ -120,9 +121,10 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 	}
 	// Terraform can report a broken variable file, plan on the defaults and
 	// succeed. Such a plan is about some other stack.
-	misled := err == nil && len(log.errors) > 0
-	if len(log.errors) > 0 {
-		err = s.failure("plan", log.errors)
+	diags := parseLog(log.Bytes())
+	misled := err == nil && len(diags) > 0
+	if len(diags) > 0 {
+		err = s.failure("plan", diags)
 	}
 	if misled || kindOf(err) == badVarFile || !exists(file) {
 		return "", orNoPlan(err)
