@@ -39,9 +39,9 @@ var misleading = []string{"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICA
 
 // open finds the repository around dir, and dir's slash path from its root.
 func open(ctx context.Context, dir string, env []string) (r *repository, prefix string, err error) {
-	program, err := findProgram(env)
-	if err != nil {
-		return nil, "", err
+	program, ok := childenv.LookPath(getenv(env, "PATH"), "git")
+	if !ok {
+		return nil, "", errNoGit
 	}
 	r = &repository{program: program, dir: dir, env: slices.Concat(slices.DeleteFunc(childenv.Inherited(env), isMisleading), moreObjects(env), readOnly)}
 	prefix, err = r.locate(ctx)
@@ -109,16 +109,6 @@ func getenv(env []string, name string) string {
 		}
 	}
 	return ""
-}
-
-// findProgram passes over relative folders, where the code under review could put a git.
-func findProgram(env []string) (string, error) {
-	for _, dir := range filepath.SplitList(getenv(env, "PATH")) {
-		if program, err := exec.LookPath(filepath.Join(dir, "git")); err == nil && filepath.IsAbs(dir) {
-			return program, nil
-		}
-	}
-	return "", errNoGit
 }
 
 // command is a run of git that keeps what it complains of.

@@ -11,6 +11,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 )
 
 // Binary is the Terraform or OpenTofu that a session ran.
@@ -99,19 +101,13 @@ func (s *Session) findBinary() (string, error) {
 	}
 }
 
-// lookPath is exec.LookPath on this environment's PATH. It skips relative
-// entries, through which a stack could supply its own binary.
+// lookPath finds a program by its path, or by its name on this environment's PATH.
 func (e environment) lookPath(name string) (string, bool) {
 	if name != filepath.Base(name) {
 		path, err := exec.LookPath(absolute(name))
 		return path, err == nil
 	}
-	for _, dir := range filepath.SplitList(e["PATH"]) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return path, true
-		}
-	}
-	return "", false
+	return childenv.LookPath(e["PATH"], name)
 }
 
 // headSize is enough of a state or a lock file to tell which product wrote it.

@@ -7,6 +7,8 @@ package childenv
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,4 +87,15 @@ func matches(entry string, kinds ...*regexp.Regexp) bool {
 func nameOf(entry string) string {
 	name, _, _ := strings.Cut(entry, "=")
 	return strings.ToUpper(name)
+}
+
+// LookPath is [exec.LookPath] on a given value of PATH. It skips relative
+// entries, through which the code under review could supply the program.
+func LookPath(pathList, name string) (string, bool) {
+	for _, dir := range filepath.SplitList(pathList) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path, true
+		}
+	}
+	return "", false
 }
