@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 
 	"github.com/zclconf/go-cty/cty"
@@ -94,7 +93,7 @@ func (s *Session) localBackend() (localBackend, bool, error) {
 		}
 	case code.Type == "" || stub.Type != code.Type:
 	case stub.Hash == localHash(code):
-		maps.Copy(settings, stub.settings())
+		settings = stub.settings()
 	case code.Path == "":
 		// The block has changed since init, or has a path that the caller cannot see.
 		return localBackend{}, false, nil

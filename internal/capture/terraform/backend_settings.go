@@ -17,7 +17,7 @@ import (
 // with those of its workspaces block.
 type backendSettings map[string]string
 
-// settings returns what init recorded. An argument that is null is "".
+// settings returns what init recorded. It leaves out arguments that are null.
 func (b backendStub) settings() backendSettings {
 	settings := backendSettings{}
 	value.Leaves(b.Config, func(path addr.Path, leaf any) {

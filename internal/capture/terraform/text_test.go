@@ -80,6 +80,30 @@ func TestScrubberKnowsTheCredentialsInTheEnvironment(t *testing.T) {
 	}
 }
 
+func TestBackendConfigFiles(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "backend.hcl")
+	for text, want := range map[string]string{
+		"token = \"CANARY-token\"\nworkspaces { name = \"web\" }": "map[name:web path:code token:CANARY-token]",
+		`path = 7`:       "map[path:7 prefix:app-]",
+		`path = null`:    "map[path:code prefix:app-]",
+		`path = var.dir`: "an error",
+		`path = "open`:   "an error",
+	} {
+		if err := writeFile(file, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+		settings, got := backendSettings{"path": "code", "prefix": "app-"}, "an error"
+		if err := settings.override([]string{file}); err == nil {
+			got = fmt.Sprint(settings)
+		}
+		var c scrubber
+		c.addFile(file)
+		if got != want || strings.Contains(c.clean(text), "CANARY") {
+			t.Errorf("%s gives %s, want %s, and is scrubbed to %s", text, got, want, c.clean(text))
+		}
+	}
+}
+
 func TestPulledStateIsBlankOnlyWithoutAnyContent(t *testing.T) {
 	for text, want := range map[string]bool{
 		"":   true,
