@@ -87,7 +87,8 @@ func (v *revision) find(name string) (*entry, error) {
 			at = next
 			continue
 		}
-		if links++; links > mostLinks {
+		links++
+		if links > mostLinks {
 			return nil, errors.New("its links lead in a circle")
 		}
 		if err := next.read(v.ctx); err != nil {

@@ -68,13 +68,13 @@ func readHead(path string, limit int64) []byte {
 
 // readJSON decodes a file. On failure it returns the zero value.
 func readJSON[T any](path string) (T, error) {
-	var document T
+	var document, zero T
 	content, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(content, &document)
 	}
 	if err != nil {
-		return *new(T), err
+		return zero, err
 	}
 	return document, nil
 }

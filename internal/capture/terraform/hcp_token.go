@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,21 +10,17 @@ import (
 	"strings"
 )
 
-// hostToken finds a host's token where Terraform does: in the environment, the
-// CLI configuration, or the credentials helper.
-func (s *Session) hostToken(ctx context.Context, config cliBlocks, hostname string) (string, error) {
-	token := cmp.Or(s.env.hostToken(hostname), config.within("credentials", hostname).text("token"))
+// helperToken returns the first token that a credentials helper has for a host, or "".
+func (s *Session) helperToken(ctx context.Context, config cliBlocks, hostname string) string {
 	for _, helpers := range config.within("credentials_helper") {
 		for _, name := range slices.Sorted(maps.Keys(helpers)) {
-			if token == "" {
-				token = s.helperToken(ctx, name, append(config.within("credentials_helper", name).texts("args"), "get", hostname))
+			token := s.runHelper(ctx, name, append(config.within("credentials_helper", name).texts("args"), "get", hostname))
+			if token != "" {
+				return token
 			}
 		}
 	}
-	if token == "" {
-		return "", &Error{Cause: "there is no token for " + hostname, Fix: fixToken(hostname)}
-	}
-	return token, nil
+	return ""
 }
 
 const tokenPrefix = "TF_TOKEN_"
@@ -45,8 +40,8 @@ func fixToken(hostname string) string {
 	return fmt.Sprintf("Run `terraform login %s`, or set %s to a user or team token.", hostname, variable)
 }
 
-// helperToken returns "" if the helper is missing, fails or has no token.
-func (s *Session) helperToken(ctx context.Context, name string, args []string) string {
+// runHelper returns "" if the helper is missing, fails or has no token.
+func (s *Session) runHelper(ctx context.Context, name string, args []string) string {
 	program := "terraform-credentials-" + name + "*"
 	found := slices.Concat(
 		s.env.find("HOME", ".terraform.d/plugins/"+program, ".terraform.d/plugins/*/"+program),
@@ -56,11 +51,12 @@ func (s *Session) helperToken(ctx context.Context, name string, args []string) s
 		return ""
 	}
 	helper := exec.CommandContext(ctx, found[len(found)-1], args...)
-	helper.Env, helper.WaitDelay = append(s.inherited.entries(), markerVariable+"="+s.marker), patience
+	helper.Env, helper.WaitDelay = append(s.inherited.entries(), markerVariable+"="+s.marker), signalInterval
 	var credentials struct {
 		Token string `json:"token"`
 	}
-	if output, err := helper.Output(); err != nil || json.Unmarshal(output, &credentials) != nil {
+	output, err := helper.Output()
+	if err != nil || json.Unmarshal(output, &credentials) != nil {
 		return ""
 	}
 	return credentials.Token

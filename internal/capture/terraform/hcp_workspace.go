@@ -41,22 +41,23 @@ func (s *Session) findHCPWorkspace(ctx context.Context, wd *workdir) error {
 		return nil
 	}
 	defer s.step("Finding the workspace")()
-	found := &hcpWorkspace{hostname: cmp.Or(settings["hostname"], defaultHCPHost)}
-	if found.client, err = s.connect(ctx, found.hostname, settings["token"]); err != nil {
+	hostname := cmp.Or(settings["hostname"], defaultHCPHost)
+	client, err := s.connect(ctx, hostname, settings["token"])
+	if err != nil {
 		return err
 	}
-	found.Workspace, err = found.client.Workspace(ctx, settings["organization"], name)
+	found, err := client.Workspace(ctx, settings["organization"], name)
 	if errors.Is(err, hcp.ErrNotFound) {
 		return &Error{
-			Cause: fmt.Sprintf("the workspace %q does not exist in the organization %q on %s, or the token cannot see it", name, settings["organization"], found.hostname),
+			Cause: fmt.Sprintf("the workspace %q does not exist in the organization %q on %s, or the token cannot see it", name, settings["organization"], hostname),
 			Fix:   "Check the cloud or backend block, and --workspace. The token needs the workspace's read permission.",
 		}
 	}
 	if err != nil {
-		return hcpError(ctx, found.hostname, err)
+		return hcpError(ctx, hostname, err)
 	}
 	found.Remote = found.Remote && s.env[forceLocal] == ""
-	wd.hcp = found
+	wd.hcp = &hcpWorkspace{Workspace: found, hostname: hostname, client: client}
 	return nil
 }
 
@@ -88,13 +89,16 @@ func (s *Session) hcpSettings(wd *workdir) (backendSettings, error) {
 	return settings, nil
 }
 
+// connect takes the token from where Terraform does: the backend's settings, the
+// environment, the CLI configuration, or a credentials helper.
 func (s *Session) connect(ctx context.Context, hostname, token string) (*hcp.Client, error) {
 	config := s.env.cliConfig(s.dir)
+	token = cmp.Or(token, s.env.hostToken(hostname), config.within("credentials", hostname).text("token"))
 	if token == "" {
-		var err error
-		if token, err = s.hostToken(ctx, config, hostname); err != nil {
-			return nil, err
-		}
+		token = s.helperToken(ctx, config, hostname)
+	}
+	if token == "" {
+		return nil, &Error{Cause: "there is no token for " + hostname, Fix: fixToken(hostname)}
 	}
 	client, err := hcp.Connect(ctx, hostname, config.within("host", hostname, "services").text("tfe.v2"), token)
 	if err != nil {

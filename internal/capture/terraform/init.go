@@ -84,7 +84,8 @@ func (s *Session) preflight() error {
 	return nil
 }
 
-// looksInitialised reports whether the stack's data folder is worth a try.
+// looksInitialised reports whether the stack's data folder has the backend of the
+// code and every locked provider.
 func (s *Session) looksInitialised() bool {
 	backend := s.opts.Backend.Type
 	if !isDir(s.stackData) || readStub(s.stackData).Type != backend || (backend != "" && len(s.args.backendConfig) > 0) {
@@ -147,7 +148,8 @@ func (s *Session) reuseInit(ctx context.Context) error {
 
 // linkProviders lets one data folder use the providers of another, if it has any.
 func linkProviders(from, to string) error {
-	if from = filepath.Join(from, providersDir); !isDir(from) {
+	from = filepath.Join(from, providersDir)
+	if !isDir(from) {
 		return nil
 	}
 	return linkOrCopy(from, filepath.Join(to, providersDir))
@@ -155,12 +157,12 @@ func linkProviders(from, to string) error {
 
 // attempt is one way to run init.
 type attempt struct {
-	withStub bool // keep the -backend-config of the stack's own init
-	upgrade  bool // let go of locked versions that the code rules out
+	withStub bool // reuse the -backend-config of the stack's own init
+	upgrade  bool // pass -upgrade, as the code rules out a locked version
 }
 
-// install makes a private init, giving up what the stack has recorded only when
-// Terraform rejects it.
+// install runs init in a shadow tree. It keeps the stack's recorded backend
+// configuration and locked provider versions, unless Terraform rejects them.
 func (s *Session) install(ctx context.Context) error {
 	recorded := readStub(s.stackData).Type
 	_, local, _ := s.localBackend()

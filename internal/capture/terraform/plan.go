@@ -77,7 +77,8 @@ type planRun struct {
 	env     environment
 }
 
-// finishPlan reads what writePlan left.
+// finishPlan converts the plan file, if there is one, to JSON. failure is the
+// error of the plan itself.
 func (s *Session) finishPlan(ctx context.Context, run planRun, file string, failure error) (*Plan, error) {
 	if file == "" {
 		return nil, failure
@@ -112,7 +113,7 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 	// For PlanJSON and RefreshOnly, terraform-exec would ask for the version again in each new folder.
 	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(s.args.vars))
 	err = s.run(ctx, run.workdir, command{name: "plan", flags: flags, env: env, stdout: &log, call: func(tf *tfexec.Terraform) error {
-		// The first result is the exit code, which says nothing sure about drift.
+		// The first result comes from the exit code, which does not reliably show drift.
 		_, err := tf.Plan(ctx, options...)
 		return err
 	}})
@@ -139,8 +140,9 @@ func orNoPlan(err error) error {
 	return &Error{Op: "plan", Cause: "it succeeded but left no plan", Fix: fixRerun}
 }
 
-// lockOptions returns how to lock. A local state is locked through a link in
-// dir: the lock is on the real file, and the note about it lands beside the link.
+// lockOptions returns the options for the state lock. A local state is locked
+// through a link in dir, so that the real file is locked but Terraform writes its
+// lock info file beside the link.
 func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 	state, local, _ := s.LocalState()
 	// Locking a local state that does not exist would create it.
@@ -148,7 +150,11 @@ func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 		return []tfexec.PlanOption{tfexec.Lock(false)}
 	}
 	options := []tfexec.PlanOption{tfexec.Lock(true), tfexec.LockTimeout(s.opts.LockTimeout.String())}
-	if link := filepath.Join(dir, stateFile); local && os.Symlink(state, link) == nil {
+	if !local {
+		return options
+	}
+	link := filepath.Join(dir, stateFile)
+	if err := os.Symlink(state, link); err == nil {
 		options = append(options, tfexec.State(link)) //nolint:staticcheck // deprecated, but nothing else moves the path for one plan
 	}
 	return options
@@ -157,7 +163,7 @@ func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 func (s *Session) showPlan(ctx context.Context, run planRun, file string) (*Plan, error) {
 	defer s.step("Reading the plan")()
 	flags := append([]string{"-json"}, s.earlyVars()...)
-	// The raw form spares decoding the plan into types that lose digits.
+	// The raw form avoids terraform-json's types, which round large numbers.
 	path, err := s.capture(ctx, run.workdir, command{name: "show", flags: flags, env: run.env, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.ShowPlanFileRaw(ctx, file)
 		return err
@@ -188,7 +194,7 @@ func openPlanState(planFile string) (io.ReadCloser, error) {
 	}{entry, archive}, nil
 }
 
-// startingState returns a blank snapshot if the plan file does not tell.
+// startingState returns a blank snapshot if the plan file's state cannot be read.
 func startingState(planFile string) snapshot {
 	entry, err := openPlanState(planFile)
 	if err != nil {

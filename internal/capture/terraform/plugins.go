@@ -33,11 +33,11 @@ type pluginSupply struct {
 }
 
 func (s *Session) supplyPlugins(ctx context.Context, wd *workdir, upgrade bool) (*pluginSupply, error) {
-	p := &pluginSupply{platform: s.tool.platform, lock: readLock(s.dir), cacheDir: s.cacheDir()}
-	var err error
-	if p.staging, err = s.newFolder("plugins-"); err != nil {
+	staging, err := s.newFolder("plugins-")
+	if err != nil {
 		return nil, err
 	}
+	p := &pluginSupply{platform: s.tool.platform, lock: readLock(s.dir), cacheDir: s.cacheDir(), staging: staging}
 	p.env = environment{
 		"TF_PLUGIN_CACHE_DIR": p.staging,
 		// Otherwise a provider with no lock entry is downloaded every time. An
@@ -48,12 +48,14 @@ func (s *Session) supplyPlugins(ctx context.Context, wd *workdir, upgrade bool) 
 	if own := s.env.pluginCache(s.dir); own != "" {
 		installed = append(installed, own)
 	}
-	if complete := p.linkLocked(wd.path, installed); upgrade || !complete {
+	complete := p.linkLocked(wd.path, installed)
+	if upgrade || !complete {
 		if err := p.awaitTurn(ctx); err != nil {
 			return nil, err
 		}
 		// The session that was waited for may have fetched the rest.
-		if complete = p.linkLocked(wd.path, installed); complete && !upgrade {
+		complete = p.linkLocked(wd.path, installed)
+		if complete && !upgrade {
 			p.release()
 		}
 	}
@@ -161,7 +163,8 @@ func (p *pluginSupply) awaitTurn(ctx context.Context) error {
 		return nil
 	}
 	turn := flock.New(filepath.Join(p.cacheDir, "init.lock"))
-	if held, _ := turn.TryLockContext(ctx, lockPoll); held {
+	held, _ := turn.TryLockContext(ctx, lockPoll)
+	if held {
 		p.turn = turn
 	} else if ctx.Err() != nil {
 		return stoppedError("init", ctx.Err())

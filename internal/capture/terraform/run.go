@@ -15,9 +15,9 @@ import (
 
 const (
 	markerVariable = "TFSTRATA_SESSION"
-	// patience is how long a cancelled process gets between two signals.
-	patience = time.Second
-	// interrupts is how many times patience runs out before it is killed.
+	// signalInterval is how long a cancelled process gets between two signals.
+	signalInterval = time.Second
+	// interrupts is how many interrupts it gets before it is killed.
 	interrupts = 4
 	// maxTempPath leaves room for a provider's socket, whose path cannot exceed
 	// about a hundred bytes.
@@ -27,8 +27,8 @@ const (
 // command is one run of the binary.
 type command struct {
 	name string // such as "state pull"
-	// flags travel in the environment. That keeps values out of the process
-	// list and in order, and reaches flags that terraform-exec lacks.
+	// flags are passed in TF_CLI_ARGS_name. That keeps their order, hides values
+	// from the process list, and allows flags that terraform-exec lacks.
 	flags  []string
 	env    environment
 	stdout io.Writer
@@ -66,7 +66,8 @@ func (s *Session) run(ctx context.Context, wd *workdir, cmd command) error {
 			return s.failure(cmd.name, parseText(err.Error()))
 		}
 	case <-ctx.Done():
-		if !s.stop(result) {
+		exited := s.stop(result)
+		if !exited {
 			delete(s.handles, wd.path)
 			return s.killedError(cmd.name, ctx.Err())
 		}
@@ -86,11 +87,13 @@ func (s *Session) handle(wd *workdir, cmd command) (*tfexec.Terraform, error) {
 		if err != nil {
 			return nil, err
 		}
-		if tf, err = tfexec.NewTerraform(wd.path, path); err != nil {
+		tf, err = tfexec.NewTerraform(wd.path, path)
+		if err != nil {
 			return nil, err
 		}
-		// This backs up stop, and fails only on Windows, which kills at once.
-		_ = tf.SetWaitDelay((interrupts + 1) * patience)
+		// This kills the process if stop cannot. It fails only on Windows, where
+		// a cancelled process is killed at once.
+		_ = tf.SetWaitDelay((interrupts + 1) * signalInterval)
 		s.handles[wd.path] = tf
 	}
 	// SetEnv refuses TF_VAR_* and TF_CLI_ARGS*, but keeps the map that it is given.
@@ -118,28 +121,30 @@ func (s *Session) childEnv(wd *workdir, cmd command) environment {
 	return env
 }
 
-// stop ends a cancelled command and all that it started, and reports whether it
-// went willingly. terraform-exec has sent one interrupt, on which Terraform
-// waits for its providers; on a second it abandons them, but still unlocks.
-func (s *Session) stop(result <-chan error) (willing bool) {
-	for n := 1; !willing && n <= interrupts; n++ {
-		if willing = arrives(result); !willing && n < interrupts {
-			signalSession(s.marker, os.Interrupt)
-		}
+// stop ends a cancelled command and every process that it started. It reports
+// whether the command exited before it had to be killed. terraform-exec has sent
+// one interrupt, on which Terraform waits for its providers. On a second one it
+// abandons them, but still releases the state lock.
+func (s *Session) stop(result <-chan error) (exited bool) {
+	exited = awaitExit(result)
+	for n := 1; !exited && n < interrupts; n++ {
+		signalSession(s.marker, os.Interrupt)
+		exited = awaitExit(result)
 	}
 	signalSession(s.marker, os.Kill)
-	if !willing {
-		// A process that escaped may hold the output open for ever.
-		arrives(result)
+	if !exited {
+		// The wait is limited, as a process that escaped may hold the output open for ever.
+		awaitExit(result)
 	}
-	return willing
+	return exited
 }
 
-func arrives(result <-chan error) bool {
+// awaitExit reports whether the command ends within signalInterval.
+func awaitExit(result <-chan error) bool {
 	select {
 	case <-result:
 		return true
-	case <-time.After(patience):
+	case <-time.After(signalInterval):
 		return false
 	}
 }
@@ -147,9 +152,9 @@ func arrives(result <-chan error) bool {
 // signalSession signals every process that a session started, however indirectly.
 // After a kill it waits for them to go, and catches any forked meanwhile.
 func signalSession(marker string, sig os.Signal) {
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(signalInterval)
 	for signalMarked(markerVariable+"="+marker, sig) && sig == os.Kill && time.Now().Before(deadline) {
-		time.Sleep(patience / 100)
+		time.Sleep(signalInterval / 100)
 	}
 }
 

@@ -158,7 +158,8 @@ func (s *Session) openScratch() error {
 	if err != nil {
 		return err
 	}
-	if s.scratch, err = os.MkdirTemp(parent, "tfstrata-"); err != nil {
+	s.scratch, err = os.MkdirTemp(parent, "tfstrata-")
+	if err != nil {
 		return err
 	}
 	s.dismissWatchdog = startWatchdog(s.marker, s.scratch)

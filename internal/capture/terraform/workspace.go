@@ -64,7 +64,8 @@ func (s *Session) listWorkspaces(ctx context.Context, wd *workdir) ([]string, er
 	if s.tool.product == openTofu {
 		list.flags = s.earlyVars()
 	}
-	switch err := s.run(ctx, wd, list); {
+	err := s.run(ctx, wd, list)
+	switch {
 	case kindOf(err) == noWorkspaces:
 		return []string{defaultWorkspace}, nil
 	case err != nil:

@@ -23,7 +23,8 @@ func Write(path string, content []byte, perm fs.FileMode) error {
 			return appendTo(path, content)
 		}
 		perm = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -32,7 +33,8 @@ func Write(path string, content []byte, perm fs.FileMode) error {
 		return err
 	}
 	_, err = temp.Write(content)
-	if err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close()); err == nil {
+	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -76,7 +76,8 @@ func (r *reducer) mark(from int32, budget int) int {
 		node := r.stack[len(r.stack)-1]
 		r.stack = r.stack[:len(r.stack)-1]
 		for _, next := range r.kept[node] {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				return 0
 			}
 			if r.seenBy[next] != r.finished {

@@ -129,7 +129,8 @@ func valueEnd(text []byte) int {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
-			if i += stringEnd(text[i:]) - 1; depth == 0 {
+			i += stringEnd(text[i:]) - 1
+			if depth == 0 {
 				return i + 1
 			}
 		case c == '{' || c == '[':
@@ -139,7 +140,8 @@ func valueEnd(text []byte) int {
 		case c == '\n':
 			i += indentation(text[i+1:])
 		case isEnd(c):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -45,7 +45,8 @@ func sniffHead(text *bufio.Reader) (kind Kind, isJSON bool, err error) {
 	case len(start) == 0 || start[0] == '{':
 		return Unknown, true, nil
 	}
-	if kind = sniffHCL(start); kind == Unknown && isConflictMarker(start) {
+	kind = sniffHCL(start)
+	if kind == Unknown && isConflictMarker(start) {
 		return Unknown, true, nil // for the decoder to name
 	}
 	return kind, false, nil
