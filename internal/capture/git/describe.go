@@ -14,8 +14,8 @@ type Checkout struct {
 	Dirty bool
 }
 
-// Describe reports false where git cannot speak for dir: there is no git, no
-// repository or no commit yet.
+// Describe reports false if git is missing, dir is in no repository, or the
+// repository has no commit yet.
 func Describe(ctx context.Context, dir string, env []string) (Checkout, bool) {
 	r, _, err := open(ctx, dir, env)
 	if err != nil {

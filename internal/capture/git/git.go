@@ -29,12 +29,13 @@ type repository struct {
 // readOnly comes last in the environment, and so overrules the user's.
 var readOnly = []string{
 	"GIT_OPTIONAL_LOCKS=0",
-	// A partial clone fetches what it lacks. Older versions know only the second.
+	// A partial clone fetches what it lacks. Older versions of git ignore
+	// GIT_NO_LAZY_FETCH, but can fetch nothing without a protocol.
 	"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none",
 	"GIT_TERMINAL_PROMPT=0", "LC_ALL=C",
 }
 
-// misleading holds what changes the meaning of a path.
+// misleading lists the variables that would make git read a path as a pattern.
 var misleading = []string{"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
 
 // open finds the repository around dir, and dir's slash path from its root.
@@ -111,7 +112,7 @@ func getenv(env []string, name string) string {
 	return ""
 }
 
-// command is a run of git that keeps what it complains of.
+// command is a run of git that keeps its standard error.
 type command struct {
 	*exec.Cmd
 	verb   string

@@ -104,7 +104,8 @@ func (r *repository) versions(ctx context.Context, log string) (versions []Versi
 	return versions, fromFirstCommit
 }
 
-// stream is the output of a running git. A failure takes the place of its end.
+// stream is the output of a running git. If git fails, Read returns that error
+// in place of io.EOF.
 type stream struct {
 	io.ReadCloser
 	wait func() error
@@ -130,7 +131,7 @@ func (s stream) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// Close ends git, which stops at a closed pipe. That is no failure of the reader's.
+// Close ends git, which stops at a closed pipe. That is not an error for the caller.
 func (s stream) Close() error {
 	_ = s.ReadCloser.Close()
 	_ = s.wait()

@@ -32,7 +32,7 @@ type entry struct {
 
 func (e *entry) isFolder() bool { return e.mode == folderMode || e.mode == submoduleMode }
 
-// list hangs the whole tree of a commit below e.
+// list makes the whole tree of a commit the content of e.
 func (e *entry) list(ctx context.Context, r *repository, commit string) error {
 	out, err := r.output(ctx, "", "ls-tree", "-r", "-t", "-z", commit)
 	if err != nil {
@@ -100,8 +100,8 @@ func (e *entry) fileNames() []string {
 	return names
 }
 
-// read fills in e's content, and with the same process that of the links and
-// the code beside it, which are asked for next.
+// read fills in e's content. The same process reads the links and the code files
+// in e's folder, because they are usually needed next.
 func (e *entry) read(ctx context.Context) error {
 	if e.content != nil {
 		return nil

@@ -81,7 +81,7 @@ type Plan struct {
 	Finished bool
 }
 
-// Plan returns that of a run.
+// Plan returns the plan of a run.
 func (c *Client) Plan(ctx context.Context, runID string) (Plan, error) {
 	run, err := read[struct{}](ctx, c, "runs", runID)
 	if err != nil {

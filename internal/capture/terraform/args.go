@@ -23,7 +23,7 @@ func (s *Session) VarArgs() []VarArg { return slices.Clone(s.args.vars) }
 // because Terraform runs in more than one folder.
 type arguments struct {
 	vars          []VarArg
-	initVars      []VarArg // for init alone, which lets vars override them
+	initVars      []VarArg // passed only to init, before vars
 	backendConfig []string
 	pluginDirs    []string // for init, which then installs from nowhere else
 	dropped       []string // one note for each variable that lost flags
@@ -89,7 +89,7 @@ func (a *arguments) inherit(variable, line, stack string) error {
 	return nil
 }
 
-// keep records a flag and reports true, if it is one to honour.
+// keep records a flag that supplies an input, and reports false for any other.
 func (a *arguments) keep(variable, name, value, stack string) bool {
 	forInit := variable == cliArgs+"_init"
 	if value == "" || (!forInit && variable != cliArgs+"_plan" && variable != cliArgs) {
@@ -99,7 +99,7 @@ func (a *arguments) keep(variable, name, value, stack string) bool {
 	if forInit {
 		vars = &a.initVars
 	}
-	// These were written for a Terraform that runs in the stack.
+	// A relative path in TF_CLI_ARGS is meant for a Terraform that runs in the stack.
 	file := findFile(under(stack, value), absolute(value))
 	switch {
 	case name == "var":

@@ -18,7 +18,7 @@ const (
 type backendStub struct {
 	Type   string         `json:"type"`
 	Config map[string]any `json:"config"` // -backend-config included
-	Hash   uint64         `json:"hash"`   // of the block in the code alone
+	Hash   uint64         `json:"hash"`   // covers the backend block, but not -backend-config
 }
 
 // readStub returns the zero stub if no backend is recorded.

@@ -113,8 +113,8 @@ func (e environment) lookPath(name string) (string, bool) {
 // headSize is enough of a state or a lock file to tell which product wrote it.
 const headSize = 1 << 20
 
-// madeWith returns the product that the stack shows traces of, if any, and
-// whether the other one would misread the stack.
+// madeWith returns the product that wrote the stack's files, if they show it. only
+// is set if the stack uses a feature that the other product lacks.
 func (s *Session) madeWith() (maker product, only bool) {
 	head := s.localStateHead()
 	if len(glob(s.dir, "*.tofu"))+len(glob(s.dir, "*.tofu.json")) > 0 || encrypted(head) {
@@ -185,8 +185,8 @@ func (s *Session) askVersion(ctx context.Context, wd *workdir) (*tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Both call their version terraform_version, but only Terraform checks
-	// whether it is outdated. Before it printed JSON, there was no OpenTofu.
+	// Both products print terraform_version, but only Terraform prints
+	// terraform_outdated. A binary that prints no JSON is an old Terraform.
 	var report struct {
 		Platform string `json:"platform"`
 		Outdated *bool  `json:"terraform_outdated"`

@@ -13,12 +13,12 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// cliBlocks are blocks of the CLI configuration, as the JSON that the first
-// version of HCL, in which it is written, decodes to. A label is one more level.
+// cliBlocks are blocks of the CLI configuration, which is written in HCL 1. That
+// decodes to JSON values, in which each label of a block is one more level.
 type cliBlocks []map[string]any
 
 // cliConfig returns a block for every file that may configure either binary. It
-// is for the binary to complain of one that is malformed.
+// skips a malformed file, which the binary will report.
 func (e environment) cliConfig(stack string) (config cliBlocks) {
 	files := e.defaultConfigFiles()
 	if file := cmp.Or(e["TF_CLI_CONFIG_FILE"], e["TERRAFORM_CONFIG"]); file != "" {
@@ -41,7 +41,7 @@ func (b cliBlocks) within(path ...string) cliBlocks {
 	var inner cliBlocks
 	for _, block := range b {
 		for name, member := range block {
-			// Some labels are host names.
+			// Some labels are host names, which ignore case.
 			if blocks, _ := member.([]map[string]any); strings.EqualFold(name, path[0]) {
 				inner = append(inner, blocks...)
 			}

@@ -134,7 +134,7 @@ func (s *Session) diagnose(op string, diags []Diagnostic) symptom {
 		if s.aboutVarFile(d) {
 			return varFileSymptom
 		}
-		// What a resource's provider says is not about the backend or the init.
+		// A diagnostic with an address is about a resource, not the backend or init.
 		if d.Address == "" {
 			text.WriteString(strings.ToLower(oneLine(d.Summary+" "+d.Detail)) + "\n")
 		}
@@ -193,7 +193,7 @@ func describe(cause string, diags []Diagnostic) string {
 
 func stoppedError(op string, why error) *Error {
 	subject := "it"
-	// Asking for the version is merely what comes first, and is not what was slow.
+	// The version command is the first to notice a deadline, but is not the cause.
 	if op == versionCommand {
 		op, subject = "", "the run"
 	}
@@ -212,7 +212,7 @@ func (s *Session) killedError(op string, why error) *Error {
 	return e
 }
 
-// scratchError explains a failure to use the scratch folder. It keeps nil.
+// scratchError explains a failure to use the scratch folder. It returns nil for nil.
 func scratchError(err error) error {
 	if err == nil {
 		return nil

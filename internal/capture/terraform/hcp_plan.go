@@ -39,7 +39,7 @@ type Assessment struct {
 }
 
 // Assessment returns the latest health assessment of a workspace that
-// [Session.PlansRemotely], or nil if there is none to go by.
+// [Session.PlansRemotely], or nil if there is none that is usable.
 func (s *Session) Assessment(ctx context.Context) (*Assessment, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
@@ -108,7 +108,7 @@ func (s *Session) runFailure(link, log string) error {
 	if at := strings.Index(log, "Error: "); at >= 0 {
 		failure = s.failure("plan", parseText(log[at:]))
 	}
-	// What the remote machine lacks cannot be mended here.
+	// The usual fixes and retries are local, and do not apply to a remote run.
 	failure.kind, failure.Fix = other, "See the run's log, and the workspace's variables: "+link
 	return failure
 }

@@ -26,8 +26,8 @@ type lockedProvider struct {
 // providerLock is a lock file's entries, in order of address.
 type providerLock []lockedProvider
 
-// readLock returns nothing for a missing or malformed lock file. It is for
-// Terraform to judge one.
+// readLock returns nothing for a missing or malformed lock file. Terraform
+// will report a malformed one.
 func readLock(dir string) providerLock {
 	text, err := os.ReadFile(filepath.Join(dir, lockFile))
 	if err != nil {
@@ -79,7 +79,7 @@ func (p lockedProvider) versionDir(plugins string) string {
 	return filepath.Join(plugins, p.Address, p.Version)
 }
 
-// accepts reports whether dir holds a package that the entry vouches for.
+// accepts reports whether dir holds a package that matches one of the entry's hashes.
 func (p lockedProvider) accepts(dir string) bool {
 	hash, err := lockfile.HashDir(dir)
 	return err == nil && slices.Contains(p.Hashes, string(hash))

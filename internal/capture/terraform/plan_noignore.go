@@ -24,8 +24,8 @@ var ErrRemotePlans = errors.New("the workspace's plans run remotely")
 // UnmaskedPlan is a plan of the code without its ignore_changes.
 type UnmaskedPlan struct {
 	*Plan
-	// Places are folders that a planned value names only because of where the
-	// plan was made.
+	// Places are folders that appear in planned values, through path.cwd or
+	// abspath(), only because of where the plan was made.
 	Places []string
 }
 
@@ -89,7 +89,7 @@ type rewrittenCode struct {
 	*shadow
 	workdir *workdir
 	moves   []noignore.Move
-	// relocated is set where the code asks where it lies.
+	// relocated is set if the code uses path.cwd or abspath().
 	relocated bool
 }
 

@@ -77,9 +77,9 @@ func (p *pluginSupply) packageDir(l lockedProvider, plugins string) string {
 	return filepath.Join(l.versionDir(plugins), p.platform)
 }
 
-// provenHashes names the file of hashes that an init has added to this very
-// entry, after checking a download against it. A lock file made on another
-// platform has none that an unpacked package could match.
+// provenHashes names the file that keeps the hashes which init added to a lock
+// entry after it verified a download. They are needed because a lock file from
+// another platform has no h1 hash for this platform's unpacked package.
 func (p *pluginSupply) provenHashes(l lockedProvider) string {
 	return filepath.Join(p.cacheDir, "hashes", cacheKey(l.key(), p.platform))
 }
@@ -119,7 +119,7 @@ func (p *pluginSupply) findVerified(l lockedProvider, work string, installed []s
 	return dir, l.accepts(dir) && l.writeHashes(work) == nil
 }
 
-// linkUnlocked stages the cached packages that the lock file has no say on.
+// linkUnlocked stages the cached packages of providers and versions that are not locked.
 func (p *pluginSupply) linkUnlocked() {
 	if p.cacheDir == "" {
 		return
@@ -156,8 +156,8 @@ func (p *pluginSupply) keep(result providerLock) {
 	}
 }
 
-// awaitTurn waits for other sessions' downloads. A lock that cannot be made is
-// no reason to stop.
+// awaitTurn waits for other sessions' downloads. If the lock file cannot be
+// created, it goes on without it.
 func (p *pluginSupply) awaitTurn(ctx context.Context) error {
 	if p.cacheDir == "" {
 		return nil

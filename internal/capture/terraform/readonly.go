@@ -11,7 +11,7 @@ import (
 // read, whatever -lock says.
 func (s *Session) readOnlySettings(backend string) map[string]bool {
 	switch {
-	case backend == "pg": // creates what it lacks, and so fails for a role that may only read
+	case backend == "pg": // would create a missing schema, table or index, which a read-only role may not
 		return map[string]bool{"skip_schema_creation": true, "skip_table_creation": true, "skip_index_creation": true}
 	case backend == "consul" && !s.opts.Lock: // locks a workspace in order to open it
 		return map[string]bool{"lock": false}

@@ -70,9 +70,9 @@ func (s *Session) lockCoversProviders(lock providerLock) bool {
 	return true
 }
 
-// cacheBuiltIn completes the cache after a stack that does not use the built-in
-// provider. Nothing tells, without a process, whether the next stack does. It
-// asks in a folder of its own, where no plugin starts, and once for each binary.
+// cacheBuiltIn caches the schema of the built-in provider, once for each binary.
+// No lock file shows whether a stack uses that provider, so the cache must always
+// have it. The command runs in a folder of its own, where no plugin starts.
 func (s *Session) cacheBuiltIn(ctx context.Context, cache schemaCache) {
 	if exists(cache.path(builtIn)) {
 		return

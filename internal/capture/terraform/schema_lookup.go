@@ -13,8 +13,8 @@ var cachedProvider = regexp.MustCompile(`"provider_schemas":\{"([^"]+)"`)
 
 // CachedSchemas returns the schemas that earlier runs have left for some
 // providers, in every version that there is, or nil. It serves where no lock file
-// says which version is meant. A provider goes by its type, as an old state
-// records no more.
+// says which version is meant. Providers are matched by type, because an old
+// state records no source address.
 func CachedSchemas(cacheDir string, providers map[string]bool) *tfjson.ProviderSchemas {
 	if cacheDir == "" {
 		return nil

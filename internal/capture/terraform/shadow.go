@@ -52,7 +52,7 @@ func (t *shadow) build() error {
 	}
 	for from, to := t.stack, t.dir; from != filepath.Dir(from); from, to = filepath.Dir(from), filepath.Dir(to) {
 		err := linkEntries(filepath.Dir(from), filepath.Dir(to), nil)
-		// One may pass through a parent without the right to list it.
+		// The user may be allowed to enter a parent folder but not to list it.
 		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
@@ -79,8 +79,8 @@ func linkEntries(from, to string, except []string) error {
 	return nil
 }
 
-// unfold makes dir and its parents folders of the shadow's own, each with links
-// to what it held, so that nothing written in dir reaches the real one.
+// unfold replaces each link on the way to dir with a folder of links to the same
+// entries, so that a file written in dir does not reach the user's folder.
 func (t *shadow) unfold(dir string) error {
 	if dir == t.root {
 		return nil
@@ -101,7 +101,7 @@ func (t *shadow) unfold(dir string) error {
 	return linkEntries(target, dir, nil)
 }
 
-// replace puts a file of the shadow's own in the place of a link.
+// replace puts a regular file in the place of a link.
 func (t *shadow) replace(file string, content []byte) error {
 	if err := t.unfold(filepath.Dir(file)); err != nil {
 		return err
@@ -118,7 +118,7 @@ func (t *shadow) graft(from, path string) error {
 		return err
 	}
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
-		return nil // grafted before, and unfolded since
+		return nil // an earlier graft has since been unfolded
 	}
 	_ = os.Remove(path) // if a link stays, making the new one fails
 	return os.Symlink(from, path)

@@ -52,8 +52,8 @@ func Pick(object []byte, keep func(name string) bool) []byte {
 	return append(text, '}')
 }
 
-// Strings yields every string in a value, at any depth. One that is the name of
-// a member comes with all the text from the start of that member's value.
+// Strings yields every string in a value, at any depth. If the string is the name
+// of a member, named is the rest of the text from the start of that member's value.
 func Strings(value []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(quoted, named []byte) bool) {
 		for quoted, rest := nextString(value); quoted != nil; quoted, rest = nextString(rest) {

@@ -92,7 +92,7 @@ func (g gunzipped) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// limited fails past its limit, where io.LimitReader would feign an end.
+// limited fails past its limit, where io.LimitReader would report the end of the file.
 type limited struct {
 	r    io.Reader
 	left int64

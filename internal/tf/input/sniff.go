@@ -36,7 +36,7 @@ func sniffHead(text *bufio.Reader) (kind Kind, isJSON bool, err error) {
 	start := bytes.TrimLeft(head, whiteSpace)
 	switch {
 	case err != nil && len(start) == 0:
-		// Any text before a failure is worth reading, and the failure then recurs.
+		// If some text came before the error, a later read returns the error again.
 		return Unknown, false, err
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return BinaryPlan, false, nil
@@ -47,7 +47,7 @@ func sniffHead(text *bufio.Reader) (kind Kind, isJSON bool, err error) {
 	}
 	kind = sniffHCL(start)
 	if kind == Unknown && isConflictMarker(start) {
-		return Unknown, true, nil // for the decoder to name
+		return Unknown, true, nil // the JSON decoder reports conflict markers
 	}
 	return kind, false, nil
 }

@@ -25,7 +25,7 @@ type cuts struct {
 	blocks    map[string]cuts
 }
 
-// Keys and methods stay, as terraform_remote_state may need them.
+// Key providers and methods stay, as terraform_remote_state may need them.
 var encryptionCuts = cuts{blocks: map[string]cuts{"state": {whole: true}, "plan": {whole: true}}}
 
 var fileCuts = cuts{blocks: map[string]cuts{
@@ -58,7 +58,7 @@ func cut(source []byte, inJSON bool, what cuts) []byte {
 	if inJSON {
 		if file, diags := hcljson.Parse(source, ""); !diags.HasErrors() {
 			for _, span := range what.find(file.Body) {
-				// A member of this name is a comment.
+				// In Terraform's JSON syntax, a property of this name is a comment.
 				edits = append(edits, edit{span.Start.Byte, span.End.Byte, `"//"`})
 			}
 		}

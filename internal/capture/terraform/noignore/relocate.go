@@ -81,7 +81,7 @@ func (e editor) below(root hclsyntax.Node) (edits []edit) {
 	return edits
 }
 
-// inJSON edits each string as the template that it is.
+// inJSON edits each string of a JSON file, which Terraform reads as a template.
 func (e editor) inJSON(source []byte) (edits []edit) {
 	decoder := json.NewDecoder(bytes.NewReader(source))
 	decoder.UseNumber()
