@@ -21,6 +21,30 @@ var (
 	ErrNotState = errors.New("not a state")
 )
 
+// DamagedError is the error of [Read] for a state that is cut short, holds merge-conflict
+// markers or is otherwise out of shape. Match it with [errors.As]. It quotes nothing of the file.
+type DamagedError struct {
+	// Line is where the file stops making sense, from 1. It is 0 where the compression is damaged.
+	Line int
+
+	cause error
+}
+
+func (e *DamagedError) Error() string { return e.cause.Error() }
+
+func (e *DamagedError) Unwrap() error { return e.cause }
+
+// asDamage tells a damaged file from a reader that failed.
+func asDamage(err error) error {
+	if damage, ok := errors.AsType[*input.Damage](err); ok {
+		return &DamagedError{damage.Line, err}
+	}
+	if errors.Is(err, input.ErrGzip) {
+		return &DamagedError{0, err}
+	}
+	return err
+}
+
 func newerFormat(version string) error {
 	return fmt.Errorf("%w (version %s): upgrade tfstrata", ErrNewerFormat, version)
 }

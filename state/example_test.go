@@ -1,9 +1,11 @@
 package state_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/integrity"
@@ -28,4 +30,16 @@ func Example_audit() {
 	// serial 7, written by 1.15.5, {Managed:4 Data:1 Tainted:1 Deposed:1}
 	// tainted-object terraform_data.server
 	// deposed-object terraform_data.server
+}
+
+// A damaged file still gives what comes before the damage.
+func ExampleDamagedError() {
+	s, err := state.Read(strings.NewReader("{\n  \"version\": 4,\n  \"serial\": 7,\n<<<<<<< HEAD\n"), state.ReadOptions{})
+	if damage, ok := errors.AsType[*state.DamagedError](err); ok {
+		fmt.Println("serial", s.Serial, "is damaged from line", damage.Line)
+	}
+	fmt.Println(err)
+	// Output:
+	// serial 7 is damaged from line 4
+	// line 4: merge-conflict markers: take one side of the merge whole
 }

@@ -27,7 +27,7 @@ type ReadOptions struct {
 // Read reads raw state of format 1 to 4, or the output of `show -json`, as a
 // stream. It may be compressed with gzip, and in UTF-8 or UTF-16.
 //
-// For a damaged file the error names the line and the cause, and the State is
+// For a damaged file the error is a [*DamagedError], and the State is
 // Partial, as it is where r fails. With [ErrEncrypted] the State holds the
 // serial and lineage. With this package's other errors it is nil. No error
 // quotes a value.
@@ -35,7 +35,7 @@ func Read(r io.Reader, opts ReadOptions) (*State, error) {
 	kind, text, err := input.Sniff(r)
 	switch {
 	case err != nil:
-		return &State{Partial: true}, err
+		return &State{Partial: true}, asDamage(err)
 	case kind == input.Empty:
 		return nil, ErrNoState
 	case kind != input.State && kind != input.ShownState:
@@ -73,7 +73,7 @@ func (r *reader) read() (*State, error) {
 		return nil, err
 	} else if err != nil {
 		s.Partial = true
-		return &s, err
+		return &s, asDamage(err)
 	}
 	if r.has.ciphertext {
 		return &s, ErrEncrypted

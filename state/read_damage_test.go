@@ -1,10 +1,15 @@
 package state_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -106,4 +111,26 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("the options change the result: %v", bareErr)
 		}
 	})
+}
+
+func TestOnlyDamageIsADamagedError(t *testing.T) {
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	_, _ = w.Write([]byte(`{"version":4,"serial":1,"resources":[]}`)) // a buffer takes all
+	_ = w.Close()
+	for name, c := range map[string]struct {
+		r       io.Reader
+		damaged bool
+	}{
+		"cut short":       {strings.NewReader(`{"version":4,"serial":1,"resources":[`), true},
+		"out of shape":    {strings.NewReader(`{"version":4,"serial":1,"resources":7}`), true},
+		"cut gzip":        {bytes.NewReader(zipped.Bytes()[:20]), true},
+		"a failing disk":  {iotest.ErrReader(errors.New("I/O error")), false},
+		"another content": {strings.NewReader(`provider "x" {}`), false},
+	} {
+		_, err := state.Read(c.r, state.ReadOptions{})
+		if _, damaged := errors.AsType[*state.DamagedError](err); err == nil || damaged != c.damaged {
+			t.Errorf("%s: got %#v, want damaged = %v", name, err, c.damaged)
+		}
+	}
 }

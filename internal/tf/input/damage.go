@@ -36,8 +36,8 @@ var causeTexts = [...]struct{ what, fix string }{
 // of the document's text, which may be a secret.
 type Damage struct {
 	cause fault
-	// line counts from 1.
-	line int
+	// Line counts from 1.
+	Line int
 	// offset counts bytes of decoded text from 0.
 	offset int64
 	// want says what belongs in this place, where the cause is wrongShape.
@@ -45,8 +45,8 @@ type Damage struct {
 }
 
 func (d *Damage) Error() string {
-	place := fmt.Sprintf("line %d", d.line)
-	if d.line == 1 {
+	place := fmt.Sprintf("line %d", d.Line)
+	if d.Line == 1 {
 		// Compact JSON is all on one line.
 		place += fmt.Sprintf(", byte %d", d.offset+1)
 	}
@@ -87,7 +87,7 @@ func (d *Decoder) explain(err error) error {
 // been read, so that no text has to be kept for the sake of an error.
 func (d *Decoder) damage(cause fault, offset int64) *Damage {
 	line := 1 + d.source.newlines - bytes.Count(d.bufferedFrom(offset), newline)
-	return &Damage{cause: cause, line: line, offset: offset}
+	return &Damage{cause: cause, Line: line, offset: offset}
 }
 
 // damageOrConflict prefers a conflict marker at the offset to the given cause.

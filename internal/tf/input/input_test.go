@@ -73,7 +73,7 @@ func TestDamagedGzip(t *testing.T) {
 		if err == nil {
 			err = CheckJSON(text)
 		}
-		if !errors.Is(err, errGzip) {
+		if !errors.Is(err, ErrGzip) {
 			t.Errorf("cut at %d: %v", end, err)
 		}
 	}
@@ -153,7 +153,7 @@ func TestCheckJSON(t *testing.T) {
 	} {
 		for _, r := range []io.Reader{strings.NewReader(c.text), iotest.OneByteReader(strings.NewReader(c.text))} {
 			var damage *Damage
-			if err := CheckJSON(r); !errors.As(err, &damage) || damage.cause != c.cause || damage.line != c.line || strings.Contains(err.Error(), "hunter") {
+			if err := CheckJSON(r); !errors.As(err, &damage) || damage.cause != c.cause || damage.Line != c.line || strings.Contains(err.Error(), "hunter") {
 				t.Errorf("%.30q: got %v, want cause %d on line %d", c.text, err, c.cause, c.line)
 			}
 		}

@@ -24,10 +24,10 @@ const (
 // ErrTooLarge refuses input of more than 2 GiB after decompression.
 var ErrTooLarge = errors.New("the input is larger than the limit of 2 GiB after decompression: check that it is the right file")
 
-var (
-	errGzip    = errors.New("the gzip data is damaged or cut short: fetch the file again")
-	errNotText = errors.New("the file is binary, or UTF-16 with no byte order mark: check that it is the right file, and save it as UTF-8")
-)
+// ErrGzip is damage to the compression, which lies on no line.
+var ErrGzip = errors.New("the gzip data is damaged or cut short: fetch the file again")
+
+var errNotText = errors.New("the file is binary, or UTF-16 with no byte order mark: check that it is the right file, and save it as UTF-8")
 
 // Open returns the content of r as a stream of UTF-8 with no byte order mark. It
 // undoes gzip, and UTF-16 that has a byte order mark. Open or a later Read may
@@ -76,7 +76,7 @@ func decompress(r *bufio.Reader) (io.Reader, error) {
 	}
 	content, err := gzip.NewReader(r)
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", errGzip, err)
+		return nil, fmt.Errorf("%w (%w)", ErrGzip, err)
 	}
 	return gunzipped{content}, nil
 }
@@ -87,7 +87,7 @@ type gunzipped struct{ r io.Reader }
 func (g gunzipped) Read(p []byte) (int, error) {
 	n, err := g.r.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = fmt.Errorf("%w (%w)", errGzip, err)
+		err = fmt.Errorf("%w (%w)", ErrGzip, err)
 	}
 	return n, err
 }
