@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/state/addr"
+	"github.com/tfstrata/tfstrata/drift/hclcode"
 )
 
 // A drift check: what changed outside Terraform, and what will the next apply do
@@ -23,25 +23,25 @@ func Example_driftCheck() {
 		}
 		return plan
 	}
-	// A plan does not hold ignore_changes, so the rules come from the code. List
-	// every resource that you look at: any other counts as gone from the code.
-	pool, err := addr.ParseResource("module.service.fixture_object.pool")
+	refresh, normal := read("../fixtures/demo/capture/refresh-only.json"), read("../fixtures/demo/capture/plan.json")
+	// A plan does not hold ignore_changes, so the rules come from the code.
+	code, err := hclcode.Load("../fixtures/demo", hclcode.Options{Plan: normal})
 	if err != nil {
 		log.Fatal(err)
 	}
-	ignores := []drift.Rule{{Text: "size", Path: addr.Path{{Attr: "size"}}}}
-
-	result := drift.Classify(drift.Input{
-		Refresh: read("../fixtures/demo/capture/refresh-only.json"),
-		Normal:  read("../fixtures/demo/capture/plan.json"),
-		Code:    &drift.Code{Blocks: map[addr.Resource]*drift.Block{pool: {Ignores: ignores}}},
-	})
-	for _, change := range result.Changes {
-		if change.Address.Resource() == pool && !change.Sensitive {
-			fmt.Printf("%s %s: %v → %v (%s, %s)\n", change.Address, change.Path, change.Recorded, change.Actual, change.Class, change.Next)
+	for _, change := range drift.Classify(drift.Input{Refresh: refresh, Normal: normal, Code: code}).Changes {
+		if change.MaskedBy != nil {
+			fmt.Printf("masked at %s:%d %s %s\n", change.MaskedBy.File, change.MaskedBy.Line, change.Address, change.Path)
+		} else {
+			fmt.Println(change.Class, change.Next, change.Address)
 		}
 	}
 	// Output:
-	// module.service["api"].fixture_object.pool size: 2 → 6 (masked, keeps)
-	// module.service["worker"].fixture_object.pool tags["Owner"]: platform → data-team (unmasked, reverts)
+	// sibling keeps fixture_object.admins
+	// unmasked reverts fixture_object.database
+	// masked at main.tf:33 fixture_object.database tags["LastScan"]
+	// deleted creates fixture_object.disk_alarm
+	// unmasked reverts fixture_object.firewall
+	// masked at modules/service/main.tf:28 module.service["api"].fixture_object.pool size
+	// unmasked reverts module.service["worker"].fixture_object.pool
 }
