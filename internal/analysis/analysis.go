@@ -7,17 +7,19 @@ import (
 	"maps"
 	"slices"
 
-	_ "github.com/tfstrata/tfstrata/internal/analysis/across" // each family registers its passes and rules
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/report"
+
+	// Each family registers its passes and rules.
+	_ "github.com/tfstrata/tfstrata/internal/analysis/across"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/destroy"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/diff"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/drift"
-	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/health"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/lock"
-	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/refactor"
-	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // Needs returns the evidence that it takes to answer a question.

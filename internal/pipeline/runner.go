@@ -81,7 +81,7 @@ func (j *Job) each(n int, work func(int)) {
 	_ = group.Wait() // work has no error to return
 }
 
-// Recover, when deferred, turns a panic into an error for the user.
+// Recover turns a panic into an error for the user. It must be deferred.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error (%v): this is a bug in tfstrata, please report it with the command that you ran", cause)
