@@ -28,7 +28,8 @@ func (g *Gatherer) planUnmasked(ctx context.Context) {
 		return
 	}
 	g.refreshCode()
-	if g.Unmasked = g.readPlanAs(saved.JSONPath, ""); g.Unmasked == nil {
+	g.Unmasked = g.readPlanAs(saved.JSONPath, "")
+	if g.Unmasked == nil {
 		return
 	}
 	for _, resource := range g.Unmasked.JSON.ResourceChanges {

@@ -103,7 +103,8 @@ func constants(expressions map[string]*tfjson.Expression) map[string]any {
 		for _, block := range expression.NestedBlocks {
 			blocks = append(blocks, constants(block))
 		}
-		if object[name] = expression.ConstantValue; blocks != nil {
+		object[name] = expression.ConstantValue
+		if blocks != nil {
 			object[name] = blocks
 		}
 	}

@@ -55,7 +55,8 @@ func (r *Redactor) LearnUnmarked(object *state.Object) {
 // that it is withheld on that ground.
 func (r *Redactor) mayBeSecret(address, text string) bool {
 	typeName, met := r.unmarked[localSecret{address, text}]
-	if met = met && text != "" && text != "true" && text != "false"; met {
+	met = met && text != "" && text != "true" && text != "false"
+	if met {
 		r.guessed[typeName] = true
 	}
 	return met

@@ -46,7 +46,8 @@ func (x *resourceIndex) recorded(objects []*state.Object) digraph.Graph {
 		for _, dependency := range object.Dependencies {
 			to, known := byPointer[dependency]
 			if !known {
-				if to, known = x.ids[*dependency]; !known {
+				to, known = x.ids[*dependency]
+				if !known {
 					continue
 				}
 				byPointer[dependency] = to

@@ -111,7 +111,8 @@ func reasonOf(change *tfjson.ResourceChange, instance addr.Instance, code *confi
 func moduleReason(gone addr.ModuleInstance, lasting moduleSet) report.Reason {
 	var module addr.ModuleInstance
 	for _, call := range gone.Calls() {
-		switch module = module.Child(call); {
+		module = module.Child(call)
+		switch {
 		case lasting[module]:
 		case call.Key.Kind() == addr.CountKey:
 			return report.CountShrunk

@@ -70,7 +70,8 @@ func (c checker) undeclared(resource addr.Resource) (*config.Module, string) {
 		if call == nil {
 			return module, "module." + name
 		}
-		if module = c.Code.Module(call.Address); module == nil {
+		module = c.Code.Module(call.Address)
+		if module == nil {
 			return nil, ""
 		}
 	}

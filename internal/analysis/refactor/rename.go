@@ -72,33 +72,33 @@ func (c checker) widestBlock(n census, old, created *facts.Change) report.Move {
 	return report.Move{From: old.String(), To: created.String()}
 }
 
-// departures returns the addresses that some objects come from, and a sentence on
+// sourcesOf returns the addresses that some objects come from, and a sentence on
 // the replacements that follow.
-func (c checker) departures(arrivals []*facts.Change) (olds []*facts.Change, further string) {
+func (c checker) sourcesOf(arrivals []*facts.Change) (sources []*facts.Change, further string) {
 	var replaced []*facts.Change
 	for _, ch := range arrivals {
-		olds, replaced = append(olds, c.Renames().Pairs[ch]), append(replaced, c.Renames().Followers[ch]...)
+		sources, replaced = append(sources, c.Renames().Pairs[ch]), append(replaced, c.Renames().Followers[ch]...)
 	}
 	if len(replaced) > 0 {
 		further = " That in turn replaces " + report.List(report.Texts(replaced), 3) + "."
 	}
-	return olds, further
+	return sources, further
 }
 
 func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
-	olds, further := c.departures(arrivals)
+	sources, further := c.sourcesOf(arrivals)
 	declared := c.Code != nil && c.Evaluator().StillDeclares(move.From, move.To)
 	if declared && c.isRefused(move.From) {
 		return
 	}
-	harm := "destroys and creates " + report.Count(len(olds), "object")
+	harm := "destroys and creates " + report.Count(len(sources), "object")
 	if arrivals[0].Imported {
 		harm = "destroys the very object that it imports"
 	}
-	finding := c.Report(renameWithoutMoved, olds[0].String(), c.position(arrivals[0], ""),
+	finding := c.Report(renameWithoutMoved, sources[0].String(), c.position(arrivals[0], ""),
 		"%s is now %s. With no moved block, the apply %s.%s", move.From, move.To, harm, further)
-	finding.Related = report.Texts(olds[1:])
-	if at, skipped := c.skippedMove(olds[0]); skipped {
+	finding.Related = report.Texts(sources[1:])
+	if at, skipped := c.skippedMove(sources[0]); skipped {
 		finding.Message = fmt.Sprintf("%s is now %s. %s The apply %s.%s", move.From, move.To, skippedWords(at), harm, further)
 		finding.Fix = "Take that block out, and add this to the root module:\n" + move.Block()
 		return
@@ -116,7 +116,7 @@ func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
 	}
 	finding.Fix, c.Out.Moves = "Add this to the root module:\n"+move.Block(), append(c.Out.Moves, move)
 	if !slices.ContainsFunc(arrivals, func(ch *facts.Change) bool { return !c.Renames().Inferred[ch] }) {
-		finding.Message += " The rename is inferred, as no name ties the two. " + acceptance(olds[0])
+		finding.Message += " The rename is inferred, as no name ties the two. " + acceptance(sources[0])
 	}
 }
 

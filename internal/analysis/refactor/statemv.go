@@ -32,10 +32,10 @@ func (c checker) reportHandovers(pairs map[*facts.Change]*facts.Change) {
 		for _, h := range slices.Backward(chain) {
 			arrivals, steps = append(arrivals, h.arrivals...), append(steps, h.From+" is now "+h.To)
 		}
-		olds, further := c.departures(arrivals)
+		sources, further := c.sourcesOf(arrivals)
 		verb := "changes"
 		for i, ch := range arrivals {
-			if ch.Action.Destroys() || olds[i].Action.Destroys() {
+			if ch.Action.Destroys() || sources[i].Action.Destroys() {
 				verb = "replaces"
 			}
 			if ch.InUse() && !taken[ch] {
@@ -45,9 +45,9 @@ func (c checker) reportHandovers(pairs map[*facts.Change]*facts.Change) {
 		if evicted != nil {
 			further += " The code has no place left for what is now at " + report.List(evicted, 3) + "."
 		}
-		finding := c.Report(renameWithoutMoved, olds[0].String(), c.position(arrivals[0], ""),
+		finding := c.Report(renameWithoutMoved, sources[0].String(), c.position(arrivals[0], ""),
 			"%s. Terraform goes by address, so the apply %s objects that only changed places.%s", report.List(steps, 4), verb, further)
-		finding.Related = report.Texts(olds[1:])
+		finding.Related = report.Texts(sources[1:])
 		finding.Fix = c.correctedBlocks(chain, pairs)
 		if finding.Fix == "" {
 			finding.Fix = "A moved block cannot leave or enter an address that is in use. Choose unused names, or run this right before the apply:\n" +

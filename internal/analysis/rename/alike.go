@@ -49,9 +49,9 @@ func (m *matcher) alike(by matchKey) []*bucket {
 		if !takesPart(ch) || sets[ch.Address.Type] == nil {
 			continue
 		}
-		if l := by.desired(ch); l != nil {
-			key := keyOf(ch, l.values, l.exact, by.newKey)
-			sets[ch.Address.Type][key[1]] = l.exact
+		if want := by.desired(ch); want != nil {
+			key := keyOf(ch, want.values, want.exact, by.newKey)
+			sets[ch.Address.Type][key[1]] = want.exact
 			if index[key] == nil {
 				index[key] = &bucket{}
 				buckets = append(buckets, index[key])
@@ -84,10 +84,10 @@ func (b *bucket) byWritten(desiredOf func(*facts.Change) *desired) (parts []*buc
 	const mostPairs = 100_000
 	index := map[string]*bucket{}
 	for _, ch := range b.targets {
-		l := desiredOf(ch)
-		key := strings.Join(l.written, " ") + signature(l.values, l.written)
+		want := desiredOf(ch)
+		key := strings.Join(want.written, " ") + signature(want.values, want.written)
 		if index[key] == nil {
-			index[key] = &bucket{desired: l}
+			index[key] = &bucket{desired: want}
 			parts = append(parts, index[key])
 		}
 		index[key].targets = append(index[key].targets, ch)

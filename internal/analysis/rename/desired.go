@@ -22,14 +22,14 @@ type desired struct {
 	partial bool
 }
 
-func (l *desired) size() int { return len(l.exact) + len(l.written) }
+func (want *desired) size() int { return len(want.exact) + len(want.written) }
 
-// differences returns the arguments in which an object is not what l asks for.
-func (l *desired) differences(attributes map[string]any) []string {
-	return append(slices.DeleteFunc(slices.Clone(l.exact), func(name string) bool {
-		return signature(l.values, []string{name}) == signature(attributes, []string{name})
-	}), slices.DeleteFunc(slices.Clone(l.written), func(name string) bool {
-		return value.Equal(value.Overlay(l.values[name], attributes[name], nil), attributes[name], nil)
+// differences returns the arguments in which an object is not what is asked for.
+func (want *desired) differences(attributes map[string]any) []string {
+	return append(slices.DeleteFunc(slices.Clone(want.exact), func(name string) bool {
+		return signature(want.values, []string{name}) == signature(attributes, []string{name})
+	}), slices.DeleteFunc(slices.Clone(want.written), func(name string) bool {
+		return value.Equal(value.Overlay(want.values[name], attributes[name], nil), attributes[name], nil)
 	})...)
 }
 
@@ -66,45 +66,45 @@ func (m *matcher) desiredAfterRenames(ch *facts.Change) *desired {
 	if m.desiredCache[ch] != nil {
 		return m.desiredCache[ch]
 	}
-	l := desiredAsPlanned(ch)
-	m.desiredCache[ch] = l
+	want := desiredAsPlanned(ch)
+	m.desiredCache[ch] = want
 	block := m.Block(ch.Address.Resource())
-	l.partial = block == nil
-	if l.partial {
+	want.partial = block == nil
+	if want.partial {
 		// Only what changes is sure to be an argument, and not carried over like an id.
 		if ch.Action == planjson.NoOp || ch.Action == planjson.Update {
-			l.exact = ch.Changed()
+			want.exact = ch.Changed()
 		}
-		return l
+		return want
 	}
 	arguments := block.Arguments()
-	l.values = map[string]any{}
-	maps.Copy(l.values, ch.After)
+	want.values = map[string]any{}
+	maps.Copy(want.values, ch.After)
 	if ch.InUse() {
 		// The rest is carried over from the object that is there now.
 		arguments = slices.DeleteFunc(arguments, func(name string) bool { return facts.Ignores(block, name) })
-		l.exact = slices.DeleteFunc(l.exact, func(name string) bool { return !slices.Contains(arguments, name) })
+		want.exact = slices.DeleteFunc(want.exact, func(name string) bool { return !slices.Contains(arguments, name) })
 	}
 	for _, name := range arguments {
 		if ch.Planned == nil || !ch.Known(name) || m.readsHandedOver(ch, name) {
-			l.set(name, m.supposing.ValueLike(ch.Address, addr.Path{value.Member(name)}, ch.After[name]))
+			want.set(name, m.supposing.ValueLike(ch.Address, addr.Path{value.Member(name)}, ch.After[name]))
 		}
 	}
-	slices.Sort(l.exact)
-	return l
+	slices.Sort(want.exact)
+	return want
 }
 
-func (l *desired) set(name string, v config.Value) {
-	l.exact = slices.DeleteFunc(l.exact, func(other string) bool { return other == name })
-	l.values[name] = v.JSON
+func (want *desired) set(name string, v config.Value) {
+	want.exact = slices.DeleteFunc(want.exact, func(other string) bool { return other == name })
+	want.values[name] = v.JSON
 	switch _, isScalar := value.Text(v.JSON); {
 	case v.Status == config.Unknown:
-		l.partial = true
+		want.partial = true
 	case value.IsZero(v.JSON):
 	case isScalar:
-		l.exact = append(l.exact, name)
+		want.exact = append(want.exact, name)
 	default:
-		l.written = append(l.written, name)
+		want.written = append(want.written, name)
 	}
 }
 

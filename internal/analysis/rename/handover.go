@@ -109,13 +109,13 @@ func (m *matcher) byAllArguments() {
 		return
 	}
 	whole := func(ch *facts.Change) *desired {
-		if l := m.desiredAfterRenames(ch); !l.partial {
-			return l
+		if want := m.desiredAfterRenames(ch); !want.partial {
+			return want
 		}
 		return nil
 	}
 	unproven := map[*facts.Change]bool{}
-	m.pair(m.alike(matchKey{desired: whole, inUse: true}), func(old, created *facts.Change, l *desired) bool {
+	m.pair(m.alike(matchKey{desired: whole, inUse: true}), func(old, created *facts.Change, want *desired) bool {
 		if IsHandover(old, created) && !m.readsHandedOver(created, "") && !m.passesItsName(old, created) {
 			// Values that change places without a replacement are an ordinary edit.
 			if old.Action == planjson.Update || old.Action == planjson.NoOp || created.Action == planjson.Update || created.Action == planjson.NoOp {
@@ -123,7 +123,7 @@ func (m *matcher) byAllArguments() {
 			}
 			unproven[created] = true
 		}
-		return l.size() > 0
+		return want.size() > 0
 	})
 	m.dropLooseEnds(unproven)
 }

@@ -113,7 +113,7 @@ func Taken(pairs map[*facts.Change]*facts.Change) map[*facts.Change]bool {
 }
 
 // pair takes the buckets that hold one object of each kind.
-func (m *matcher) pair(buckets []*bucket, accept func(old, created *facts.Change, l *desired) bool) {
+func (m *matcher) pair(buckets []*bucket, accept func(old, created *facts.Change, want *desired) bool) {
 	taken := map[*facts.Change]bool{}
 	for _, b := range buckets {
 		sources := slices.DeleteFunc(b.sources, func(old *facts.Change) bool { return taken[old] })
@@ -123,7 +123,7 @@ func (m *matcher) pair(buckets []*bucket, accept func(old, created *facts.Change
 	}
 }
 
-func hasArguments(_, _ *facts.Change, l *desired) bool { return l.size() > 0 }
+func hasArguments(_, _ *facts.Change, want *desired) bool { return want.size() > 0 }
 
 func (m *matcher) byArguments(desiredOf func(*facts.Change) *desired) func() {
 	return func() { m.pair(m.alike(matchKey{desired: desiredOf}), hasArguments) }
@@ -180,8 +180,8 @@ func (m *matcher) byPlace(desiredOf func(*facts.Change) *desired) []func() {
 // plausible guards against pairing on no evidence. Where no argument is known,
 // the old object must keep its name, or have had no other arguments either. And
 // one key that goes while another comes is how for_each is meant to be used.
-func (m *matcher) plausible(old, created *facts.Change, l *desired) bool {
-	if l.size() > 0 {
+func (m *matcher) plausible(old, created *facts.Change, want *desired) bool {
+	if want.size() > 0 {
 		return true
 	}
 	if old.Address.Resource() == created.Address.Resource() {

@@ -127,8 +127,8 @@ func (s *surroundings) sortPairs() func(*facts.Change) endings {
 
 // isVague reports whether too little of a created object is known to tell that it is new.
 func (m *matcher) isVague(created *facts.Change) bool {
-	l := m.desiredAfterRenames(created)
-	return l.partial && facts.Identifier(created.Address.Type, l.values) == ""
+	want := m.desiredAfterRenames(created)
+	return want.partial && facts.Identifier(created.Address.Type, want.values) == ""
 }
 
 // passOn adds an ending to wantedBy for all that a resource depends on, however far.

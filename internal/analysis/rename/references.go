@@ -1,6 +1,7 @@
 package rename
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
@@ -42,9 +43,8 @@ func (m *matcher) byReferences() {
 			if source == nil || dependency.Via != config.Reference || ch.Known(dependency.Argument) {
 				continue
 			}
-			if resolve(source); m.Pairs[source] != nil {
-				source = m.Pairs[source]
-			}
+			resolve(source)
+			source = cmp.Or(m.Pairs[source], source)
 			source.LoadAttributes()
 			text, _ := source.Before[dependency.Attribute].(string)
 			if old := soleMatch(ch, valueIndex[[3]string{ch.Address.Type, dependency.Argument, text}], taken); old != nil {

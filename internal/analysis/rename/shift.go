@@ -78,7 +78,7 @@ type Shift struct{ To, From Element }
 
 // findShifts also returns the attributes that pass on in the first shift.
 func (m *matcher) findShifts(elements []Element) (shifts []Shift, attributes []string) {
-	// holders finds elements by their values now, for each set of attributes that is tried.
+	// valueIndex finds elements by their values now, for each set of attributes that is tried.
 	valueIndex := map[string]map[string][]Element{}
 	resized := slices.ContainsFunc(elements, func(e Element) bool { return e.Action == planjson.Create || e.Action == planjson.Destroy })
 	for _, e := range elements {
@@ -93,7 +93,8 @@ func (m *matcher) findShifts(elements []Element) (shifts []Shift, attributes []s
 			}
 			// A value that several have, or that its holder keeps, has not moved.
 			if from := valueIndex[set][signature(e.After, names)]; len(from) == 1 && gives(from[0].Change, names) {
-				if shifts = append(shifts, Shift{e, from[0]}); attributes == nil {
+				shifts = append(shifts, Shift{e, from[0]})
+				if attributes == nil {
 					attributes = names
 				}
 				break

@@ -45,9 +45,9 @@ func (r *Run) Remember(shard *report.Shard, targets []string, now time.Time) (er
 	for i := range shard.Claims {
 		c := &shard.Claims[i]
 		c.Since = now
-		if olds := latest[identity(c)]; len(olds) > 0 {
-			c.First, c.Since, latest[identity(c)] = olds[0].First, olds[0].Since, olds[1:]
-			olds[0].Last = 0
+		if earlier := latest[identity(c)]; len(earlier) > 0 {
+			c.First, c.Since, latest[identity(c)] = earlier[0].First, earlier[0].Since, earlier[1:]
+			earlier[0].Last = 0
 		}
 	}
 	lapsed := slices.DeleteFunc(log.Claims, func(old report.Claim) bool { return old.Last == 0 || old.Last > keptRuns })
