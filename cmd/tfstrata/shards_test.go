@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,11 +74,21 @@ func TestMergedShardsSayWhatOneRunSays(t *testing.T) {
 			run := func(args ...string) outcome {
 				return execute(t, []string{fmt.Sprint("SOURCE_DATE_EPOCH=", 1750000000+3600*round)}, "", append(args, "--format", "json", "--new-only", "--fail-on", "warning")...)
 			}
-			one := run("audit", f.root, "-R", "--offline", "--history", work+"/one")
+			targets := []string{f.root, "-R"}
+			if seed%2 == 1 { // named one by one, in any order, and not the same in every run
+				targets = nil
+				for _, i := range f.Perm(len(names))[:3+f.IntN(4)] {
+					targets = append(targets, filepath.Join(f.root, names[i]))
+				}
+			}
+			audit := func(args ...string) outcome {
+				return run(slices.Concat([]string{"audit", "--offline"}, targets, args)...)
+			}
+			one := audit("--history", work+"/one")
 			merge := []string{"merge"}
 			for _, i := range f.Perm(shards) {
 				merge = append(merge, fmt.Sprintf("%s/%d.json", work, i))
-				run("audit", f.root, "-R", "--offline", "--history", work+"/shards", "--shard", fmt.Sprint(i, "/", shards), "--output", merge[len(merge)-1])
+				audit("--history", work+"/shards", "--shard", fmt.Sprint(i, "/", shards), "--output", merge[len(merge)-1])
 				if strings.Contains(fileText(t, merge[len(merge)-1]), "CANARY") {
 					t.Fatalf("seed %d: a shard's report holds a secret", seed)
 				}

@@ -93,7 +93,7 @@ func compareReports(stacks []*stack, reports []*report.Report) error {
 		own := shard.Claims
 		for _, s := range r.Stacks {
 			if shard.Claims == nil {
-				own = append(own, across.Claims(s)...)
+				own = append(append(own, across.Presence(s)), across.Claims(s)...)
 			}
 			if !shard.Settings {
 				nearby.InForce(s.Name, time.Now()).Judge(s, asItIs)
@@ -112,8 +112,10 @@ func compareReports(stacks []*stack, reports []*report.Report) error {
 		position[s.Title()] = math.MinInt + i // before those that have left the fleet
 	}
 	slices.SortStableFunc(claims, func(a, b report.Claim) int { return cmp.Compare(position[a.Title()], position[b.Title()]) })
-	found := across.Stacks(claims)
-	if !recordedAt.IsZero() {
+	var found map[string]*report.Stack
+	if recordedAt.IsZero() {
+		found = across.Stacks(claims)
+	} else {
 		found = history.Replay(claims, recordedAt)
 	}
 	for _, s := range stacks {

@@ -89,7 +89,7 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 		j.describeShard(stacks)
 	}
 	if run != nil && j.Shard != nil && j.Question.Asks(pass.Audit) {
-		r.Fail(run.Remember(j.Shard, targets, j.Request.Now))
+		r.Fail(run.Remember(j.Shard, j.Request.Now))
 	}
 	if run != nil {
 		r.Fail(run.Alert(ctx, j.Hook))

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/across"
@@ -24,36 +23,56 @@ type claimLog struct {
 // keptRuns is for how many runs a claim is remembered once it is no longer made.
 const keptRuns = 200
 
-// Remember adds the earlier runs to a shard's claims. The targets tell apart the
-// fleets that share a history.
-func (r *Run) Remember(shard *report.Shard, targets []string, now time.Time) (err error) {
+// Remember adds the earlier runs to a shard's claims.
+func (r *Run) Remember(shard *report.Shard, now time.Time) (err error) {
 	var log claimLog
 	if r.store.dir != "" {
-		path := filepath.Join(r.store.dir, fmt.Sprintf("shard-%d-of-%d-%.8s.claims", shard.Index, shard.Count, digest(strings.Join(targets, "\n"))))
+		path := filepath.Join(r.store.dir, fmt.Sprintf("shard-%d-of-%d.claims", shard.Index, shard.Count))
 		if _, err = read(path, &log, func() bool { return true }); err == nil {
 			r.claimsPath = path
 		}
 	}
-	latest := map[string][]*report.Claim{}
-	for i := range log.Claims {
-		old := &log.Claims[i]
-		old.First, old.Last = old.First+1, old.Last+1
-		if old.Last == 1 {
-			old.Until, latest[identity(old)] = now, append(latest[identity(old)], old)
-		}
-	}
-	for i := range shard.Claims {
-		c := &shard.Claims[i]
-		c.Since = now
-		if earlier := latest[identity(c)]; len(earlier) > 0 {
-			c.First, c.Since, latest[identity(c)] = earlier[0].First, earlier[0].Since, earlier[1:]
-			earlier[0].Last = 0
-		}
-	}
-	lapsed := slices.DeleteFunc(log.Claims, func(old report.Claim) bool { return old.Last == 0 || old.Last > keptRuns })
-	shard.RecordedAt, shard.Claims = now, append(shard.Claims, lapsed...)
+	shard.RecordedAt, shard.Claims = now, extend(log.Claims, shard.Claims, now)
 	r.claims = claimLog{formatVersion, shard.Claims}
 	return err
+}
+
+// extend returns the claims of this run, each with the run in which it began, and then the rest of the log.
+func extend(log, claims []report.Claim, now time.Time) []report.Claim {
+	waiting, ran := map[string][]*report.Claim{}, stacksOf(claims)
+	for i := range claims {
+		claims[i].Since = now
+		waiting[identity(&claims[i])] = append(waiting[identity(&claims[i])], &claims[i])
+	}
+	var rest []report.Claim
+	for _, old := range log {
+		old.First++
+		switch same := waiting[identity(&old)]; {
+		case old.Last > 0:
+			old.Last++
+		case len(same) > 0:
+			same[0].First, same[0].Since, waiting[identity(&old)] = old.First, old.Since, same[1:]
+			continue
+		case old.Rule == "" || ran[old.Title()]:
+			old.Last, old.Until = 1, now
+		default: // Its stack was not run, and may be in the next: fleets can share a history.
+		}
+		if old.Last <= keptRuns {
+			rest = append(rest, old)
+		}
+	}
+	all := append(claims, rest...)
+	remembered := stacksOf(all)
+	return slices.DeleteFunc(all, func(c report.Claim) bool { return !remembered[c.Title()] })
+}
+
+// stacksOf returns the titles of the stacks that the claims say were run.
+func stacksOf(claims []report.Claim) map[string]bool {
+	ran := map[string]bool{}
+	for _, c := range claims {
+		ran[c.Title()] = ran[c.Title()] || c.Rule == ""
+	}
+	return ran
 }
 
 // identity is all that has a bearing on the age of a claim's finding. The number of a withheld key has none.
@@ -76,7 +95,9 @@ func Replay(claims []report.Claim, now time.Time) map[string]*report.Stack {
 	records := map[string][]record{}
 	var stacks map[string]*report.Stack
 	for _, ago := range slices.Backward(slices.Sorted(maps.Keys(times))) {
-		stacks = across.Stacks(slices.DeleteFunc(slices.Clone(claims), func(c report.Claim) bool { return c.First < ago || c.Last > ago }))
+		made := slices.DeleteFunc(slices.Clone(claims), func(c report.Claim) bool { return c.First < ago || c.Last > ago })
+		ran := stacksOf(made)
+		stacks = across.Stacks(slices.DeleteFunc(made, func(c report.Claim) bool { return !ran[c.Title()] }))
 		wholeFleet := !slices.ContainsFunc(slices.Collect(maps.Values(stacks)), func(s *report.Stack) bool { return len(s.Errors) > 0 })
 		for title, stack := range stacks {
 			e := entry{file: file{Findings: records[title]}, Observation: Unseen(stack)}

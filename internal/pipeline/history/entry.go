@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/across"
@@ -39,6 +40,7 @@ func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool
 		}
 	}
 	complete := len(e.stack.Errors) == 0
+	slices.SortStableFunc(gone, func(a, b record) int { return strings.Compare(mergedOrder(a), mergedOrder(b)) })
 	for _, r := range gone {
 		switch {
 		case diff.IsAnomaly(r.Rule): // it told of one event, which nobody has resolved
@@ -63,6 +65,14 @@ func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool
 		e.FailingSince = now
 	}
 	return events
+}
+
+// mergedOrder puts the findings across stacks last and by name, where merge can put them too.
+func mergedOrder(r record) string {
+	if across.IsRule(r.Rule) {
+		return r.Rule + " " + r.Address
+	}
+	return ""
 }
 
 // sighting is a finding of this run, on its way to becoming a record.
