@@ -13,9 +13,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// storedV1 holds what the release at commit ca29c4c wrote on fixtures/demo, and its
-// API, flags and rules. They stand for what users have on disk and rely on,
-// so they are never recorded again: a new version gets a new folder.
+// storedV1 holds what the release at commit ca29c4c wrote, and its API, flags and
+// rules. They stand for what users have on disk and rely on, so they are never
+// recorded again: a new version gets a new folder.
 const storedV1 = "testdata/stored/v1/"
 
 // lost returns the path of something in a stored document that a newer one lacks.
@@ -125,4 +125,33 @@ func TestAnAcceptBlockForAWithheldKeyCoversTheNumberedOnes(t *testing.T) {
 		r := offline(t, "drift", withheldKeysV1+"bundle.zip", "--config", config, "--format", "json").exits(2).report()
 		wantEqual(t, "matches of "+key, r.Accepts[0].Matches, want)
 	}
+}
+
+func TestStoredShardsMerge(t *testing.T) {
+	t.Parallel()
+	for dir, want := range map[string]string{storedV1 + "shards/": "error", storedV11: "warning"} {
+		r := offline(t, "merge", dir+"1.json", dir+"2.json", "--format", "json").exits(0).report()
+		wantEqual(t, "the finding across the shards in "+dir, string(findingsOf(r.Stacks[1], "shared-lineage")[0].Severity), want)
+	}
+}
+
+// storedV11 holds a fleet of two stacks on one lineage, its shards' reports in format
+// 1.1 with their history, and a bundle with settings.
+const storedV11 = "testdata/stored/v1.1/"
+
+func TestStoredClaimsHaveNoNews(t *testing.T) {
+	dir := t.TempDir()
+	succeed(t, os.CopyFS(dir, os.DirFS(storedV11)))
+	t.Chdir(filepath.Join(dir, "fleet"))
+	for _, i := range []string{"1", "2"} {
+		offline(t, "audit", "-R", "--offline", "--shard", i+"/2", "--history", "../history", "--format", "json", "--output", "../"+i+".json").exits(0)
+	}
+	s := offline(t, "merge", "../1.json", "../2.json", "--new-only", "--fail-on", "warning", "--format", "json").exits(0).stack()
+	wantEqual(t, "since when", findingsOf(s, "shared-lineage")[0].History.Since.Unix(), 1750000000)
+}
+
+func TestTheSettingsInAStoredBundleHold(t *testing.T) {
+	t.Parallel()
+	s := offline(t, "audit", storedV11+"bundle.zip", storedV11+"fleet/a/terraform.tfstate", "--offline", "--format", "json").exits(0).stack()
+	wantEqual(t, "severity", findingsOf(s, "shared-lineage")[0].Severity, report.Warning)
 }

@@ -1,0 +1,3 @@
+rule "shared-lineage" {
+  severity = "warning"
+}
