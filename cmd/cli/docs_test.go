@@ -5,12 +5,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -197,6 +199,20 @@ func TestEveryCommandHasExamples(t *testing.T) {
 	for _, cmd := range newRoot(&console{}).Commands() {
 		if !strings.Contains(cmd.Example, "tfstrata "+cmd.Name()) {
 			t.Errorf("%s --help has no example", cmd.Name())
+		}
+	}
+}
+
+func TestTheArchitectureNamesEveryFolder(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, _ := doublestar.Glob(os.DirFS("../.."), "{cmd,drift,internal,lockfile,state}/**/*.go") // the pattern is valid
+	for _, file := range code {
+		if folder := strings.TrimPrefix(path.Dir(file), "internal/"); !strings.Contains(string(page), "`"+folder+"`") {
+			t.Fatalf("docs/architecture.md does not name `%s`", folder)
 		}
 	}
 }
