@@ -28,7 +28,7 @@ func destroyOrder(v View) []Section {
 		Name: "Destroy order", Title: "Destroy order", Headline: text.DestroyHeadline(d), GraphOf: v.Stack,
 		Lead: destroyLead(d) + when(d.Waves > 1, " Objects go in waves, because each must wait for those that depend on it."),
 		Blocks: []Block{
-			waves(d, most, v.Detail == Brief),
+			waves(v, most),
 			longestChain(d.LongestChain),
 			Table{Title: "These stay, though state records that they depend on a destroyed object:", Rows: dependents},
 			Table{Title: "These leave state and are not destroyed:", Rows: released},
@@ -56,15 +56,17 @@ func destroyLead(d *report.Destroy) string {
 
 // waves lists what is destroyed or replaced, in the order in which it goes. A brief
 // table puts the key of a deposed object in the reason, to keep the address column narrow.
-func waves(d *report.Destroy, most int, brief bool) Table {
-	objects := slices.Concat(d.Objects, d.Replaced)
+func waves(v View, most int) Table {
+	objects, brief := slices.Concat(v.Destroy.Objects, v.Destroy.Replaced), v.Detail == Brief
 	slices.SortStableFunc(objects, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
+	shown := min(len(objects), cmp.Or(v.MaxRows, len(objects)))
 	return Table{
+		LeftOut: len(objects) - shown,
 		Columns: []Column{
 			{Title: "Wave", Width: 6}, {Title: "Object", Address: true}, {Title: "Why", Width: 14}, {Title: "After (depends on it)", Address: true},
 		},
 		StackedTitle: "Wave  Object, why, and after what (depends on it)",
-		Rows: each(objects, func(o report.Doomed) Row {
+		Rows: each(objects[:shown], func(o report.Doomed) Row {
 			why := join(plain(o.Reason.Words()), when(brief, code(o.Deposed)), when(o.Cyclic, badge(Error, "in a cycle")))
 			after := code(o.After[:min(len(o.After), most)]...)
 			more := when(len(o.After) > most, notes(fmt.Sprintf("and %d more", len(o.After)-most)))

@@ -49,6 +49,8 @@ type Table struct {
 	Subject string
 	Columns []Column
 	Rows    []Row
+	// LeftOut counts the rows beyond [View.MaxRows] that were not described, to save memory.
+	LeftOut int
 	// Bullet replaces the dash of a list in a terminal.
 	Bullet string
 	// Outline makes a terminal print a row's first two cells on a line, and the third below them.

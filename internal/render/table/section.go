@@ -62,6 +62,7 @@ func (p *page) block(indent int, block section.Block) {
 		default:
 			p.grid(b)
 		}
+		p.leftOut(b.LeftOut)
 	}
 }
 

@@ -41,7 +41,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 }
 
 func (p *page) view(s *report.Stack) section.View {
-	return section.View{Stack: s, Detail: section.Brief, Command: p.command, MaxRows: p.MaxRows}
+	return section.View{Stack: s, Detail: section.Brief, Command: p.command, MaxRows: max(p.MaxRows, 0)}
 }
 
 func (p *page) hasOnlyErrors(s *report.Stack) bool {
