@@ -56,6 +56,24 @@ func (f randomFleet) changeSettings() {
 	f.write(settings.Name, text)
 }
 
+// change changes some of the stacks and perhaps the settings, or else all.
+func (f randomFleet) change(names []string, all bool) {
+	for _, name := range names {
+		if all || f.IntN(5) == 0 {
+			f.changeStack(name)
+		}
+	}
+	if all || f.IntN(4) == 0 {
+		f.changeSettings()
+	}
+}
+
+func TestARepeatedStackSharesNothingWithItself(t *testing.T) {
+	t.Parallel()
+	r := offline(t, "merge", storedV1+"report.json", storedV1+"report.json", "--format", "json").exits(1).complains("is repeated").report()
+	wantEqual(t, "findings", len(findingsOf(r.Stacks[0], "shared-lineage")), 0)
+}
+
 func TestMergedShardsSayWhatOneRunSays(t *testing.T) {
 	t.Parallel()
 	var seen strings.Builder
@@ -63,14 +81,7 @@ func TestMergedShardsSayWhatOneRunSays(t *testing.T) {
 		f := randomFleet{rand.New(rand.NewPCG(seed, 0)), t, t.TempDir()}
 		work, names, shards := t.TempDir(), []string{"a", "a-b", "a/x", "b", "c", "d"}, 2+int(seed%3)
 		for round := range 8 {
-			for _, name := range names {
-				if round == 0 || f.IntN(5) == 0 {
-					f.changeStack(name)
-				}
-			}
-			if round == 0 || f.IntN(4) == 0 {
-				f.changeSettings()
-			}
+			f.change(names, round == 0)
 			run := func(args ...string) outcome {
 				return execute(t, []string{fmt.Sprint("SOURCE_DATE_EPOCH=", 1750000000+3600*round)}, "", append(args, "--format", "json", "--new-only", "--fail-on", "warning")...)
 			}

@@ -81,35 +81,21 @@ func inFleetOrder(merged *report.Report, reports []*report.Report) (stacks []*st
 
 // compareReports adds the findings across the stacks of several reports.
 func compareReports(stacks []*stack, reports []*report.Report) error {
-	// The settings where merge runs serve the reports that do not say they had their own.
 	nearby, err := settings.Find(".")
 	if err != nil {
 		return err
 	}
+	position, taken := map[string]int{}, map[*report.Stack]bool{}
+	for i, s := range stacks {
+		position[s.Title()], taken[s.Stack] = math.MinInt+i, true // before those that have left the fleet
+	}
 	var claims []report.Claim
 	var recordedAt time.Time
 	for _, r := range reports {
-		shard := cmp.Or(r.Shard, &report.Shard{})
-		own := shard.Claims
-		for _, s := range r.Stacks {
-			if shard.Claims == nil {
-				own = append(append(own, across.Presence(s)), across.Claims(s)...)
-			}
-			if !shard.Settings {
-				nearby.InForce(s.Name, time.Now()).Judge(s, asItIs)
-			}
+		claims = append(claims, claimsOf(r, taken, nearby)...)
+		if r.Shard != nil && r.Shard.RecordedAt.After(recordedAt) {
+			recordedAt = r.Shard.RecordedAt
 		}
-		for i := 0; !shard.Settings && i < len(own); i++ {
-			nearby.InForce(own[i].Stack, time.Now()).JudgeClaim(&own[i], asItIs)
-		}
-		claims = append(claims, own...)
-		if shard.RecordedAt.After(recordedAt) {
-			recordedAt = shard.RecordedAt
-		}
-	}
-	position := map[string]int{}
-	for i, s := range stacks {
-		position[s.Title()] = math.MinInt + i // before those that have left the fleet
 	}
 	slices.SortStableFunc(claims, func(a, b report.Claim) int { return cmp.Compare(position[a.Title()], position[b.Title()]) })
 	var found map[string]*report.Stack
@@ -124,6 +110,30 @@ func compareReports(stacks []*stack, reports []*report.Report) error {
 		}
 	}
 	return nil
+}
+
+// claimsOf returns the claims of a report, without those of a stack that is taken from
+// another. Unless the report says that it had settings, the nearby ones judge it.
+func claimsOf(r *report.Report, taken map[*report.Stack]bool, nearby *settings.File) []report.Claim {
+	shard := cmp.Or(r.Shard, &report.Shard{})
+	claims := shard.Claims
+	for _, s := range r.Stacks {
+		if !taken[s] {
+			claims = slices.DeleteFunc(claims, func(c report.Claim) bool { return c.Title() == s.Title() })
+		} else if shard.Claims == nil {
+			claims = append(append(claims, across.Presence(s)), across.Claims(s)...)
+		}
+	}
+	if shard.Settings {
+		return claims
+	}
+	for _, s := range r.Stacks {
+		nearby.InForce(s.Name, time.Now()).Judge(s, asItIs)
+	}
+	for i := range claims {
+		nearby.InForce(claims[i].Stack, time.Now()).JudgeClaim(&claims[i], asItIs)
+	}
+	return claims
 }
 
 // takeFindings adds those across stacks. One that its report had already, from

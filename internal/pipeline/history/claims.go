@@ -61,7 +61,7 @@ func extend(log, claims []report.Claim, now time.Time) []report.Claim {
 			rest = append(rest, old)
 		}
 	}
-	all := append(claims, rest...)
+	all := slices.Concat(claims, rest)
 	remembered := stacksOf(all)
 	return slices.DeleteFunc(all, func(c report.Claim) bool { return !remembered[c.Title()] })
 }
