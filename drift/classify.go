@@ -17,7 +17,7 @@ func Classify(in Input) Result {
 		objects: index(in),
 		rules:   newRuleInventory(in.Code),
 		// A failed or targeted plan leaves out objects that it never reached.
-		planComplete: in.Normal != nil && !in.Normal.Errored && (in.Normal.JSON.Complete == nil || *in.Normal.JSON.Complete),
+		planComplete: in.Normal != nil && !in.Normal.Errored && !planjson.IsPartial(in.Normal.JSON),
 	}
 	c.assignTraces(in.Earlier, in.Code)
 	connectSiblings(c.objects)

@@ -11,6 +11,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/analysis/rename"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -72,7 +73,7 @@ func (c *Context) UnreadModules(section string) {
 func (c *Context) PlanGaps(plan *drift.Plan) {
 	if plan.Errored {
 		c.NotChecked("the objects that a failed plan did not reach")
-	} else if plan.JSON.Complete != nil && !*plan.JSON.Complete {
+	} else if planjson.IsPartial(plan.JSON) {
 		c.NotChecked("the objects that the plan leaves out: it was made with -target, or defers changes")
 	}
 }

@@ -33,7 +33,7 @@ func (c checker) census(pairs map[*facts.Change]*facts.Change) census {
 		if ch.Action != planjson.Create && !ch.Imported {
 			countUnder(n.before, ch.Address)
 		}
-		if ch.Action != planjson.Destroy && ch.Action != planjson.Forget {
+		if !ch.Action.Vacates() {
 			countUnder(n.after, ch.Address)
 		}
 	}

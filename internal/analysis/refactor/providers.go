@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
 )
 
@@ -29,7 +28,7 @@ func (c checker) missingProviders() {
 	var providers []state.Provider
 	orphans := map[state.Provider][]*facts.Change{}
 	for _, ch := range c.Changes().All {
-		if ch.Stored == nil || ch.Action != planjson.Destroy && ch.Action != planjson.Forget {
+		if ch.Stored == nil || !ch.Action.Vacates() {
 			continue
 		}
 		if provider := *ch.Stored.Provider; !c.Code.HasProviderConfig(provider.Module, provider.Source, provider.Alias) {

@@ -61,7 +61,7 @@ func (m *matcher) surroundings() *surroundings {
 		} else {
 			s.occupied[resource] = true
 		}
-		if ch.Action != planjson.Destroy && ch.Action != planjson.Forget {
+		if !ch.Action.Vacates() {
 			s.wanted[resource], inCode[resource] = true, inCode[resource]|ending
 		}
 		if ending != stays && facts.Identifier(ch.Address.Type, attributes) != "" {

@@ -156,7 +156,7 @@ func (m *matcher) dropSwaps(pairs map[*facts.Change]*facts.Change) {
 	differ := m.unpairedUnder(pairs)
 	staying := map[addr.Resource]*facts.Change{}
 	for _, ch := range m.Changes().All {
-		if ch.Action != planjson.Create && ch.Action != planjson.Destroy && ch.Action != planjson.Forget {
+		if ch.Action != planjson.Create && !ch.Action.Vacates() {
 			staying[ch.Address.Resource()] = ch
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
+	"github.com/tfstrata/tfstrata/state/compare"
 )
 
 // Observation is a stack's report before redaction, with the little of its evidence
@@ -45,9 +47,9 @@ func Unseen(stack *report.Stack) *Observation {
 func Observe(f *facts.Facts, stack *report.Stack, printed func(string) string) *Observation {
 	o := &Observation{stack: stack, printed: printed, noState: f.NoState}
 	if s := f.WholeState(); s != nil && s.Digest != "" && !s.Shown {
-		o.current = &baseline{Lineage: s.Lineage, Serial: s.Serial, Digest: s.Digest, Managed: s.Counts().Managed}
+		o.current = new(baseline(compare.Summarize(s)))
 	}
-	o.refreshed = slices.ContainsFunc(f.Plans(), func(p *drift.Plan) bool { return p.JSON.Complete == nil || *p.JSON.Complete })
+	o.refreshed = slices.ContainsFunc(f.Plans(), func(p *drift.Plan) bool { return !planjson.IsPartial(p.JSON) })
 	if stack.Drift == nil {
 		return o
 	}

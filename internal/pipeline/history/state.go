@@ -13,10 +13,6 @@ var stateVanished = report.Define(report.Rule{
 	Fix:     "Check the backend and the workspace, and restore the state from a backup. If it is meant to be gone, delete the stack's history file.",
 })
 
-func (b *baseline) summary() compare.Summary {
-	return compare.Summary{Lineage: b.Lineage, Serial: b.Serial, Digest: b.Digest, Managed: b.Managed}
-}
-
 // compareState adds the findings on how the state differs from the last run's.
 func (e *entry) compareState() {
 	switch then := e.State; {
@@ -25,7 +21,7 @@ func (e *entry) compareState() {
 		e.stack.Findings = append(e.stack.Findings, stateVanished.Finding("", report.Position{},
 			"An earlier run saw serial %d with %s. Now there is no state.", then.Serial, report.Count(then.Managed, "managed instance")))
 	case e.current != nil:
-		e.stack.Findings = append(e.stack.Findings, diff.SinceLastRun(then.summary(), e.current.summary())...)
+		e.stack.Findings = append(e.stack.Findings, diff.SinceLastRun(compare.Summary(*then), compare.Summary(*e.current))...)
 	}
 }
 

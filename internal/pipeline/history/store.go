@@ -41,7 +41,7 @@ type file struct {
 	Undelivered []webhook.Event `json:"undelivered,omitempty"`
 }
 
-// baseline is what a later run compares its state with.
+// baseline is the stored form of a [compare.Summary], which a later run compares its state with.
 type baseline struct {
 	Lineage string `json:"lineage"`
 	Serial  uint64 `json:"serial"`

@@ -39,6 +39,9 @@ func walk(module *tfjson.StateModule, yield func(*tfjson.StateResource) bool) bo
 	return true
 }
 
+// IsPartial reports whether a plan leaves objects out, as with -target or deferred changes. Older versions do not say.
+func IsPartial(plan *tfjson.Plan) bool { return plan.Complete != nil && !*plan.Complete }
+
 // Marks returns an object's tree of sensitive flags, or nil.
 func Marks(resource *tfjson.StateResource) any {
 	if len(resource.SensitiveValues) <= len("{}") {
