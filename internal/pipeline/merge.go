@@ -127,11 +127,18 @@ func claimsOf(r *report.Report, taken map[*report.Stack]bool, nearby *settings.F
 	if shard.Settings {
 		return claims
 	}
+	inForce := map[string]settings.InForce{}
+	of := func(name string) settings.InForce {
+		if _, known := inForce[name]; !known {
+			inForce[name] = nearby.InForce(name, time.Now())
+		}
+		return inForce[name]
+	}
 	for _, s := range r.Stacks {
-		nearby.InForce(s.Name, time.Now()).Judge(s, asItIs)
+		of(s.Name).Judge(s, asItIs)
 	}
 	for i := range claims {
-		nearby.InForce(claims[i].Stack, time.Now()).JudgeClaim(&claims[i], asItIs)
+		of(claims[i].Stack).JudgeClaim(&claims[i], asItIs)
 	}
 	return claims
 }

@@ -42,16 +42,18 @@ func extend(log, claims []report.Claim, now time.Time) []report.Claim {
 	waiting, ran := map[string][]*report.Claim{}, stacksOf(claims)
 	for i := range claims {
 		claims[i].Since = now
-		waiting[identity(&claims[i])] = append(waiting[identity(&claims[i])], &claims[i])
+		id := identity(&claims[i])
+		waiting[id] = append(waiting[id], &claims[i])
 	}
 	var rest []report.Claim
 	for _, old := range log {
 		old.First++
-		switch same := waiting[identity(&old)]; {
+		id := identity(&old)
+		switch same := waiting[id]; {
 		case old.Last > 0:
 			old.Last++
 		case len(same) > 0:
-			same[0].First, same[0].Since, waiting[identity(&old)] = old.First, old.Since, same[1:]
+			same[0].First, same[0].Since, waiting[id] = old.First, old.Since, same[1:]
 			continue
 		case old.Rule == "" || ran[old.Title()]:
 			old.Last, old.Until = 1, now

@@ -33,16 +33,19 @@ func (p place) withheld() bool { return strings.Contains(p.Address+p.Path, repor
 
 // mayBe reports whether a stored place can stand for a true one. The first release stored no Key.
 func (p place) mayBe(at report.Place) bool {
-	return (p.Key == "" || p.Key == keyOf(at)) && mayBe(p.Address, at.Address) && mayBe(p.Path, at.Path)
+	return (p.Key == "" || p.Key == keyOf(at)) && patternOf(p.Address).fits(at.Address) && patternOf(p.Path).fits(at.Path)
 }
 
 var placeholder = regexp.MustCompile(regexp.QuoteMeta(report.Redacted) + `(?:#\d+)?`)
 
-// mayBe lets what is withheld in a stored text stand for anything.
-func mayBe(stored, text string) bool {
-	parts := placeholder.Split(stored, -1)
+// pattern is the parts of a stored text around what is withheld, which may stand for anything.
+type pattern []string
+
+func patternOf(stored string) pattern { return placeholder.Split(stored, -1) }
+
+func (parts pattern) fits(text string) bool {
 	if len(parts) == 1 {
-		return stored == text
+		return parts[0] == text
 	}
 	text, fits := strings.CutPrefix(text, parts[0])
 	for _, part := range parts[1 : len(parts)-1] {

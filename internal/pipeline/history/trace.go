@@ -68,8 +68,9 @@ func (p place) resolve(e *evidence.Stack) report.Place {
 	var found []report.Place
 	if plan := e.FullestPlan(); plan != nil && p.withheld() {
 		steps, _ := addr.ParsePath(p.Path) // "" is the whole object
+		address := patternOf(p.Address)
 		for object := range planjson.Prior(plan.JSON) {
-			if !mayBe(p.Address, object.Address) {
+			if !address.fits(object.Address) {
 				continue
 			}
 			for _, path := range pathsLike(steps, 0, object.AttributeValues) {
@@ -88,13 +89,14 @@ func (p place) resolve(e *evidence.Stack) report.Place {
 // pathsLike puts each key that fits in place of the withheld ones, from a step of the path on.
 func pathsLike(path addr.Path, from int, attributes map[string]any) (paths []addr.Path) {
 	for i := from; i < len(path); i++ {
-		withheld, _ := path[i].Field()
-		if !placeholder.MatchString(withheld) {
+		field, _ := path[i].Field()
+		withheld := patternOf(field)
+		if len(withheld) == 1 {
 			continue
 		}
 		members, _ := value.Get(attributes, path[:i]).(map[string]any)
 		for name := range members {
-			if mayBe(withheld, name) {
+			if withheld.fits(name) {
 				paths = append(paths, pathsLike(slices.Concat(path[:i].Key(addr.StringKey(name)), path[i+1:]), i+1, attributes)...)
 			}
 		}
