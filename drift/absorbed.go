@@ -24,11 +24,8 @@ func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compareWithCode(o, rule, path) {
 				shown := mergeIntoRefreshed(refreshed, found)
-				switch {
-				case shown || o.coveringRule(found.Path) != rule:
-				case o.sets(found.Path):
-					changes = append(changes, found)
-				default: // the code omits the attribute, so siblings may have filled it
+				undone := found.Next == Overwrites // so the rule does not hold, and it is a pending change
+				if !shown && !undone && o.coveringRule(found.Path) == rule {
 					delta := value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual}
 					changes = append(changes, o.splitOffSiblings(found, delta)...)
 				}
@@ -158,7 +155,7 @@ func (o *object) mayBeProviderDefault(path addr.Path) bool {
 func mergeIntoRefreshed(refreshed []Change, found Change) (shown bool) {
 	for i := range refreshed {
 		change := &refreshed[i]
-		if !change.Path.Contains(found.Path) && !found.Path.Contains(change.Path) {
+		if !overlap(change.Path, found.Path) {
 			continue
 		}
 		shown = true

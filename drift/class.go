@@ -1,9 +1,6 @@
 package drift
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
@@ -69,28 +66,4 @@ func (o *object) omittedClass(delta value.Delta, next Outcome) Class {
 	default:
 		return UnknownClass
 	}
-}
-
-// reviseComputed corrects the verdicts on read-only attributes, once the object's
-// other changes are known.
-func (o *object) reviseComputed(changes []Change) {
-	undoesDrift := slices.ContainsFunc(changes, func(c Change) bool { return c.Class == Unmasked })
-	for i, change := range changes {
-		switch {
-		case change.Class != Computed:
-		case change.Next == Reverts && !undoesDrift, change.ForcesReplacement:
-			// The provider derives it from the code, and it is the reason for the planned change.
-			changes[i].Class = Unmasked
-		case change.Next == Keeps && undoesDrift && o.shape.LegacySDK() && isWriteCounter(value.LastName(change.Path)):
-			// Undoing the drift writes the object, so the counter moves though the plan keeps it.
-			changes[i].Next = Overwrites
-		}
-	}
-}
-
-// writeCounters are parts of the names of attributes that change with every write.
-var writeCounters = []string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}
-
-func isWriteCounter(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool { return slices.Contains(writeCounters, part) })
 }

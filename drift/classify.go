@@ -10,33 +10,30 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Classify gives a verdict on every attribute that changed outside Terraform,
-// and on every ignored one where reality differs from the code.
+// Classify gives a verdict on every attribute that changed outside Terraform, on every
+// ignored one where reality differs from the code, and on every planned change.
 func Classify(in Input) Result {
 	c := classifier{
-		objects: index(in),
-		rules:   newRuleInventory(in.Code),
+		rules: newRuleInventory(in.Code),
 		// A failed or targeted plan leaves out objects that it never reached.
 		planComplete: in.Normal != nil && !in.Normal.Errored && !planjson.IsPartial(in.Normal.JSON),
 	}
+	c.objects, c.dataSources = index(in)
 	c.assignTraces(in.Earlier, in.Code)
 	connectSiblings(c.objects)
-	effects := newEffectIndex(c.objects)
 	for _, o := range c.objects {
-		changes := c.refreshedChanges(o)
-		changes = append(changes, c.absorbedChanges(o, changes)...)
-		c.observeRules(o, changes)
-		changes = o.mergeTwins(changes)
-		for i := range changes {
-			changes[i].Effects = effects.effectsOf(o, changes[i])
-		}
-		c.result.Traces = append(c.result.Traces, o.updateTraces(changes)...)
-		slices.SortStableFunc(changes, func(a, b Change) int {
-			return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
-		})
-		c.result.Changes = append(c.result.Changes, changes...)
+		o.changes = c.refreshedChanges(o)
+		o.changes = append(o.changes, c.absorbedChanges(o, o.changes)...)
 	}
-	markDriftedSiblings(c.result.Changes)
+	followSiblings(c.objects)
+	if ledger := newLedger(&c, in); in.Normal != nil {
+		c.result.Pending = ledger.account(c.objects)
+	} else {
+		c.result.Unfollowed = ledger.unfollowed(slices.Concat(c.objects, c.dataSources))
+	}
+	for _, o := range c.objects {
+		c.conclude(o)
+	}
 	c.result.Rules = c.rules.list()
 	c.result.NeedsSchemas = in.Schemas == nil && (c.result.NeedsSchemas ||
 		slices.ContainsFunc(c.result.Changes, func(c Change) bool { return len(c.Path) > 0 }))
@@ -44,10 +41,24 @@ func Classify(in Input) Result {
 }
 
 type classifier struct {
-	objects      []*object
-	rules        ruleInventory
-	planComplete bool
-	result       Result
+	objects, dataSources []*object
+	rules                ruleInventory
+	planComplete         bool
+	result               Result
+}
+
+// conclude adds all that is known of an object to the result.
+func (c *classifier) conclude(o *object) {
+	c.observeRules(o, o.changes)
+	changes := o.mergeTwins()
+	c.result.Traces = append(c.result.Traces, o.updateTraces(changes)...)
+	slices.SortStableFunc(changes, func(a, b Change) int {
+		return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
+	})
+	c.result.Changes = append(c.result.Changes, changes...)
+	for _, delta := range o.noise {
+		c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
+	}
 }
 
 // refreshedChanges classifies what the refresh found on one object.
@@ -71,11 +82,12 @@ func (c *classifier) refreshedChanges(o *object) []Change {
 		next := o.outcome(delta)
 		c.result.NeedsSchemas = c.result.NeedsSchemas || delta.Meaning == value.Reordered
 		if o.isNoise(delta, next) {
-			c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
+			o.noise = append(o.noise, delta)
 			continue
 		}
 		changes = append(changes, o.classifyDelta(delta, next)...)
 	}
+	o.maskTwinsOfIgnored(changes)
 	o.reviseComputed(changes)
 	o.markPossibleResets(changes)
 	o.markUnreadSecrets(changes)
@@ -98,21 +110,6 @@ func (c *classifier) deletion(o *object) Change {
 	return change
 }
 
-func (o *object) isNoise(delta value.Delta, next Outcome) bool {
-	switch delta.Meaning {
-	case value.Respelled:
-		return true
-	case value.Reordered:
-		// With no schema it is likely a set. A value of dynamic type rarely is, so there
-		// only a normal plan that accepts the new order makes it noise.
-		return !o.restoresOrder(delta) && (o.shape == nil || o.planned != nil)
-	default:
-		// The legacy SDK reads an unset flag or number back as false or 0.
-		return next == Keeps && o.shape.LegacySDK() && o.coveringRule(delta.Path) == nil && delta.Before != "" && delta.After != "" &&
-			value.Equal(withoutZeros(delta.Before), withoutZeros(delta.After), o.shape.At(delta.Path))
-	}
-}
-
 // classifyDelta turns one difference into a change, or into two where siblings account
 // for a part of it.
 func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
@@ -121,6 +118,9 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 	if change.Class == Unconfigured && next == Overwrites && value.FlaggedWithin(o.planned.AfterUnknown, delta.Path) {
 		change.Next = UnknownOutcome // "known after apply" may turn out to be the same value
 	}
+	if change.Class == Computed {
+		change.Contradicts = o.contradictedBy(delta)
+	}
 	if change.Class == Unmasked || change.Class == Adopted {
 		change.Coded = o.desired(delta.Path)
 		change.Sensitive = change.Sensitive || change.Coded != nil && change.Coded.Sensitive
@@ -128,7 +128,7 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 	if next == Replaces {
 		change.Discarded = change.Class == Masked && !o.plansValue(delta.Path, delta.After)
 		change.ForcesReplacement = change.Class != Masked && slices.ContainsFunc(planjson.ReplacePaths(o.planned),
-			func(p addr.Path) bool { return p.Contains(delta.Path) || delta.Path.Contains(p) })
+			func(p addr.Path) bool { return overlap(p, delta.Path) })
 	}
 	// If the next apply undoes a sibling's work, the two will keep overwriting each other.
 	contested := next == Reverts || next != Keeps && change.Class != Masked && o.sets(delta.Path)

@@ -12,9 +12,25 @@ type Code struct {
 	// Blocks holds every managed resource in the code. Drift on any other is
 	// that of an [Orphan].
 	Blocks map[addr.Resource]*Block
+	// DataSources holds the data blocks.
+	DataSources map[addr.Resource]*Block
+	// Suppose evaluates the code with references that read the given attributes, which are nil
+	// for an unknown object. It may be nil, and the causes of planned changes are then guessed from values.
+	Suppose func(attributes func(addr.Instance) map[string]any) Supposition
 	// Unread lists the modules whose code could not be read.
 	Unread []addr.Module
 }
+
+// Supposition is the code as [Code.Suppose] evaluates it.
+type Supposition struct {
+	// Value is like [Block.Value].
+	Value func(instance addr.Instance, path addr.Path, actual any) Value
+	// Instances returns those that a block makes, and whether that is known.
+	Instances func(addr.Resource) ([]addr.Instance, bool)
+}
+
+// KnownAfterApply stands for such a value in the attributes that [Code.Suppose] is given.
+type KnownAfterApply struct{}
 
 // Block is one resource block. Its functions may be nil.
 type Block struct {
@@ -55,6 +71,8 @@ type Reference struct {
 	To       addr.Resource
 	// Attribute is what it reads, or "" for the whole resource.
 	Attribute string
+	// Trigger is set for replace_triggered_by, and OrderOnly for the depends_on of a data source.
+	Trigger, OrderOnly bool
 }
 
 // lookup returns a resource's block, and whether the code is known to lack it.
@@ -63,6 +81,9 @@ func (c *Code) lookup(resource addr.Resource) (block *Block, gone bool) {
 		return nil, false
 	}
 	block = c.Blocks[resource]
+	if resource.Mode == addr.Data {
+		return c.DataSources[resource], false
+	}
 	return block, block == nil
 }
 

@@ -1,5 +1,5 @@
 // Package drift says what changed outside Terraform, what masks it, and what
-// the next apply will do about it.
+// the next apply will do about it. It gives every change in a plan its cause.
 //
 // Verdicts come from what the plans show, and the code supplies the reasons. None
 // rests on a table of resource types. Where the evidence cannot tell, it is unknown.
@@ -28,6 +28,9 @@ type Input struct {
 	Unmasked *Plan
 	Schemas  *tfjson.ProviderSchemas
 	Code     *Code
+	// DataSources holds the attributes of each data source as state records them. Only they show
+	// that a result has changed. Where it is nil, a planned change that reads one has an unknown cause.
+	DataSources map[addr.Instance]map[string]any
 	// Earlier is [Result.Traces] of the last run.
 	Earlier []Trace
 }
@@ -35,6 +38,11 @@ type Input struct {
 // Result is what [Classify] found. Its lists are in address order.
 type Result struct {
 	Changes []Change
+	// Pending accounts for every change in the normal plan. It is nil without one.
+	Pending []Pending
+	// Unfollowed is set without a normal plan. It lists the data sources and the
+	// objects with a new computed value that another block reads.
+	Unfollowed []addr.Instance
 	// Noise lists what Terraform reports as drift though nothing changed.
 	Noise []Noise
 	// Rules is the inventory of every ignore_changes entry in the code.
@@ -119,6 +127,13 @@ type Change struct {
 	Formerly addr.Instance
 	// Discarded is set where a replacement will lose a masked value.
 	Discarded bool
+	// Respelled is set where only the spelling changed, and the plan acts on it all the same.
+	Respelled bool
+	// Contradicts is set on a [Computed] value that repeats what the code sets, and no longer
+	// agrees with it. It is that argument.
+	Contradicts addr.Path
+	// Follows is set on a change that is only the trace of one to an ignored argument. It is that argument.
+	Follows addr.Path
 	// MayReset is set on an [Unconfigured] value that the plan keeps, but that
 	// undoing the object's other drift may reset.
 	MayReset bool
@@ -133,18 +148,20 @@ type Change struct {
 	DriftedSiblings []addr.Instance
 	// ForcesReplacement is set where undoing the change replaces the object.
 	ForcesReplacement bool
-	// Effects are the first planned changes, up to 20, that it causes elsewhere.
+	// Effects are the first planned changes, up to 20, that it causes elsewhere, directly or through others.
 	Effects []Effect
 }
 
 // Outside reports whether someone or something outside the stack made the
 // change, as opposed to the provider or a sibling.
-func (c Change) Outside() bool { return c.Class != Computed && c.Class != Sibling }
+func (c Change) Outside() bool {
+	return c.Class != Computed && c.Class != Sibling || c.Contradicts != nil
+}
 
 // Destructive reports whether the change makes the next apply replace or
 // destroy something.
 func (c Change) Destructive() bool {
-	return c.ForcesReplacement || slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Next == Replaces || e.Next == Destroys })
+	return c.ForcesReplacement || slices.ContainsFunc(c.Effects, Effect.destructive)
 }
 
 // Detail is one piece of a change. Before is nil for what was added, and After
@@ -156,13 +173,15 @@ type Detail struct {
 	Before, After any
 }
 
-// Effect is a planned change to another object, caused by a [Change] to a value that it reads.
+// Effect is a planned change to another object, that follows from a [Change].
 type Effect struct {
 	Address addr.Instance
 	// Argument takes the value. It is "" for count, for_each and triggers.
 	Argument string
 	Next     Outcome
 }
+
+func (e Effect) destructive() bool { return e.Next == Replaces || e.Next == Destroys }
 
 // Noise is a difference in spelling alone, such as null against empty.
 type Noise struct {

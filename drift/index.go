@@ -14,7 +14,7 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// object gathers what the plans, the schema and the code say of one managed object.
+// object gathers what the plans, the schema and the code say of one managed object or data source.
 type object struct {
 	address addr.Instance
 	deposed string
@@ -26,8 +26,8 @@ type object struct {
 	action            planjson.Action
 	reason            tfjson.ActionReason
 	// marks holds every sensitive_values, before_sensitive and after_sensitive tree.
-	marks        []any
-	dependencies []string
+	marks    []any
+	declared *declaration
 	// resourceIdentity holds the values that identify the remote object, where the provider declares them.
 	resourceIdentity map[string]any
 	shape            *value.Shape
@@ -36,8 +36,16 @@ type object struct {
 	orphan bool
 	// traces holds the traces of earlier runs, by path.
 	traces map[string]*Trace
-	// splitDelta finds the part of a change to this object that siblings made.
-	splitDelta func(value.Delta) sibling.Split
+	// siblings are asked about the object as view.
+	siblings *sibling.Stack
+	view     *sibling.Object
+
+	// changes and noise are the verdicts so far.
+	changes []Change
+	byPath  pathIndex
+	noise   []value.Delta
+	// shifts is nil until [object.allShifts] has found them.
+	shifts []*shift
 }
 
 // sensitive reports whether a path lies in a value that is marked as a whole.
@@ -63,17 +71,25 @@ type indexer struct {
 	code    *Code
 	shapes  *value.Shapes
 	objects map[objectKey]*object
+
+	configuration *planjson.Configuration
+	declarations  map[addr.Resource]*declaration
 }
 
-// index returns the managed objects of all plans in address order. The normal plan
-// overrides the refresh-only one, so that recorded, actual and planned are of one moment.
-func index(in Input) []*object {
-	x := indexer{code: in.Code, shapes: value.NewShapes(in.Schemas), objects: map[objectKey]*object{}}
+// index returns the managed objects and the data sources of all plans in address order. The normal
+// plan overrides the refresh-only one, so that recorded, actual and planned are of one moment.
+func index(in Input) (managed, dataSources []*object) {
+	x := indexer{code: in.Code, shapes: value.NewShapes(in.Schemas), objects: map[objectKey]*object{}, declarations: map[addr.Resource]*declaration{}}
 	plans := slices.DeleteFunc([]*Plan{in.Refresh, in.Normal}, func(p *Plan) bool { return p == nil })
+	if len(plans) == 0 {
+		return nil, nil
+	}
+	x.configuration = planjson.ConfigurationOf(plans[len(plans)-1].JSON)
 	for _, plan := range plans {
 		for resource := range planjson.Prior(plan.JSON) {
 			if o := x.get(resource.Address, resource.DeposedKey, resource.ProviderName); o != nil {
-				o.recorded, o.actual, o.dependencies = resource.AttributeValues, resource.AttributeValues, resource.DependsOn
+				o.recorded, o.actual = resource.AttributeValues, resource.AttributeValues
+				o.declared.record(resource.DependsOn)
 				o.marks, o.resourceIdentity = append(o.marks, planjson.Marks(resource)), resource.IdentityValues
 			}
 		}
@@ -95,12 +111,19 @@ func index(in Input) []*object {
 	if in.Unmasked != nil {
 		x.each(in.Unmasked.JSON.ResourceChanges, func(o *object, change *tfjson.ResourceChange) { o.unmasked = change.Change })
 	}
-	return slices.SortedFunc(maps.Values(x.objects), func(a, b *object) int {
+	for _, o := range slices.SortedFunc(maps.Values(x.objects), func(a, b *object) int {
 		return cmp.Or(a.address.Compare(b.address), strings.Compare(a.deposed, b.deposed))
-	})
+	}) {
+		if o.address.Mode == addr.Managed {
+			managed = append(managed, o)
+		} else {
+			o.recorded, dataSources = in.DataSources[o.address], append(dataSources, o)
+		}
+	}
+	return managed, dataSources
 }
 
-// each visits the object of each change to a managed resource, and records its sensitive marks.
+// each visits the object of each change, and records its sensitive marks.
 func (x indexer) each(changes []*tfjson.ResourceChange, visit func(*object, *tfjson.ResourceChange)) {
 	for _, change := range changes {
 		o := x.get(change.Address, change.DeposedKey, change.ProviderName)
@@ -111,19 +134,22 @@ func (x indexer) each(changes []*tfjson.ResourceChange, visit func(*object, *tfj
 	}
 }
 
-// get returns the object at an address, or nil if it is no managed resource.
+// get returns the object at an address, or nil if it is no managed resource or data source.
 func (x indexer) get(address, deposed, provider string) *object {
 	key := objectKey{address, deposed}
 	if o, ok := x.objects[key]; ok {
 		return o
 	}
 	instance, err := addr.ParseInstance(address)
-	if err != nil || instance.Mode != addr.Managed {
+	if err != nil || instance.Mode == addr.Ephemeral {
 		return nil
 	}
-	o := &object{address: instance, deposed: deposed, shape: x.shapes.Of(provider, addr.Managed, instance.Type)}
+	o := &object{address: instance, deposed: deposed, shape: x.shapes.Of(provider, instance.Mode, instance.Type)}
 	o.block, o.orphan = x.code.lookup(instance.Resource())
 	o.orphan = o.orphan || deposed != ""
-	x.objects[key] = o
+	if x.declarations[instance.Resource()] == nil {
+		x.declarations[instance.Resource()] = &declaration{resource: instance.Resource(), block: o.block, planned: x.configuration, recorded: map[string]bool{}}
+	}
+	o.declared, x.objects[key] = x.declarations[instance.Resource()], o
 	return o
 }

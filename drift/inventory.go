@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -57,6 +59,8 @@ type ruleUse struct {
 	// a key that exists. keyInOtherCase is a key that differs from that one only in case.
 	namesMap, keyExists bool
 	keyInOtherCase      string
+	// coversList is set where a string key makes the rule cover a whole list.
+	coversList bool
 }
 
 func newRuleInventory(code *Code) ruleInventory {
@@ -82,7 +86,9 @@ func (c *classifier) observeRules(o *object, changes []Change) {
 		if change.Class == Sibling { // a rule there keeps the object from undoing the sibling's work
 			rule = o.coveringRule(change.Path)
 		}
-		if rule != nil {
+		if change.Follows != nil {
+			c.rules[o.ruleOn(change.Follows)].masks[change.Follows.String()] = change.Follows
+		} else if rule != nil {
 			c.rules[rule].masks[change.Path.String()] = change.Path
 		}
 	}
@@ -103,19 +109,73 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	// In a value of dynamic type a rule for one key may cover them all, so none is suggested.
 	u.namesMap = u.namesMap && (o.shape == nil || o.shape.At(path).Kind() == value.Map)
 	intended := path
-	_, works := o.effectivePath(rule)
+	covered, works := o.effectivePath(rule)
 	switch base := o.derivedFrom(path); {
-	case !works || o.mayDotIntoMap(rule) && slices.ContainsFunc(changes, func(c Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
+	case !works && !slices.Equal(o.withMapKeys(path), path), o.mayDotIntoMap(rule) && slices.ContainsFunc(changes, func(c Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
 		intended = o.withMapKeys(path)
 		u.Reason, u.Instead = "a dot does not reach into a map, and Terraform gives no warning", []addr.Path{intended}
 	case base != "" && !slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) == 0 || r.Path[0].Attr == base }):
 		intended = slices.Concat(addr.Path{{Attr: base}}, path[1:])
 		u.Reason = fmt.Sprintf("%s is derived from %s, which is not ignored, so every plan tries to undo the change", path[:1], base)
 		u.Instead = []addr.Path{intended, path}
+	case !works && o.withFittingKeys(path) != nil:
+		intended = o.withFittingKeys(path)
+		u.Reason, u.Instead = "a list takes a number as its index and a map a string, and Terraform gives no warning", []addr.Path{intended}
+	case o.undoes(path):
+		intended = u.inspectUndone(o, path)
+	case works && len(covered) < len(path) && o.kindAt(covered) == value.List:
+		u.coversList = true
 	case path[last].Key.Kind() == addr.ForEachKey:
 		intended = u.inspectKey(o, path)
 	}
-	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return intended.Contains(c.Path) && c.Class == Unmasked })
+	if works && u.Reason == "" && len(u.masks) == 0 && o.keepsDriftAt(covered) { // it lies within a change to the whole list
+		u.masks[covered.String()] = covered
+	}
+	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return overlap(intended, c.Path) && c.Class == Unmasked })
+}
+
+// undoes reports whether a path has drifted, and an update gives it another value again.
+func (o *object) undoes(path addr.Path) bool {
+	drifted := !value.Equal(value.Get(o.recorded, path), value.Get(o.actual, path), o.shape.At(path))
+	return drifted && o.action == planjson.Update && !value.FlaggedWithin(o.planned.AfterUnknown, path) && !o.plansValue(path, value.Get(o.actual, path))
+}
+
+func (o *object) keepsDriftAt(path addr.Path) bool {
+	actual := value.Get(o.actual, path)
+	return slices.ContainsFunc(o.changesAt(path), func(i int) bool { return len(o.changes[i].Path) < len(path) }) &&
+		o.plansValue(path, actual) && !value.Equal(value.Get(o.recorded, path), actual, o.shape.At(path))
+}
+
+// inspectUndone explains a rule whose own path the plan changes, and returns the path that would hold.
+func (u *ruleUse) inspectUndone(o *object, path addr.Path) addr.Path {
+	u.Reason, u.Instead = "the next apply changes this value all the same", nil
+	for i := 1; i < len(path); i++ {
+		lacking := value.Get(o.actual, path[:i+1]) == nil || value.Get(o.planned.After, path[:i+1]) == nil
+		if lacking && (path[i].Key.Kind() != addr.ForEachKey || i < len(path)-1) {
+			u.Reason, u.Instead = fmt.Sprintf("it holds only while both the code and the object have %s", path[:i+1]), []addr.Path{path[:i]}
+			return path[:i]
+		}
+	}
+	return path
+}
+
+// withFittingKeys respells each index of a list as a number and each key of a map as a string.
+// It returns nil if there is none to respell.
+func (o *object) withFittingKeys(path addr.Path) addr.Path {
+	fixed := slices.Clone(path)
+	for i, step := range path {
+		switch kind := o.kindAt(fixed[:i]); {
+		case kind == value.Map && step.Key.Kind() == addr.CountKey:
+			fixed[i].Key = addr.StringKey(strconv.Itoa(step.Key.Index()))
+		case kind == value.List && step.Key.Kind() == addr.ForEachKey:
+			index, _ := strconv.Atoi(step.Key.Name()) // any other key is most likely meant for the first element
+			fixed[i].Key = addr.IntKey(max(index, 0))
+		}
+	}
+	if slices.Equal(fixed, path) {
+		return nil
+	}
+	return fixed
 }
 
 // inspectKey looks for a key that matches only when case is disregarded, and
@@ -173,6 +233,9 @@ func (u *ruleUse) setStatus() {
 		u.Status = Ineffective
 	case len(path) == 0:
 		u.Status, u.Reason, u.Instead = TooBroad, "it hides a change to any attribute", u.Masks
+	case u.coversList:
+		list := path[:len(path)-1]
+		u.Status, u.Reason = TooBroad, fmt.Sprintf("a string key on a list hides all of %s", list)
 	case u.namesMap && len(u.Masks) > 0 && !slices.ContainsFunc(u.Masks, func(p addr.Path) bool { return len(p) == len(path) }):
 		u.Status, u.Reason, u.Instead = TooBroad, "it hides every key of the map", u.Masks
 	case len(u.Masks) > 0:

@@ -28,21 +28,39 @@ func (o *object) ignoresWithin(path addr.Path) bool {
 	return o.block != nil && slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) > len(path) && path.Contains(r.Path) })
 }
 
-// effectivePath returns what a rule really covers. Terraform warns of neither surprise:
-// tags.Name on a map covers nothing, and x["key"] on an object covers all of x.
+// effectivePath returns what a rule really covers. Terraform warns of none of the surprises. A
+// last step ["key"] on an object or a list covers all of it. Any other step that does not fit
+// the value covers nothing: tags.Name or tags[0] on a map, and disk["0"].size on a list.
 func (o *object) effectivePath(rule *Rule) (path addr.Path, works bool) {
 	for i, step := range rule.Path {
-		switch kind := o.shape.At(rule.Path[:i]).Kind(); {
-		case kind == value.Map && step.Attr != "":
-			return nil, false
-		case kind == value.Object && step.Key.Kind() == addr.ForEachKey && i == len(rule.Path)-1:
+		kind, isKey := o.kindAt(rule.Path[:i]), step.Key.Kind() == addr.ForEachKey
+		switch {
+		case isKey && i == len(rule.Path)-1 && (kind == value.Object || kind == value.List):
 			return rule.Path[:i], true
+		case kind == value.Map && !isKey, kind == value.List && isKey:
+			return nil, false
+		case step.Key.Kind() == addr.CountKey && o.codeLacksElement(rule.Path[:i], step.Key.Index()):
+			return nil, false
 		}
 	}
 	if parent := o.parentDifferingElsewhere(rule); parent != nil && o.shape != nil && o.plansValue(parent, value.Get(o.actual, parent)) {
 		return parent, true
 	}
 	return rule.Path, true
+}
+
+// kindAt knows a list by its value where the schema does not say.
+func (o *object) kindAt(path addr.Path) value.Kind {
+	if _, isList := value.Get(o.actual, path).([]any); isList && o.shape.At(path).Kind() == value.Unknown {
+		return value.List
+	}
+	return o.shape.At(path).Kind()
+}
+
+// codeLacksElement reports whether the code sets a list that ends before an index.
+func (o *object) codeLacksElement(list addr.Path, index int) bool {
+	elements, _ := o.configured(list).JSON.([]any)
+	return len(elements) > 0 && index >= len(elements)
 }
 
 // parentDifferingElsewhere returns x for a rule x["key"], if the type of x is not known
@@ -99,7 +117,8 @@ func (o *object) derivedFrom(path addr.Path) string {
 
 // mergeTwins folds a change to a derived map into the same change to its
 // source, unless the next apply treats them differently.
-func (o *object) mergeTwins(changes []Change) []Change {
+func (o *object) mergeTwins() []Change {
+	changes := o.changes
 	const merged Class = ""
 	sources := map[string]int{}
 	for i, change := range changes {
@@ -119,6 +138,9 @@ func (o *object) mergeTwins(changes []Change) []Change {
 		}
 		source := &changes[at]
 		source.Twins = append(source.Twins, twin.Path)
+		for _, effect := range twin.Effects {
+			changeRef{o, at}.addEffect(effect)
+		}
 		if source.Recorded == nil && !source.Absorbed {
 			source.Recorded = twin.Recorded // a provider default, which only the derived map held
 		}

@@ -89,7 +89,7 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 		case len(trace.Path) == 0 && o == nil:
 			// Only a normal plan lists an object that is in the code and not in state.
 			if block, _ := code.lookup(trace.Address.Resource()); block != nil && !c.planComplete {
-				o = &object{address: trace.Address}
+				o = &object{address: trace.Address, declared: &declaration{resolved: true}}
 				o.addTrace(trace)
 				c.objects = append(c.objects, o)
 			}
@@ -146,7 +146,7 @@ func (o *object) isTraceable(change Change) bool {
 		_, added := o.changedElements(change)
 		return change.Remembered || len(added) > 0 || !isList && !value.IsEmpty(change.Actual)
 	default:
-		return change.Class == Unmasked || change.Class == Deleted
+		return change.Class == Unmasked && !change.Respelled || change.Class == Deleted || change.Contradicts != nil
 	}
 }
 

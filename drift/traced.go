@@ -118,7 +118,7 @@ func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (change
 // isStillDrift reports whether a remembered change has not since been taken over by the
 // code, a rule or a sibling. With no code it is dropped, as nothing could ever clear it.
 func (o *object) isStillDrift(change Change) bool {
-	return change.Class == Unmasked || change.Class == Unconfigured || change.Class == UnknownClass && o.block != nil
+	return change.Class == Unmasked || change.Class == Unconfigured || change.Class == UnknownClass && o.block != nil || change.Contradicts != nil
 }
 
 // undoChange returns the change for a delta that only reverses earlier drift.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/render"
-	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -92,7 +91,7 @@ func TestProviderAppliesDidWhatWasForetold(t *testing.T) {
 				t.Errorf("%s was not created again", entry.Address)
 			}
 			foretold := before[entry.Address+" "+entry.NextApply]
-			if foretold == nil || entry.Class == "computed" || entry.Class == "sibling" || strings.Contains(entry.Verdict, "unless") {
+			if foretold == nil || entry.Class == "computed" && entry.NextApply == "keeps" || strings.Contains(entry.Verdict, "unless") {
 				continue
 			}
 			path, err := addr.ParsePath(entry.Path)
@@ -100,10 +99,10 @@ func TestProviderAppliesDidWhatWasForetold(t *testing.T) {
 			checked++
 			got, want := value.Get(after[entry.Address], path), value.Get(foretold, path)
 			holds := value.Equal(got, want, nil)
-			if len(entriesAt(s, entry.Address, entry.Path)) > 1 { // siblings have their own way with the rest
-				holds = strings.Contains(value.Encode(got), value.Encode(entry.Details[0].Added))
+			if len(entriesAt(s, entry.Address, entry.Path)) > 1 { // the rest of the attribute has an outcome of its own
+				holds = entry.Class == "sibling" || strings.Contains(value.Encode(got), value.Encode(entry.Details[0].Added))
 			}
-			if !holds && !r.undoneBySibling(entry) {
+			if !holds {
 				t.Errorf("%s %s %s: the apply left %s, not %s", entry.Address, entry.Path, entry.NextApply, value.Encode(got), value.Encode(want))
 			}
 		}
@@ -111,12 +110,6 @@ func TestProviderAppliesDidWhatWasForetold(t *testing.T) {
 			t.Error("nothing was foretold")
 		}
 	})
-}
-
-// undoneBySibling is true of the one masked value that another resource sets
-// back, by a name that tfstrata does not connect with its parent.
-func (r recording) undoneBySibling(entry report.Drift) bool {
-	return r == "kubernetes" && entry.Address == "kubernetes_service_account_v1.app"
 }
 
 func TestProviderVerdictsInWords(t *testing.T) {

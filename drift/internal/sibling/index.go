@@ -13,11 +13,18 @@ type valueIndex struct {
 	// byText is keyed by string and then by resource type.
 	byText map[string]map[string][]*Object
 	byID   map[string][]*Object
+	// byIdentifier is keyed by the value of any of the [idAttributes].
+	byIdentifier map[string][]*Object
+	// referrers is keyed by the resource that is referred to.
+	referrers map[addr.Resource][]*referrer
 }
 
 func newValueIndex(objects []*Object) valueIndex {
-	x := valueIndex{map[string]map[string][]*Object{}, map[string][]*Object{}}
+	x := valueIndex{map[string]map[string][]*Object{}, map[string][]*Object{}, map[string][]*Object{}, referrersAmong(objects)}
 	for _, o := range objects {
+		for _, identifier := range o.identifiers() {
+			x.byIdentifier[identifier] = append(x.byIdentifier[identifier], o)
+		}
 		if id := o.text("id"); id != "" {
 			x.byID[id] = append(x.byID[id], o)
 		}
@@ -35,6 +42,16 @@ func newValueIndex(objects []*Object) valueIndex {
 func (o *Object) text(name string) string {
 	text, _ := o.latest()[name].(string)
 	return text
+}
+
+// identifiers returns the distinct values of the object's [idAttributes].
+func (o *Object) identifiers() (texts []string) {
+	for _, name := range idAttributes {
+		if text := o.text(name); text != "" && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // texts yields the name and value of each top-level string that is not empty,
@@ -71,14 +88,15 @@ type siblingIndex struct {
 	byValue map[string][]*sibling
 }
 
-func (x *siblingIndex) add(o *Object, attributes map[string]any) {
+// add takes each value of a sibling together with the aliases that it has.
+func (x *siblingIndex) add(o *Object, attributes map[string]any, aliases func(*Object, string) []string) {
 	if attributes == nil {
 		return
 	}
 	s := &sibling{o, attributes, map[string][]string{}, map[string][]string{}, map[string]bool{}}
 	x.all = append(x.all, s)
 	value.Leaves(attributes, func(path addr.Path, v any) {
-		if isTags(value.LastName(path[:1])) {
+		if IsTags(value.LastName(path[:1])) {
 			return
 		}
 		name, text := value.LastName(path), value.LeafKey(v)
@@ -86,11 +104,13 @@ func (x *siblingIndex) add(o *Object, attributes map[string]any) {
 			s.hasZero[name] = true
 			return
 		}
-		if s.namesByValue[text] == nil {
-			x.byValue[text] = append(x.byValue[text], s)
+		for _, text := range append(aliases(o, text), text) {
+			if s.namesByValue[text] == nil {
+				x.byValue[text] = append(x.byValue[text], s)
+			}
+			s.valuesByName[name] = append(s.valuesByName[name], text)
+			s.namesByValue[text] = append(s.namesByValue[text], name)
 		}
-		s.valuesByName[name] = append(s.valuesByName[name], text)
-		s.namesByValue[text] = append(s.namesByValue[text], name)
 	})
 }
 

@@ -3,6 +3,9 @@ package sibling
 import (
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/jinzhu/inflection"
 )
 
 // What attribution assumes about the way providers name things.
@@ -22,6 +25,8 @@ const (
 	wildcard = "-1"
 	// distinctiveLength is the length from which two values are unlikely to be equal by chance.
 	distinctiveLength = 16
+	// maxNamesakes is how many objects may share a name that still tells which one is meant.
+	maxNamesakes = 8
 	// stemLength is how much of two words must agree, as in accelerate and acceleration.
 	stemLength = 8
 )
@@ -32,9 +37,8 @@ func nameParts(name string) []string { return strings.Split(name, "_") }
 // that is not generic.
 func sharePart(a, b []string) bool {
 	return slices.ContainsFunc(a, func(part string) bool {
-		singular := strings.TrimSuffix(part, "s")
-		return !slices.Contains(genericWords, singular) &&
-			slices.ContainsFunc(b, func(other string) bool { return strings.TrimSuffix(other, "s") == singular })
+		one := singular(part)
+		return !slices.Contains(genericWords, one) && slices.ContainsFunc(b, func(other string) bool { return singular(other) == one })
 	})
 }
 
@@ -44,6 +48,19 @@ func sameStem(a, b string) bool {
 	return a[:min(stemLength, len(a))] == b[:min(stemLength, len(b))]
 }
 
-func isTags(attribute string) bool {
+// IsTags reports whether an attribute holds an object's own tags or labels.
+func IsTags(attribute string) bool {
 	return slices.ContainsFunc(nameParts(attribute), func(part string) bool { return slices.Contains(tagWords, part) })
+}
+
+var singulars sync.Map
+
+// singular remembers its answers, as the library tries many patterns on each word.
+func singular(word string) string {
+	if known, ok := singulars.Load(word); ok {
+		return known.(string) //nolint:forcetypeassert // only strings are stored
+	}
+	one := inflection.Singular(word)
+	singulars.Store(word, one)
+	return one
 }

@@ -3,7 +3,7 @@
 // object, its parent, and changes it as a side effect: each aws_route adds an
 // element to the route attribute of its aws_route_table.
 //
-// No schema records these relations, so they are guessed from names and values.
+// No schema records these relations, so they are guessed from references, names and values.
 // A doubtful value is left unattributed: a user can dismiss a false alarm, but
 // never sees a firewall rule that was wrongly excused.
 package sibling
@@ -24,9 +24,17 @@ type Object struct {
 	// Identity is the resource identity, if the provider declares one.
 	Identity map[string]any
 	Shape    *value.Shape
-	// Sets reports whether the object's code is known to set a path.
-	Sets      func(addr.Path) bool
-	DependsOn func(addr.Resource) bool
+	// Sets and Omits report whether the object's code is known to set a path, or known not to.
+	Sets, Omits func(addr.Path) bool
+	DependsOn   func(addr.Resource) bool
+	References  func() []Reference
+}
+
+// Reference is an argument that reads an attribute of another resource, or with "" any of them.
+type Reference struct {
+	Argument  string
+	To        addr.Resource
+	Attribute string
 }
 
 // latest returns the actual attributes, or the recorded ones of a deleted object.
@@ -46,15 +54,28 @@ type Split struct {
 	Rest  *value.Delta
 }
 
-// Splitter returns a function that splits a change to any one of a stack's objects.
-// It is fastest when the changes to one parent are passed in a row.
-func Splitter(objects []*Object) func(parent *Object, delta value.Delta) Split {
-	index := sync.OnceValue(func() valueIndex { return newValueIndex(objects) })
-	var set *siblingSet
-	return func(parent *Object, delta value.Delta) Split {
-		if set == nil || set.parent != parent {
-			set = siblingsOf(parent, index())
-		}
-		return set.split(delta)
-	}
+// Stack answers for any one of its objects. It is fastest when asked about one parent several times in a row.
+type Stack struct {
+	index func() valueIndex
+	last  *siblingSet
 }
+
+// NewStack does not look at the objects until it is first asked.
+func NewStack(objects []*Object) *Stack {
+	return &Stack{index: sync.OnceValue(func() valueIndex { return newValueIndex(objects) })}
+}
+
+func (s *Stack) siblingsOf(parent *Object) *siblingSet {
+	if s.last == nil || s.last.parent != parent {
+		s.last = siblingsOf(parent, s.index())
+	}
+	return s.last
+}
+
+// Split divides a change to a parent.
+func (s *Stack) Split(parent *Object, delta value.Delta) Split {
+	return s.siblingsOf(parent).split(delta)
+}
+
+// Attached returns all the siblings of a parent, deleted ones too.
+func (s *Stack) Attached(parent *Object) []addr.Instance { return s.siblingsOf(parent).attached }

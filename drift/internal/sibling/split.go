@@ -17,6 +17,8 @@ func (set *siblingSet) split(delta value.Delta) Split {
 	before, _ := delta.Before.([]any)
 	after, isList := delta.After.([]any)
 	switch {
+	case isMapEntry(delta.Path) && !isList && !value.IsEmpty(delta.After) && len(before) == 0:
+		return Split{By: addresses(set.explainAddition(delta.Path, delta.After)), Share: delta}
 	case indexAt > 0 && set.parent.Sets(delta.Path[:1]):
 		// A sibling adds elements, and does not edit those that the parent's code sets.
 		return Split{}
@@ -27,13 +29,20 @@ func (set *siblingSet) split(delta value.Delta) Split {
 	case !isList && len(before) == 0 && value.IsEmpty(delta.After):
 		return Split{By: addresses(set.explainRemoval(delta.Path, delta.Before)), Share: delta}
 	case !isList && len(before) == 0:
-		return Split{By: addresses(set.explainAddition(delta.Path, delta.After)), Share: delta}
+		makers := set.explainAddition(delta.Path, delta.After)
+		if makers == nil && value.IsEmpty(delta.Before) && len(delta.Path) == 1 {
+			makers = first(set.actual.all, func(s *sibling) bool { return s.leavesUntold(value.LastName(delta.Path)) })
+		}
+		return Split{By: addresses(makers), Share: delta}
 	}
 	elem := set.parent.Shape.At(delta.Path).Child("")
 	removed, added := value.Elements(before, after, elem)
 	removed, otherRemoved, removers := partition(set.explainRemoval, delta.Path, removed)
 	added, otherAdded, adders := partition(set.explainAddition, delta.Path, added)
 	superseded, otherRemoved := set.splitSuperseded(delta.Path, otherRemoved, added)
+	if keepers := set.explainWithdrawal(delta, otherRemoved, added); keepers != nil {
+		superseded, otherRemoved, adders = append(superseded, otherRemoved...), nil, append(adders, keepers...)
+	}
 	by := addresses(append(removers, adders...))
 	if len(otherRemoved)+len(otherAdded) == 0 {
 		return Split{By: by, Share: delta}
@@ -43,6 +52,15 @@ func (set *siblingSet) split(delta value.Delta) Split {
 		return value.Delta{Path: delta.Path, Before: delta.Before, After: append(append([]any{}, kept...), added...)}
 	}
 	return Split{By: by, Share: apply(append(removed, superseded...), added), Rest: new(apply(otherRemoved, otherAdded))}
+}
+
+func isMapEntry(path addr.Path) bool { return path[len(path)-1].Key.Kind() == addr.ForEachKey }
+
+// leavesUntold reports whether a sibling makes the thing that an attribute of the parent names,
+// though its provider did not read the id back. A NAT gateway does so with its network interface.
+func (s *sibling) leavesUntold(attribute string) bool {
+	id, declared := s.attributes[attribute+"_id"]
+	return declared && value.IsEmpty(id) && s.Shape.Child(attribute+"_id").Traits().ReadOnly
 }
 
 func isIndex(step addr.Step) bool { return step.Key.Kind() == addr.CountKey }
@@ -97,8 +115,7 @@ func (set *siblingSet) explain(index siblingIndex, path addr.Path, v any) []*sib
 		return set.explainObject(index, path, v)
 	}
 	key := path[len(path)-1].Key
-	isMapEntry := key.Kind() == addr.ForEachKey
-	if isMapEntry && len(set.subresources) > 0 {
+	if isMapEntry(path) && len(set.subresources) > 0 {
 		owner := first(index.all, func(s *sibling) bool {
 			held := value.Get(s.attributes, path)
 			return set.isSubresource(s.Object) && held != nil && value.Equal(held, v, nil)
@@ -112,8 +129,8 @@ func (set *siblingSet) explain(index siblingIndex, path addr.Path, v any) []*sib
 	}
 	text := value.LeafKey(v)
 	return first(index.byValue[text], func(s *sibling) bool {
-		if isMapEntry {
-			return s.namesByValue[key.Name()] != nil // it holds both key and value, as aws_ec2_tag does
+		if isMapEntry(path) { // it holds both key and value, as aws_ec2_tag does, or the same entry
+			return s.namesByValue[key.Name()] != nil || len(path) > 2 && value.LeafKey(value.Get(s.attributes, path[len(path)-2:])) == text
 		}
 		return set.holdsOnPurpose(s, path, text)
 	})
@@ -125,7 +142,7 @@ func (set *siblingSet) holdsOnPurpose(s *sibling, path addr.Path, text string) b
 	attribute, heldAs := value.LastName(path[:1]), s.namesByValue[text]
 	namesAgree := sharePart(nameParts(attribute), set.ownTypeParts(s))
 	if _, inList := value.Get(set.parent.Actual, path).([]any); inList {
-		if slices.Contains(heldAs, attribute) || slices.Contains(heldAs, strings.TrimSuffix(attribute, "s")+"_id") {
+		if slices.Contains(heldAs, attribute) || slices.Contains(heldAs, singular(attribute)+"_id") {
 			return true // as security_group_id is one of security_groups
 		}
 		namesAgree = namesAgree || sharePart(nameParts(attribute), nameParts(strings.Join(heldAs, "_")))

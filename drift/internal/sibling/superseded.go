@@ -1,6 +1,7 @@
 package sibling
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
@@ -73,4 +74,38 @@ func (set *siblingSet) keyOf(path addr.Path, element any) (key []leaf) {
 
 func containsAll(leaves, wanted []leaf) bool {
 	return !slices.ContainsFunc(wanted, func(x leaf) bool { return !slices.Contains(leaves, x) })
+}
+
+// explainWithdrawal returns the siblings whose last apply can have taken elements out of a list
+// that the code leaves to them. An apply that undoes a sibling's drift does so: it first writes the
+// drifted element into the parent's state. That element is now in no sibling and in no code.
+func (set *siblingSet) explainWithdrawal(delta value.Delta, removed, added []any) []*sibling {
+	isClaimed := func(element any) bool { return len(set.explainAddition(delta.Path, element)) > 0 }
+	if len(removed) == 0 || !set.parent.Omits(delta.Path) || slices.ContainsFunc(removed, isClaimed) {
+		return nil
+	}
+	if owner := set.holderOfAll(delta); owner != nil {
+		return owner
+	}
+	// Elements with no name and no key are paired by number: one went for each that a sibling brought.
+	isAnonymous := func(element any) bool {
+		members, isObject := element.(map[string]any)
+		return isObject && value.IsEmpty(members["name"]) && len(set.keyOf(delta.Path, element)) == 0
+	}
+	successors := slices.DeleteFunc(slices.Clone(added), func(element any) bool { return !isAnonymous(element) })
+	if len(removed) > len(successors) {
+		return nil
+	}
+	return set.explainAddition(delta.Path, successors[0])
+}
+
+// holderOfAll returns a sibling that lists just the elements that the parent has now.
+func (set *siblingSet) holderOfAll(delta value.Delta) []*sibling {
+	after, _ := delta.After.([]any)
+	if len(after) == 0 {
+		return nil
+	}
+	return first(set.explainAddition(delta.Path, after[0]), func(s *sibling) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(s.attributes)), func(member any) bool { return value.Equal(member, after, nil) })
+	})
 }

@@ -12,7 +12,7 @@ import (
 
 var ineffectiveIgnore = report.Define(report.Rule{
 	ID: "ineffective-ignore", Severity: report.Warning,
-	Summary: "An ignore_changes entry cannot work: a dot into a map, a key in the wrong case, or tags_all alone.",
+	Summary: "An ignore_changes entry cannot work: a dot into a map, a key in the wrong case, an index that is not there, or tags_all alone.",
 	Why: "Terraform accepts the entry without a word and then undoes the change that it was meant to protect. " +
 		"In `drift` the finding is info until a change actually slips through, so that a stack with no drift passes.",
 	Fix: "Correct the entry.",
@@ -36,7 +36,10 @@ func reportIgnores(c *pass.Context, uses []drift.RuleUse) {
 		c.Out.Ignores = append(c.Out.Ignores, entry)
 		if use.Status == drift.Ineffective {
 			finding := c.Report(ineffectiveIgnore, entry.Address, config.Pos(entry.Position), "ignore_changes = [%s] cannot work: %s.", entry.Rule, use.Reason)
-			finding.Path, finding.Fix = entry.Rule, "Write it as:\nignore_changes = ["+strings.Join(entry.Instead, ", ")+"]"
+			finding.Path = entry.Rule
+			if len(entry.Instead) > 0 {
+				finding.Fix = "Write it as:\nignore_changes = [" + strings.Join(entry.Instead, ", ") + "]"
+			}
 			if !use.Misses && !c.Question.Asks(pass.Audit) {
 				finding.Severity = report.Info
 			}

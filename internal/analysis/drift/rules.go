@@ -17,6 +17,10 @@ func ruleOf(change drift.Change) *report.Rule {
 		return driftDestructive
 	case change.Class == drift.Masked && (change.Discarded || len(change.Effects) > 0):
 		return maskWillNotHold
+	case change.Contradicts != nil:
+		return driftContradicts
+	case len(change.Effects) > 0 && classRules[change.Class].Severity == report.Info:
+		return driftSpreads
 	default:
 		return classRules[change.Class]
 	}
@@ -35,6 +39,21 @@ var maskWillNotHold = report.Define(report.Rule{
 	Why: "ignore_changes holds only for updates of its own resource. A new object gets the code's value, " +
 		"and whatever refers to the attribute gets the real one.",
 	Fix: "Put the actual value in the code before the next apply, or make sure that the planned change is wanted.",
+})
+
+var driftSpreads = report.Define(report.Rule{
+	ID: "drift-spreads", Severity: report.Warning,
+	Summary: "A change that would be harmless, such as to a computed value, flows into a planned change to another object.",
+	Why:     "The code is unchanged, so nobody reviews that change, and it rides along with the next apply.",
+	Fix:     "Apply it on purpose, or put the argument that reads the value under ignore_changes.",
+})
+
+var driftContradicts = report.Define(report.Rule{
+	ID: "drift-contradicts", Severity: report.Warning,
+	Summary: "A computed copy of what the code sets no longer agrees with the code.",
+	Why: "Someone changed the object, as with `helm upgrade --set`, and the provider does not read the argument back. " +
+		"No plan shows it, and the next apply writes it into state.",
+	Fix: "Undo the change by hand, or bring it into the code.",
 })
 
 var classRules = map[drift.Class]*report.Rule{

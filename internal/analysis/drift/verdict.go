@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -13,7 +14,9 @@ func whatHappened(change drift.Change) string {
 		return "It was deleted outside Terraform"
 	case change.Absorbed:
 		return change.Path.String() + " differs from the code"
-	case change.Class == drift.Sibling || change.Class == drift.Computed:
+	case change.Respelled:
+		return change.Path.String() + " changed only in its spelling"
+	case !change.Outside():
 		return change.Path.String() + " changed"
 	default:
 		return change.Path.String() + " changed outside Terraform"
@@ -44,6 +47,8 @@ func verdict(change drift.Change) string {
 		outcome = "the next apply will set it to what the code says"
 	case change.Class == drift.Masked && change.Next == drift.Keeps:
 		link = ", so "
+	case change.Contradicts != nil && change.Next == drift.Keeps:
+		link, outcome = ", and ", "the next apply will not correct this"
 	case change.Class == drift.Unconfigured && change.Next == drift.Keeps:
 		link, outcome = ", so ", "no apply will ever correct this"+unconfiguredCaveat(change)
 	case !change.Outside() && change.Next == drift.UnknownOutcome,
@@ -51,6 +56,13 @@ func verdict(change drift.Change) string {
 		link, outcome = "", ""
 	}
 	if class == "" {
+		link = ""
+	}
+	if change.Respelled {
+		class = strings.TrimSuffix("only the spelling differs; "+class, "; ")
+		link = "; "
+	}
+	if outcome == "" {
 		link = ""
 	}
 	if change.Remembered {
@@ -90,14 +102,14 @@ func describeClass(change drift.Change) string {
 		if change.Absorbed {
 			return "ignored and already in state"
 		}
+		if change.Follows != nil {
+			return "it repeats " + change.Follows.String() + ", which is ignored"
+		}
 		return "ignored"
 	case drift.Unconfigured:
 		return "not set in the code"
 	case drift.Computed:
-		if len(change.Unread) > 0 {
-			return "something wrote a new version, and the provider may not show a change to " + report.List(report.Texts(change.Unread), 3)
-		}
-		return "set by the provider"
+		return describeComputed(change)
 	case drift.Sibling:
 		return describeSiblings(change)
 	case drift.Adopted:
@@ -111,6 +123,19 @@ func describeClass(change drift.Change) string {
 		return "the evidence cannot show whether this is masked or harmless"
 	default:
 		return ""
+	}
+}
+
+func describeComputed(change drift.Change) string {
+	switch {
+	case change.Contradicts != nil:
+		return "it no longer agrees with what the code sets in " + change.Contradicts.String()
+	case change.Follows != nil:
+		return "it repeats " + change.Follows.String() + ", which is ignored"
+	case len(change.Unread) > 0:
+		return "something wrote a new version, and the provider may not show a change to " + report.List(report.Texts(change.Unread), 3)
+	default:
+		return "a value that the provider computes"
 	}
 }
 

@@ -2,10 +2,10 @@ package config
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // maxExponent keeps a number such as 1e999999999 from being written out in full.
@@ -52,11 +52,31 @@ func toJSON(value cty.Value) (any, bool) {
 
 // fromJSON returns an unknown value for what is not JSON.
 func fromJSON(value any) cty.Value {
-	var decoded ctyjson.SimpleJSONValue
-	if text, err := json.Marshal(value); err != nil || decoded.UnmarshalJSON(text) != nil {
-		return cty.DynamicVal
+	switch value := value.(type) {
+	case nil:
+		return cty.NullVal(cty.DynamicPseudoType)
+	case string:
+		return cty.StringVal(value)
+	case bool:
+		return cty.BoolVal(value)
+	case json.Number, float64:
+		if number, err := cty.ParseNumberVal(fmt.Sprint(value)); err == nil {
+			return number
+		}
+	case []any:
+		elements := make([]cty.Value, len(value))
+		for i, element := range value {
+			elements[i] = fromJSON(element)
+		}
+		return cty.TupleVal(elements)
+	case map[string]any:
+		members := make(map[string]cty.Value, len(value))
+		for name, member := range value {
+			members[name] = fromJSON(member)
+		}
+		return cty.ObjectVal(members)
 	}
-	return decoded.Value
+	return cty.DynamicVal
 }
 
 func holdsObject(value any) bool {

@@ -11,7 +11,7 @@ import (
 const maxReferred = 1000
 
 // Objects returns the attributes of an instance, or nil where they are unknown.
-// It must not call the evaluator.
+// So is any part of them that is no JSON value. It must not call the evaluator.
 type Objects func(addr.Instance) map[string]any
 
 // Supposing returns an evaluator in which references to resources read the given
