@@ -19,6 +19,7 @@ import (
 	_ "github.com/tfstrata/tfstrata/internal/analysis/drift"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/health"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/lock"
+	_ "github.com/tfstrata/tfstrata/internal/analysis/pending"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/refactor"
 )
 

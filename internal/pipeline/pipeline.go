@@ -101,11 +101,7 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 }
 
 func (j *Job) newReport() *report.Report {
-	r := &report.Report{FormatVersion: report.FormatVersion, Command: j.Command, Tool: j.Tool, Shard: j.Shard}
-	if j.Shard != nil {
-		r.FormatVersion = report.ShardFormatVersion
-	}
-	return r
+	return &report.Report{Command: j.Command, Tool: j.Tool, Shard: j.Shard}
 }
 
 // openHistory returns nil where the job has no use for one.
@@ -160,6 +156,7 @@ func (j *Job) finish(r *report.Report, stacks []*stack, tally *settings.Tally) *
 		s.redact(r.Accepts, j.Question.NoValues)
 		s.Conclude()
 	}
+	r.Stamp()
 	r.Conclude()
 	return r
 }

@@ -66,7 +66,7 @@ func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, 
 	})
 	for i, s := range stacks {
 		if s == nil {
-			r.Skipped = append(r.Skipped, report.Skipped{Name: capture.NameOf(units[i].target), Reason: "its default workspace has no state"})
+			r.Skipped = append(r.Skipped, report.Skipped{Name: capture.NameOf(units[i].target), Reason: "its default workspace has no state", NoState: true})
 		}
 	}
 	return slices.DeleteFunc(stacks, func(s *stack) bool { return s == nil })

@@ -81,6 +81,11 @@ func (r *Redactor) deepKeys(stack *report.Stack) func(string) string {
 	for _, entry := range stack.Drift {
 		paths = append(paths, entry.Path)
 	}
+	for _, entry := range stack.Pending {
+		for _, cause := range entry.Causes() {
+			paths = append(paths, cause.Paths...)
+		}
+	}
 	if stack.Noise != nil {
 		for _, item := range stack.Noise.Items {
 			paths = append(paths, item.Path)

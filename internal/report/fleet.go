@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Shard says which part of a fleet a report covers.
 type Shard struct {
@@ -61,6 +64,13 @@ func (c *Claim) Title() string { return (&Stack{Name: c.Stack, Workspace: c.Work
 type Skipped struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
+	// NoState is set where it is known to have no state, and so nothing to check. Any other makes the run partial.
+	NoState bool `json:"no_state,omitempty"`
+}
+
+// Unchecked returns the skipped folders that may be stacks.
+func (r *Report) Unchecked() []Skipped {
+	return slices.DeleteFunc(slices.Clone(r.Skipped), func(s Skipped) bool { return s.NoState })
 }
 
 // Run says how the work on a stack went.

@@ -8,8 +8,22 @@ import "fmt"
 // that can hold it, and readers accept every version with the same major number.
 const (
 	FormatVersion      = "1.0"
-	ShardFormatVersion = "1.1"
+	shardFormatVersion = "1.1"
+	// LatestFormatVersion added the pending changes.
+	LatestFormatVersion = "1.2"
 )
+
+// Stamp sets the report's FormatVersion, by what its command can hold.
+func (r *Report) Stamp() {
+	switch {
+	case r.Command == "audit" || r.Command == "drift" || r.Command == "check" || len(r.Unchecked()) < len(r.Skipped):
+		r.FormatVersion = LatestFormatVersion
+	case r.Shard != nil:
+		r.FormatVersion = shardFormatVersion
+	default:
+		r.FormatVersion = FormatVersion
+	}
+}
 
 // Report is the whole document.
 type Report struct {
@@ -47,17 +61,22 @@ type Stack struct {
 	Path       string      `json:"path,omitempty"`
 	Provenance *Provenance `json:"provenance,omitempty"`
 
-	State    *State    `json:"state,omitempty"`
-	Plan     *Plan     `json:"plan,omitempty"`
-	Destroy  *Destroy  `json:"destroy,omitempty"`
-	Lock     *Lock     `json:"lock,omitempty"`
-	Drift    []Drift   `json:"drift,omitzero"`
-	Noise    *Noise    `json:"noise,omitempty"`
-	Ignores  []Ignore  `json:"ignore_changes,omitzero"`
-	Moves    []Move    `json:"moves,omitzero"`
-	Diff     *Diff     `json:"diff,omitempty"`
-	Timeline *Timeline `json:"timeline,omitempty"`
-	Findings []Finding `json:"findings"`
+	State   *State   `json:"state,omitempty"`
+	Plan    *Plan    `json:"plan,omitempty"`
+	Destroy *Destroy `json:"destroy,omitempty"`
+	Lock    *Lock    `json:"lock,omitempty"`
+	Drift   []Drift  `json:"drift,omitzero"`
+	Noise   *Noise   `json:"noise,omitempty"`
+	Ignores []Ignore `json:"ignore_changes,omitzero"`
+	Moves   []Move   `json:"moves,omitzero"`
+	// Plans names those that the drift rests on: refresh-only, normal or assessment.
+	Plans []string `json:"plans,omitempty"`
+	// Pending accounts for every change in the normal plan, and PendingOutputs names the outputs that it changes.
+	Pending        []Pending `json:"pending,omitzero"`
+	PendingOutputs []string  `json:"pending_outputs,omitempty"`
+	Diff           *Diff     `json:"diff,omitempty"`
+	Timeline       *Timeline `json:"timeline,omitempty"`
+	Findings       []Finding `json:"findings"`
 	// Resolved holds the findings of the run before that are gone.
 	Resolved []Finding `json:"resolved,omitempty"`
 

@@ -38,8 +38,43 @@ func (s *Stack) Conclude() {
 	}
 	s.Complete = len(s.Errors) == 0
 	s.Status, s.Verdict = s.sumUp(counts, strings.Join(parts, " and "))
+	switch pending := s.countPending(); {
+	case pending > 0:
+		s.Verdict += pendingWords(pending, len(s.Pending))
+	case len(s.PendingOutputs) > 0 && len(s.Pending) == 0:
+		s.Verdict += "; " + Count(len(s.PendingOutputs), "output") + " to change"
+	}
 	if accepted > 0 {
 		s.Verdict += fmt.Sprintf("; %d accepted", accepted)
+	}
+}
+
+// countPending counts the changes that no warning in the verdict speaks for.
+func (s *Stack) countPending() (n int) {
+	for _, p := range s.Pending {
+		if p.ByCode() || s.Status.Compare(StatusPartial) >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func pendingWords(counted, planned int) string {
+	if counted < planned {
+		return "; " + Count(counted, "pending change") + " from the code"
+	}
+	return "; " + Count(counted, "pending change")
+}
+
+// allClear says no more than was asked. Only a normal plan shows that an apply has nothing to do.
+func (s *Stack) allClear() string {
+	switch {
+	case !s.OnlyRefreshed() || s.Destroy != nil:
+		return "nothing to act on"
+	case len(s.Drift) > 0:
+		return "no drift to act on"
+	default:
+		return "no drift"
 	}
 }
 
@@ -58,9 +93,9 @@ func (s *Stack) sumUp(counts map[Severity]int, found string) (Status, string) {
 	case counts[Warning] > 0:
 		return StatusWarning, found + gaps
 	case gaps != "":
-		return StatusPartial, "nothing to act on in what was checked" + gaps
+		return StatusPartial, s.allClear() + " in what was checked" + gaps
 	default:
-		return StatusOK, "nothing to act on"
+		return StatusOK, s.allClear()
 	}
 }
 
@@ -68,31 +103,49 @@ func (s *Stack) sumUp(counts map[Severity]int, found string) (Status, string) {
 func (r *Report) Conclude() {
 	if len(r.Stacks) == 1 && len(r.Errors) == 0 {
 		r.Status, r.Verdict = r.Stacks[0].Status, r.Stacks[0].Verdict
-		return
+	} else {
+		r.Status, r.Verdict = r.sumUp()
 	}
-	counts := map[Status]int{}
+	if skipped := len(r.Unchecked()); skipped > 0 {
+		r.Verdict += "; " + Count(skipped, "stack") + " skipped"
+		if r.Status == StatusOK {
+			r.Status = StatusPartial
+		}
+	}
+}
+
+func (r *Report) sumUp() (status Status, verdict string) {
+	counts, pending, planned, allClear := map[Status]int{}, 0, 0, "with nothing to act on"
 	for _, stack := range r.Stacks {
 		counts[stack.Status]++
+		pending, planned = pending+stack.countPending(), planned+len(stack.Pending)
+		if stack.OnlyRefreshed() && stack.Destroy == nil {
+			allClear = "with no drift to act on"
+		}
 	}
-	r.Status = StatusOK
+	status = StatusOK
 	var parts []string
 	for _, kind := range []struct {
 		status Status
 		words  string
 	}{
 		{StatusIncomplete, "did not finish"}, {StatusError, "with errors"}, {StatusWarning, "with warnings"},
-		{StatusPartial, "with nothing to act on but not fully checked"}, {StatusOK, "with nothing to act on"},
+		{StatusPartial, allClear + " but not fully checked"}, {StatusOK, allClear},
 	} {
 		if counts[kind.status] == 0 {
 			continue
 		}
 		parts = append(parts, fmt.Sprint(counts[kind.status], " ", kind.words))
 		if len(parts) == 1 {
-			r.Status = kind.status
+			status = kind.status
 		}
 	}
-	r.Verdict = strings.TrimSuffix(Count(len(r.Stacks), "stack")+": "+strings.Join(parts, ", "), ": ")
-	if len(r.Errors) > 0 {
-		r.Status, r.Verdict = StatusIncomplete, "the run did not finish; "+r.Verdict
+	verdict = strings.TrimSuffix(Count(len(r.Stacks), "stack")+": "+strings.Join(parts, ", "), ": ")
+	if pending > 0 {
+		verdict += pendingWords(pending, planned)
 	}
+	if len(r.Errors) > 0 {
+		return StatusIncomplete, "the run did not finish; " + verdict
+	}
+	return status, verdict
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/driftcode"
+	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -67,6 +68,7 @@ type inputs struct {
 	code                                  *config.Tree
 	refresh, normal, assessment, unmasked *drift.Plan
 	schemas                               *tfjson.ProviderSchemas
+	state                                 *state.State
 }
 
 func (m *memo[T]) get(from inputs, compute func() T) T {
@@ -92,8 +94,8 @@ func (f *Facts) evaluatorOf(m *memo[*config.Evaluator], code *config.Tree) *conf
 
 // Drift classifies the drift that the evidence shows.
 func (f *Facts) Drift() drift.Result {
-	return f.drift.get(inputs{f.Code, f.Refresh, f.Normal, f.Assessment, f.Unmasked, f.Schemas}, func() drift.Result {
-		input := drift.Input{Refresh: f.Refresh, Normal: f.Normal, Unmasked: f.Unmasked, Schemas: f.Schemas}
+	return f.drift.get(inputs{f.Code, f.Refresh, f.Normal, f.Assessment, f.Unmasked, f.Schemas, f.State}, func() drift.Result {
+		input := drift.Input{Refresh: f.Refresh, Normal: f.Normal, Unmasked: f.Unmasked, Schemas: f.Schemas, DataSources: f.recordedDataSources()}
 		if f.Assessment != nil && f.Assessment.RefreshOnly() {
 			input.Refresh = f.Assessment
 		} else if f.Assessment != nil {
@@ -113,7 +115,8 @@ func (f *Facts) Drift() drift.Result {
 func (f *Facts) Lacks() evidence.Lacks {
 	result := f.Drift()
 	return evidence.Lacks{
-		NormalPlan:   result.NeedsNormal || slices.ContainsFunc(result.Changes, drift.Change.Outside),
+		// What state has absorbed shows in no refresh, so it is a second reason.
+		NormalPlan:   f.RefreshChanged() || result.NeedsNormal || slices.ContainsFunc(result.Changes, drift.Change.Outside),
 		Schemas:      result.NeedsSchemas,
 		UnmaskedPlan: slices.ContainsFunc(result.Rules, func(use drift.RuleUse) bool { return len(use.Gaps) > 0 }),
 	}
@@ -156,7 +159,10 @@ func (f *Facts) StoredDataSources() map[addr.Instance][]byte {
 	if s := f.WholeState(); s != nil {
 		for _, object := range s.Objects {
 			if object.Address.Mode == addr.Data {
-				address, _ := f.Code.Relocate(object.Address)
+				address := object.Address
+				if f.Code != nil {
+					address, _ = f.Code.Relocate(address)
+				}
 				stored[address] = object.Attributes
 			}
 		}

@@ -76,12 +76,6 @@ func (f *Facts) mayShiftUnseen(ch *Change) bool {
 	})
 }
 
-// Ignores reports whether ignore_changes covers an argument or a part of it.
-func Ignores(block *config.Resource, argument string) bool {
-	path := addr.Path{value.Member(argument)}
-	return Covers(block.Ignores, path) || slices.ContainsFunc(block.Ignores, func(rule config.Ignore) bool { return path.Contains(rule.Path) })
-}
-
 // evaluate gives a change the values of the code's arguments.
 func (f *Facts) evaluate(ch *Change, block *config.Resource, arguments []string) {
 	if ch.Stored != nil {
@@ -91,7 +85,7 @@ func (f *Facts) evaluate(ch *Change, block *config.Resource, arguments []string)
 	ch.After, ch.Unknown, ch.Sensitive = map[string]any{}, unknown, sensitive
 	for _, name := range arguments {
 		path := addr.Path{value.Member(name)}
-		if Ignores(block, name) && ch.Action == planjson.NoOp {
+		if block.IgnoresAny(name) && ch.Action == planjson.NoOp {
 			continue
 		}
 		switch v := f.Evaluator().ValueLike(ch.Address, path, ch.Before[name]); v.Status {

@@ -82,7 +82,7 @@ func (m *matcher) desiredAfterRenames(ch *facts.Change) *desired {
 	maps.Copy(want.values, ch.After)
 	if ch.InUse() {
 		// The rest is carried over from the object that is there now.
-		arguments = slices.DeleteFunc(arguments, func(name string) bool { return facts.Ignores(block, name) })
+		arguments = slices.DeleteFunc(arguments, func(name string) bool { return block.IgnoresAny(name) })
 		want.exact = slices.DeleteFunc(want.exact, func(name string) bool { return !slices.Contains(arguments, name) })
 	}
 	for _, name := range arguments {

@@ -48,6 +48,8 @@ func (f Filter) admits(c candidate) bool {
 type candidate struct {
 	dir, relative string
 	terragrunt    bool
+	// components is set for the folder of a Terraform Stack, and inTests below a folder that holds tests and no code.
+	components, inTests bool
 	// linked is set where a link leads to the folder.
 	linked bool
 	// applied is set where the folder has a backend or a state of its own.
@@ -62,7 +64,7 @@ func Discover(roots []string, filter Filter) (stacks []string, skipped []report.
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			return nil, nil, fmt.Errorf("%s is not a folder: --recursive searches folders for root modules", root)
 		}
-		d.walk(filepath.Clean(root), ".")
+		d.walk(filepath.Clean(root), ".", false)
 	}
 	for _, c := range d.candidates {
 		name := filepath.ToSlash(c.dir)
@@ -76,9 +78,11 @@ func Discover(roots []string, filter Filter) (stacks []string, skipped []report.
 				"`terragrunt show -json p > plan.json` there, then `tfstrata drift plan.json`"})
 		case c.applied:
 			stacks = append(stacks, c.dir)
-		case d.called[realPath(c.dir)]:
+		case c.components:
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a Terraform Stack, whose deployments only HCP Terraform can plan: leave it out with --exclude"})
+		case d.called[realPath(c.dir)], c.inTests:
 		case slices.Contains(strings.Split(c.relative, "/"), "modules"):
-			skipped = append(skipped, report.Skipped{Name: name, Reason: "it looks like a child module: it lies under modules/ and has no backend or state"})
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it looks like a child module: it lies under modules/ and has no backend or state", NoState: true})
 		default:
 			stacks = append(stacks, c.dir)
 		}
@@ -102,7 +106,7 @@ func realPath(dir string) string {
 }
 
 // walk follows no link, and passes over hidden folders, where all caches lie.
-func (d *discovery) walk(dir, relative string) {
+func (d *discovery) walk(dir, relative string, inTests bool) {
 	if d.seen[realPath(dir)] {
 		return
 	}
@@ -116,7 +120,10 @@ func (d *discovery) walk(dir, relative string) {
 	if has(bundle.FactsName) && has("manifest.sha256") {
 		return
 	}
-	if err != nil || c.terragrunt || d.inspect(&c) {
+	hasTests, hasComponents := d.noteOtherCalls(dir, entries)
+	c.components, c.inTests = hasComponents, inTests
+	hasCode := err != nil || c.terragrunt || d.inspect(&c)
+	if hasCode || c.components {
 		d.candidates = append(d.candidates, c)
 	}
 	for _, entry := range entries {
@@ -125,7 +132,7 @@ func (d *discovery) walk(dir, relative string) {
 		switch {
 		case strings.HasPrefix(name, ".") || name == "node_modules" || name == "terraform.tfstate.d":
 		case entry.IsDir():
-			d.walk(child.dir, child.relative)
+			d.walk(child.dir, child.relative, inTests || hasTests && !hasCode && relative != ".")
 		case child.linked && holdsCode(child.dir):
 			d.candidates = append(d.candidates, child)
 		}

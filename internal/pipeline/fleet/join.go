@@ -15,7 +15,7 @@ const notCompared = "whether a stack of another report manages the same objects:
 // repeated becomes an error of the result, beside all that is there. It also returns
 // the reports that were taken in.
 func Join(reports []*report.Report, names []string) (merged *report.Report, joined []*report.Report) {
-	merged = &report.Report{FormatVersion: report.FormatVersion, Command: reports[0].Command, Tool: reports[0].Tool, Stacks: []*report.Stack{}}
+	merged = &report.Report{Command: reports[0].Command, Tool: reports[0].Tool, Stacks: []*report.Stack{}}
 	fail := func(format string, args ...any) { merged.Errors = append(merged.Errors, fmt.Sprintf(format, args...)) }
 	shards := map[int]string{}
 	stacks := map[[2]string]string{}

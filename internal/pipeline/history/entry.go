@@ -8,6 +8,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/analysis/across"
 	"github.com/tfstrata/tfstrata/internal/analysis/diff"
 	driftrules "github.com/tfstrata/tfstrata/internal/analysis/drift"
+	"github.com/tfstrata/tfstrata/internal/analysis/pending"
 	"github.com/tfstrata/tfstrata/internal/publish/webhook"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -44,7 +45,7 @@ func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool
 	for _, r := range gone {
 		switch {
 		case diff.IsAnomaly(r.Rule): // it told of one event, which nobody has resolved
-		case !complete, !e.refreshed && driftrules.IsChangeRule(r.Rule), !wholeFleet && across.IsRule(r.Rule):
+		case !complete, !e.wasLookedFor(r.Rule), !wholeFleet && across.IsRule(r.Rule):
 			e.Findings = append(e.Findings, r) // what was not checked is not resolved
 		default:
 			tell(webhook.Resolved, r)
@@ -65,6 +66,14 @@ func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool
 		e.FailingSince = now
 	}
 	return events
+}
+
+// wasLookedFor reports whether this run had the plans that a rule's findings come from.
+func (e *entry) wasLookedFor(rule string) bool {
+	if pending.IsRule(rule) {
+		return e.refreshed && e.stack.Pending != nil || e.quiet && rule != pending.Unapplied.ID
+	}
+	return e.refreshed || !driftrules.IsChangeRule(rule)
 }
 
 // mergedOrder puts the findings across stacks last and by name, where merge can put them too.
@@ -90,9 +99,19 @@ type sighting struct {
 func (e *entry) mark(now time.Time) (gone []record) {
 	sightings := e.sightings()
 	gone = match(sightings, e.Findings, e.stored)
+	// The same drift under another rule is as old as it was, whether the code or a release changed the verdict.
+	reclassified := map[place]*record{}
+	for i, r := range gone {
+		if driftrules.IsChangeRule(r.Rule) {
+			reclassified[r.place] = &gone[i]
+		}
+	}
 	e.Findings = make([]record, len(sightings))
 	for i, s := range sightings {
 		age := &report.Age{Status: report.New, Since: now}
+		if old := reclassified[s.place]; s.earlier == nil && s.drift != nil && old != nil {
+			s.earlier = new(*old)
+		}
 		// One that drifted again, grew worse or lost its acceptance is news.
 		if old := s.earlier; old != nil && (sameCheck(old.Check, s.Check) || s.byElement) && s.Severity.Compare(old.Severity) <= 0 && (s.Accepted || !old.Accepted) {
 			age = &report.Age{Status: report.Ongoing, Since: old.Since}

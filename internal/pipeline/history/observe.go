@@ -23,6 +23,8 @@ type Observation struct {
 	noState bool
 	// refreshed is set where a plan covered every object.
 	refreshed bool
+	// quiet is set where no normal plan was needed, as the refresh changed nothing.
+	quiet bool
 	// changes has one element for each of stack.Drift.
 	changes   []change
 	newTraces []trace
@@ -53,6 +55,7 @@ func Observe(f *facts.Facts, stack *report.Stack, printed func(string) string) *
 	if stack.Drift == nil {
 		return o
 	}
+	o.quiet = o.refreshed && !f.RefreshChanged()
 	result := f.Drift()
 	byElement, secret := map[report.Place]bool{}, map[report.Place]bool{}
 	for _, t := range result.Traces {

@@ -32,6 +32,7 @@ var gauges = []gauge{
 		return one(0)
 	}},
 	{"tfstrata_drift", "Changed attributes, by class.", driftByClass},
+	{"tfstrata_pending_changes", "Objects that the next apply changes, by cause.", pendingByCause},
 	{"tfstrata_findings", "Findings that are not accepted, by severity.", func(s *report.Stack) (samples []sample) {
 		counts, _ := s.Tally()
 		for _, severity := range []report.Severity{report.Info, report.Warning, report.Error} {
@@ -45,7 +46,7 @@ var gauges = []gauge{
 		_, accepted := s.Tally()
 		return one(float64(accepted))
 	}},
-	{"tfstrata_not_checked", "Things that the evidence could not show.", func(s *report.Stack) []sample { return one(float64(len(s.NotChecked))) }},
+	{notChecked, "Things that the evidence could not show.", func(s *report.Stack) []sample { return one(float64(len(s.NotChecked))) }},
 	{"tfstrata_duration_seconds", "How long the stack took.", func(s *report.Stack) []sample {
 		if s.Run == nil {
 			return nil
@@ -77,6 +78,21 @@ func driftByClass(s *report.Stack) (samples []sample) {
 	return samples
 }
 
+func pendingByCause(s *report.Stack) (samples []sample) {
+	counts := map[string]int{}
+	for _, entry := range s.Pending {
+		counts[entry.Cause]++
+	}
+	for _, cause := range []drift.Cause{drift.CauseCode, drift.CauseDrift, drift.CauseInput, drift.CauseDependency, drift.CauseUnknown} {
+		if n := counts[string(cause)]; n > 0 || s.Pending != nil && s.Complete {
+			samples = append(samples, sample{label("cause", string(cause)), float64(n)})
+		}
+	}
+	return samples
+}
+
+const notChecked = "tfstrata_not_checked"
+
 var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 func label(name, value string) string {
@@ -94,12 +110,22 @@ func Write(w io.Writer, r *report.Report) error {
 		run += "," + label("shard", strconv.Itoa(r.Shard.Index))
 	}
 	fmt.Fprintf(&b, "tfstrata_run_errors{%s} %d\n", run, len(r.Errors))
+	header("tfstrata_skipped_stacks", "Stacks that were found and not run.")
+	fmt.Fprintf(&b, "tfstrata_skipped_stacks{%s} %d\n", run, len(r.Unchecked()))
+	header("tfstrata_run_status", "Always 1. The label is the status of the whole run.")
+	fmt.Fprintf(&b, "tfstrata_run_status{%s,%s} 1\n", run, label("status", string(r.Status)))
 	for _, g := range gauges {
 		header(g.name, g.help)
 		for _, stack := range r.Stacks {
 			for _, s := range g.samples(stack) {
 				labels := strings.TrimSuffix(strings.Join([]string{command, label("stack", stack.Name), label("workspace", stack.Workspace), s.label}, ","), ",")
 				fmt.Fprintf(&b, "%s{%s} %s\n", g.name, labels, strconv.FormatFloat(s.value, 'f', -1, 64))
+			}
+		}
+		// Every shard lists the same skipped stacks, and a series may stand in only one file.
+		if g.name == notChecked && (r.Shard == nil || r.Shard.Index == 1) {
+			for _, skipped := range r.Unchecked() {
+				fmt.Fprintf(&b, "%s{%s,%s,%s} 1\n", notChecked, command, label("stack", skipped.Name), label("workspace", ""))
 			}
 		}
 	}

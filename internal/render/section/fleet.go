@@ -51,5 +51,5 @@ func stackNote(s *report.Stack, accepted int) Lines {
 		}
 	}
 	return notes(text.Join(", ", text.Some(fresh, "new"), text.Some(len(s.Resolved), "resolved"),
-		text.Some(accepted, "accepted"), text.Some(len(s.NotChecked), "not checked")))
+		text.Some(len(s.Pending), "pending"), text.Some(accepted, "accepted"), text.Some(len(s.NotChecked), "not checked")))
 }

@@ -13,6 +13,7 @@ var describers = []func(View) []Section{
 	destroyOrder,
 	providers,
 	drift,
+	pending,
 	ignoreChanges,
 	diff,
 	timeline,

@@ -9,9 +9,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// findings lists the findings that the drift and destroy tables do not show already.
+// findings lists the findings that the tables of drift, destroys and pending changes do not show already.
 func (p *page) findings(s *report.Stack) {
-	inTables := map[string]bool{"destroy": p.command != "check"}
+	inTables := map[string]bool{"destroy": p.command != "check", "pending-change": s.Pending != nil}
 	for _, entry := range s.Drift {
 		inTables[entry.Rule] = true
 	}

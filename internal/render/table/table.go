@@ -30,6 +30,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	case !options.Errors && p.hasOnlyErrors(r.Stacks[0]):
 		return nil
 	default:
+		p.verdict(r.Status, r.Verdict) // which counts the skipped stacks too
 		p.stack(r.Stacks[0])
 	}
 	p.sections(section.Messages("Errors", section.Failure, r.Errors), section.OfRun(r, section.Brief))
@@ -53,7 +54,6 @@ func (p *page) verdict(status report.Status, verdict string) {
 }
 
 func (p *page) stack(s *report.Stack) {
-	p.verdict(s.Status, s.Verdict)
 	about := "stack " + s.Name
 	if s.Workspace != "" {
 		about += ", workspace " + s.Workspace
@@ -84,6 +84,7 @@ func (p *page) fleet(r *report.Report) {
 	divider := "\n" + p.paint(faint, strings.Repeat("─", width)) + "\n"
 	limited(p, stacks, func(s *report.Stack) {
 		p.WriteString(divider)
+		p.verdict(s.Status, s.Verdict)
 		p.stack(s)
 	})
 	if len(r.Skipped)+len(r.Accepts) > 0 && len(stacks) > 0 {

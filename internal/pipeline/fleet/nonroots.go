@@ -1,0 +1,81 @@
+package fleet
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclparse"
+)
+
+// Terraform also calls modules from files that are not a module's code: the run blocks of
+// tests, and the component blocks of Stacks.
+
+func isTestFile(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return strings.HasSuffix(name, ".tftest.hcl") || strings.HasSuffix(name, ".tofutest.hcl")
+}
+
+func isComponentFile(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return strings.HasSuffix(name, ".tfcomponent.hcl") || strings.HasSuffix(name, ".tfstack.hcl")
+}
+
+// noteOtherCalls notes the folders that a folder's tests and components name. It reports whether it has any of either.
+func (d *discovery) noteOtherCalls(dir string, entries []fs.DirEntry) (tests, components bool) {
+	for _, entry := range entries {
+		var sources []string
+		switch file := filepath.Join(dir, entry.Name()); {
+		case !entry.Type().IsRegular():
+		case isTestFile(file):
+			tests, sources = true, sourcesIn(file, hcl.BlockHeaderSchema{Type: "run", LabelNames: []string{"name"}}, hcl.BlockHeaderSchema{Type: "module"})
+			// A test's paths start from the module under test, which is this folder or its parent.
+			for _, source := range sources {
+				if !holdsCode(dir) {
+					d.called[realPath(filepath.Join(dir, "..", source))] = true
+				}
+			}
+		case isComponentFile(file):
+			components, sources = true, sourcesIn(file, hcl.BlockHeaderSchema{Type: "component", LabelNames: []string{"name"}})
+		}
+		for _, source := range sources {
+			d.called[realPath(filepath.Join(dir, source))] = true
+		}
+	}
+	return tests, components
+}
+
+// sourcesIn returns the local sources of the blocks at a path. A file that does not parse has none.
+func sourcesIn(name string, path ...hcl.BlockHeaderSchema) (sources []string) {
+	parse := hclparse.NewParser().ParseHCLFile
+	if strings.HasSuffix(name, ".json") {
+		parse = hclparse.NewParser().ParseJSONFile
+	}
+	file, diags := parse(name)
+	if diags.HasErrors() {
+		return nil
+	}
+	bodies := []hcl.Body{file.Body}
+	for _, header := range path {
+		var inner []hcl.Body
+		for _, body := range bodies {
+			content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{header}})
+			for _, block := range content.Blocks {
+				inner = append(inner, block.Body)
+			}
+		}
+		bodies = inner
+	}
+	for _, body := range bodies {
+		var block struct {
+			Source string   `hcl:"source"`
+			Rest   hcl.Body `hcl:",remain"`
+		}
+		if !gohcl.DecodeBody(body, nil, &block).HasErrors() && strings.HasPrefix(block.Source, ".") {
+			sources = append(sources, block.Source)
+		}
+	}
+	return sources
+}
