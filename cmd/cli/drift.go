@@ -14,7 +14,8 @@ func newDrift(c *console) *cobra.Command {
 		Long: `Show each attribute that changed outside Terraform, next to the ignore_changes
 entry that masks it, and what the next apply will do.
 
-It runs a refresh-only plan, and a normal plan only where that finds real drift.`,
+It runs a refresh-only plan, and a normal plan if that finds any difference or
+fails. With a normal plan, every change that it holds is listed with its cause.`,
 		Example: `  tfstrata drift
   tfstrata drift envs/prod --workspace eu --var-file eu.tfvars
   tfstrata drift --offline --plan plan.json --schema schema.json

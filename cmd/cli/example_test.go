@@ -42,7 +42,7 @@ func ExampleRun_audit() {
 // A drift check. Secrets are withheld before anything sees the report.
 func ExampleRun_drift() {
 	code := cli.Run(context.Background(), []string{
-		"drift", stack, "--offline", "--plan", saved + "refresh-only.json", "--plan", saved + "plan.json", "--schema", saved + "schema.json",
+		"drift", stack, "--offline", "--plan", saved + "refresh-only.json", "--schema", saved + "schema.json",
 		"-r", "--jq", `.stacks[0].drift[] | select(.address == "fixture_object.database") | "\(.path) is now \(.actual): \(.class)"`,
 	}, cli.Streams{Out: os.Stdout, Err: os.Stderr})
 	fmt.Println("exit", code)
@@ -55,7 +55,7 @@ func ExampleRun_drift() {
 // A check before a refactor is applied: what would it destroy?
 func ExampleRun_check() {
 	code := cli.Run(context.Background(), []string{
-		"check", stack, "--offline", "--plan", saved + "plan.json", "--fail-on", "warning",
+		"check", saved + "plan.json", "--state", saved + "state.json", "--fail-on", "warning",
 		"-r", "--jq", `.stacks[0].findings[] | select(.rule == "destroy").address`,
 	}, cli.Streams{Out: os.Stdout, Err: os.Stderr})
 	fmt.Println("exit", code)

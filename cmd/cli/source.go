@@ -28,7 +28,7 @@ type source struct {
 // addFlags hides the flags that have no bearing on the evidence that the command needs.
 func (s *source) addFlags(cmd *cobra.Command, needs evidence.Needs) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.Request.Files.State, "state", "", "use this state `file` in place of capturing it")
+	flags.StringVar(&s.Request.Files.State, "state", "", "use this state `file` in place of the stack's own, for any plans too")
 	flags.StringArrayVar(&s.Request.Files.Plans, "plan", nil, "use this plan JSON `file` in place of planning (repeatable)")
 	flags.StringVar(&s.Request.Files.Lock, "lock-file", "", "use this lock `file` in place of the stack's")
 	flags.StringVar(&s.Request.Files.Schema, "schema", "", "use this `file` of provider schemas in place of fetching them")

@@ -59,7 +59,13 @@ type Gatherer struct {
 	dataDir string
 	// started holds the snapshot that each plan started from.
 	started []*terraform.Plan
-	tofu    bool
+	// plansGiven is set where a plan was read from a file of the user's.
+	plansGiven bool
+	// mayPlanNormally is set once a refresh-only plan has run on this machine, and a normal one may follow.
+	mayPlanNormally bool
+	// givenState reads the file of --state again, for the plans to start from.
+	givenState evidence.Source
+	tofu       bool
 	// variables are the -var and -var-file arguments.
 	variables []variable
 	// digests and contents hold the evidence as it was read, by name. Contents
@@ -105,6 +111,7 @@ func (g *Gatherer) gather(ctx context.Context) {
 	case g.readFiles():
 		g.folder(ctx)
 	}
+	g.checkGivenPlans()
 	g.stateFromPlan()
 	if g.Needs.Provenance {
 		g.describe(ctx)
@@ -126,7 +133,7 @@ func (g *Gatherer) folder(ctx context.Context) {
 	defer g.hashPackages(ctx, g.Target)
 	g.readSideFiles(g.statePath(), g.Target)
 	if g.State == nil && (g.Needs.State || g.Needs.LocalState) {
-		g.withState(ctx, func() { g.runPlans(ctx) })
+		g.withState(ctx)
 	} else {
 		g.runPlans(ctx)
 	}

@@ -50,6 +50,9 @@ func (g *Gatherer) readFiles() bool {
 	for _, path := range g.Files.Plans {
 		read(path, aPlan)
 	}
+	if g.Planned() && g.Refresh != nil && g.Refresh.Errored { // it can fail on valid code
+		g.Refresh = nil
+	}
 	for _, plan := range g.Plans() {
 		if plan.Errored {
 			g.Fail(errors.New("the plan is marked as errored, so it shows only a part of the stack: mend what made it fail, and plan again"))
@@ -131,11 +134,14 @@ func (g *Gatherer) readState(r io.Reader) error {
 	g.Secrets.UseSchemas(g.Schemas)
 	secrets := &learner{redactor: g.Secrets}
 	options := state.ReadOptions{Visit: g.visitor(secrets), Digest: g.Needs.Digest}
-	if g.Needs.Attributes {
-		options.Attributes = func(addr.Instance) bool { return true }
+	// A saved plan is held against every object, and the plans' data sources against theirs.
+	if all := g.Needs.Attributes || g.visit == nil && (g.plansGiven || len(g.Files.Plans) > 0); all || g.Needs.Drift {
+		options.Attributes = func(instance addr.Instance) bool { return all || instance.Mode == addr.Data }
 	}
 	if g.visit != nil {
-		r = g.scanning(r)
+		r, g.Reread = g.rereadable(r)
+	} else if g.plansOnGivenState() {
+		r, g.givenState = g.rereadable(r)
 	}
 	var s *state.State
 	err := g.recorded(r, func(r io.Reader) (name string, err error) {
@@ -185,7 +191,7 @@ func (g *Gatherer) readPlan(r io.Reader) error {
 		if *slot != nil {
 			return "", fmt.Errorf("this is a second %s plan: give at most one refresh-only plan and one normal plan", kind)
 		}
-		*slot = plan
+		*slot, g.plansGiven = plan, true
 		return name, nil
 	})
 }

@@ -12,25 +12,51 @@ import (
 // runPlans runs the plans that are needed and were not given. With a large
 // provider every process costs seconds, so each has to earn its place.
 func (g *Gatherer) runPlans(ctx context.Context) {
-	if g.Offline {
+	g.firstPlan(ctx)
+	g.laterPlans(ctx)
+}
+
+// firstPlan runs the one that does not depend on what the state holds.
+func (g *Gatherer) firstPlan(ctx context.Context) {
+	switch want := g.Needs.Plans; {
+	case g.Offline:
 		g.Missing.Plan = "--offline runs no plan, and only a plan shows drift: add --plan FILE, or leave out --offline"
-		return
-	}
-	want := g.Needs.Plans
-	if want == evidence.NoPlans {
-		return
-	}
-	local := len(g.Files.Plans) == 0 && !g.planRemotely(ctx)
-	if local && want != evidence.Normal && g.Refresh == nil {
-		g.Refresh = g.plan(ctx, terraform.RefreshOnly)
-	}
-	lacks := g.stillLacks(ctx)
-	wantsNormal := want == evidence.Normal || want == evidence.Both || want == evidence.Auto && lacks.NormalPlan
-	if local && wantsNormal && g.Normal == nil && len(g.Errors) == 0 {
+	case want == evidence.NoPlans || len(g.Files.Plans) > 0 || !g.useGivenState(ctx) || g.planRemotely(ctx):
+	case want == evidence.Normal:
 		g.Normal = g.plan(ctx, terraform.Normal)
-		lacks = g.stillLacks(ctx)
+	case want == evidence.RefreshOnly:
+		g.Refresh = g.plan(ctx, terraform.RefreshOnly)
+	default:
+		g.refreshOrFallBack(ctx)
 	}
-	if g.Needs.Deep && lacks.UnmaskedPlan && len(g.Errors) == 0 {
+}
+
+// refreshOrFallBack turns to a normal plan if the refresh-only one fails. That happens on
+// valid code, as where an output names an instance that was deleted.
+func (g *Gatherer) refreshOrFallBack(ctx context.Context) {
+	saved, err := g.session.Plan(ctx, terraform.RefreshOnly)
+	if failure, _ := errors.AsType[*terraform.Error](err); failure == nil || failure.Op != "plan" || ctx.Err() != nil {
+		g.Refresh, g.mayPlanNormally = g.takePlan(terraform.RefreshOnly, saved, err), err == nil
+		return
+	}
+	g.Normal = g.plan(ctx, terraform.Normal)
+	if g.Planned() {
+		g.Notes = append(g.Notes, "The refresh-only plan failed and the normal plan did not, so the drift is that of the normal plan.")
+	} else if g.Normal == nil {
+		g.Refresh = g.takePlan(terraform.RefreshOnly, saved, nil)
+		markFailed(g.Refresh)
+	}
+}
+
+// laterPlans gets what the first plan and the state show to be lacking.
+func (g *Gatherer) laterPlans(ctx context.Context) {
+	if g.Offline || g.Needs.Plans == evidence.NoPlans || g.NoState && len(g.Files.Plans) == 0 {
+		return
+	}
+	if g.mayPlanNormally && len(g.Errors) == 0 && (g.Needs.Plans == evidence.Both || g.stillLacks(ctx).NormalPlan) {
+		g.Normal = g.plan(ctx, terraform.Normal)
+	}
+	if lacks := g.stillLacks(ctx); g.Needs.Deep && lacks.UnmaskedPlan && len(g.Errors) == 0 && g.useGivenState(ctx) {
 		g.planUnmasked(ctx)
 	}
 }
@@ -57,7 +83,12 @@ func (g *Gatherer) stillLacks(ctx context.Context) evidence.Lacks {
 
 func (g *Gatherer) plan(ctx context.Context, mode terraform.Mode) *drift.Plan {
 	saved, err := g.session.Plan(ctx, mode)
-	failed := !g.ok(err)
+	return g.takePlan(mode, saved, err)
+}
+
+// takePlan adds a plan's error and its result, if it has them, to the evidence.
+func (g *Gatherer) takePlan(mode terraform.Mode, saved *terraform.Plan, err error) *drift.Plan {
+	g.ok(err)
 	if failure, ok := errors.AsType[*terraform.Error](err); ok {
 		for _, diagnostic := range failure.Diagnostics {
 			g.Diagnostics = append(g.Diagnostics, evidence.Diagnostic{Summary: diagnostic.Summary, Detail: diagnostic.Detail})
@@ -69,8 +100,15 @@ func (g *Gatherer) plan(ctx context.Context, mode terraform.Mode) *drift.Plan {
 	g.started = append(g.started, saved)
 	g.refreshCode()
 	plan := g.readPlanAs(saved.JSONPath, map[terraform.Mode]string{terraform.RefreshOnly: refreshFile, terraform.Normal: normalFile}[mode])
-	if plan != nil && failed {
-		plan.Errored = true // older versions do not write the flag
+	if err != nil {
+		markFailed(plan)
 	}
 	return plan
+}
+
+// markFailed makes up for older versions, which do not write the flag.
+func markFailed(plan *drift.Plan) {
+	if plan != nil {
+		plan.Errored = true
+	}
 }

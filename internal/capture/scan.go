@@ -47,17 +47,16 @@ func (g *Gatherer) scanPriorState() {
 	g.StateSource = "plan"
 }
 
-// scanning prepares the reading of a state for [Gatherer.Scan].
-func (g *Gatherer) scanning(r io.Reader) io.Reader {
+// rereadable returns a reader of the state that is being read, and a way to read it again.
+func (g *Gatherer) rereadable(r io.Reader) (io.Reader, evidence.Source) {
 	path, from := g.reading, g.bundle
 	if from != nil && path != "" {
-		g.Reread = func(read func(io.Reader) error) error { return from.Read(path, read) }
-	} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && path != g.pulled {
-		g.Reread = fileSource(path, info)
-	} else {
-		r, g.Reread = remember(r)
+		return r, func(read func(io.Reader) error) error { return from.Read(path, read) }
 	}
-	return r
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && path != g.pulled {
+		return r, fileSource(path, info)
+	}
+	return remember(r)
 }
 
 var errRewritten = errors.New("the state was written while it was being read: run again when no apply is under way")

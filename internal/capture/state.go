@@ -16,31 +16,35 @@ import (
 
 // withState gets the stack's state and runs the plans, in such an order that a
 // write to the state at any time in between is noticed.
-func (g *Gatherer) withState(ctx context.Context, plans func()) {
+func (g *Gatherer) withState(ctx context.Context) {
 	path, isLocal, err := g.session.LocalState()
 	if !g.ok(err) {
 		return
 	}
-	if isLocal && g.localState(path, plans) {
+	if isLocal && g.localState(ctx, path) {
 		return
 	}
 	if g.Offline || !g.Needs.State {
 		g.Missing.State = "only Terraform can fetch the state from its backend: add --state FILE with the output of `terraform state pull`"
-		plans()
+		g.runPlans(ctx)
 		return
 	}
-	// Each plan says which snapshot it started from, so one pull at the end is enough.
-	plans()
+	// Each plan says which snapshot it started from, so one pull is enough.
+	g.firstPlan(ctx)
 	if len(g.Errors) > 0 && len(g.started) == 0 && (ctx.Err() != nil || g.session.Init(ctx) != nil) {
 		return
 	}
 	g.pullState(ctx)
 	g.refreshCode()
+	g.laterPlans(ctx)
+	if g.StateSource == "pull" {
+		g.compareWithPlans()
+	}
 }
 
 // localState reports false where the file is encrypted and OpenTofu may be run
 // to decrypt it.
-func (g *Gatherer) localState(path string, plans func()) bool {
+func (g *Gatherer) localState(ctx context.Context, path string) bool {
 	before, err := os.Stat(path)
 	if err == nil {
 		err = g.withFile(path, g.readState)
@@ -55,7 +59,7 @@ func (g *Gatherer) localState(path string, plans func()) bool {
 	case err != nil:
 		g.Fail(fmt.Errorf("%s: %w", path, err))
 	default:
-		plans()
+		g.runPlans(ctx)
 		if after, err := os.Stat(path); err != nil || !unwritten(before, after) {
 			g.stateChanged(fmt.Sprintf("it was written after serial %d was read", g.State.Serial))
 		}
@@ -77,7 +81,6 @@ func (g *Gatherer) pullState(ctx context.Context) {
 		return
 	}
 	g.StateSource = "pull"
-	g.compareWithPlans()
 }
 
 // compareWithPlans checks that the pulled state is the one that the plans started from.

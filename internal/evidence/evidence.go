@@ -100,6 +100,8 @@ type Missing struct {
 	Plan  string `json:"plan,omitempty"`
 	// Recent says since when an assessment shows nothing.
 	Recent string `json:"recent,omitempty"`
+	// Fit says why it is in doubt that a saved plan is of this code.
+	Fit string `json:"fit,omitempty"`
 }
 
 // Fail records an error, once.

@@ -32,7 +32,7 @@ type Needs struct {
 type Plans string
 
 // The choices of plan. Auto is a refresh-only plan, and then a normal one only
-// where that found real drift.
+// where its refresh changed anything.
 const (
 	NoPlans     Plans = ""
 	Auto        Plans = "auto"

@@ -71,6 +71,9 @@ func (c *Context) UnreadModules(section string) {
 
 // PlanGaps records the ways in which a plan covers less than the whole stack.
 func (c *Context) PlanGaps(plan *drift.Plan) {
+	if c.Missing.Fit != "" {
+		c.NotChecked("whether the plan is of this code: %s", c.Missing.Fit)
+	}
 	if plan.Errored {
 		c.NotChecked("the objects that a failed plan did not reach")
 	} else if planjson.IsPartial(plan.JSON) {

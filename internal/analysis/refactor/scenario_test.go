@@ -13,7 +13,11 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/tfstrata/tfstrata/cmd/cli"
+	"github.com/tfstrata/tfstrata/internal/analysis"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/capture/fit"
 )
 
 // TestScenarios replays the live tests of check, with no binary.
@@ -64,6 +68,7 @@ func replay(t *testing.T, files map[string][]byte) {
 	if _, err := bundle.Write(dir, bundle.Manifest{Stack: "stack", Workspace: "default"}, evidence); err != nil {
 		t.Fatal(err)
 	}
+	wantFit(t, dir)
 	got := check(t, dir, run)
 	var want map[string]any
 	if err := json.Unmarshal(files["want.json"], &want); err != nil {
@@ -84,4 +89,13 @@ func check(t *testing.T, dir string, run map[string][]string) (stack map[string]
 		t.Fatalf("exit %d, want %s (%v):\n%s", code, run["exit"], err, &stderr)
 	}
 	return stack
+}
+
+// wantFit checks that a plan would be taken if a user gave it beside the code and the state that it was made from.
+func wantFit(t *testing.T, dir string) {
+	g := capture.New(capture.Request{Target: dir, Needs: analysis.Needs(pass.Question{Topics: pass.Refactor})})
+	g.Gather(t.Context(), nil)
+	if doubt, err := fit.Check(g.Stack); err != nil || doubt != "" {
+		t.Errorf("the plan does not fit: %v %s", err, doubt)
+	}
 }

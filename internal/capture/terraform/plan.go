@@ -56,6 +56,9 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 			return err
 		}
 		run.workdir, run.options = s.workdir, s.lockOptions(dir)
+		if err := s.onGivenState(&run); err != nil {
+			return err
+		}
 		file, err = s.writePlan(ctx, run)
 		return err
 	})

@@ -35,7 +35,11 @@ func (s *Session) Schema(ctx context.Context) (path string, err error) {
 		}
 	}
 	err = s.prepared(ctx, func() (err error) {
-		path, err = s.askSchema(ctx, s.workdir, s.earlyVars())
+		run := planRun{workdir: s.workdir}
+		if err := s.onGivenState(&run); err != nil { // the command reads the state, which may be damaged
+			return err
+		}
+		path, err = s.askSchema(ctx, run.workdir, run.env, s.earlyVars())
 		return err
 	})
 	if err != nil {
@@ -48,9 +52,9 @@ func (s *Session) Schema(ctx context.Context) (path string, err error) {
 	return path, nil
 }
 
-func (s *Session) askSchema(ctx context.Context, wd *workdir, flags []string) (string, error) {
+func (s *Session) askSchema(ctx context.Context, wd *workdir, env environment, flags []string) (string, error) {
 	defer s.step("Reading provider schemas")()
-	return s.capture(ctx, wd, command{name: "providers schema", flags: flags, call: func(tf *tfexec.Terraform) error {
+	return s.capture(ctx, wd, command{name: "providers schema", flags: flags, env: env, call: func(tf *tfexec.Terraform) error {
 		_, err := tf.ProvidersSchema(ctx)
 		return err
 	}})
@@ -81,7 +85,7 @@ func (s *Session) cacheBuiltIn(ctx context.Context, cache schemaCache) {
 	if err != nil || writeFile(filepath.Join(dir, "main.tf"), []byte(`data "terraform_remote_state" "any" {}`)) != nil {
 		return
 	}
-	if path, err := s.askSchema(ctx, &workdir{path: dir, data: dir}, nil); err == nil {
+	if path, err := s.askSchema(ctx, &workdir{path: dir, data: dir}, nil, nil); err == nil {
 		cache.store(path, nil)
 	}
 }

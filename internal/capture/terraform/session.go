@@ -37,6 +37,7 @@ type Session struct {
 	closed          bool
 	handles         map[string]*tfexec.Terraform // by working directory
 	scrubber        *scrubber
+	givenState      string // the file that plans start from, in place of the backend's state
 	lastPlan        string // the file of the last plan that succeeded
 
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read

@@ -28,16 +28,23 @@ type cuts struct {
 // Key providers and methods stay, as terraform_remote_state may need them.
 var encryptionCuts = cuts{blocks: map[string]cuts{"state": {whole: true}, "plan": {whole: true}}}
 
+var backendCuts = cuts{blocks: map[string]cuts{
+	"backend":    {labels: 1, whole: true},
+	"cloud":      {whole: true},
+	"encryption": encryptionCuts,
+}}
+
 var fileCuts = cuts{blocks: map[string]cuts{
 	"resource": {labels: 2, blocks: map[string]cuts{
 		"lifecycle": {arguments: []string{"ignore_changes", "prevent_destroy"}},
 	}},
-	"terraform": {blocks: map[string]cuts{
-		"backend":    {labels: 1, whole: true},
-		"cloud":      {whole: true},
-		"encryption": encryptionCuts,
-	}},
+	"terraform": backendCuts,
 }}
+
+// Backend returns a file without the backend and the encryption of state and plans.
+func Backend(name string, source []byte) []byte {
+	return cut(source, isJSON(name), cuts{blocks: map[string]cuts{"terraform": backendCuts}})
+}
 
 // File returns a file without ignore_changes, prevent_destroy, the backend and
 // the encryption of state and plans.
