@@ -15,11 +15,14 @@ import (
 
 const awsFixture = "../../fixtures/aws"
 
+// absorbedPlan started from a later state than the recorded one.
+const absorbedPlan = "normal-after-refresh-only-apply"
+
 // awsArgs gives a command the recorded AWS stack with the named plans.
 func awsArgs(command string, plans ...string) []string {
-	args := []string{
-		command, awsFixture, "--offline", "--format", "json",
-		"--state", awsFixture + "/captured/state-before-refresh.tfstate", "--schema", awsFixture + "/captured/schema.json",
+	args := []string{command, awsFixture, "--offline", "--format", "json", "--schema", awsFixture + "/captured/schema.json"}
+	if !slices.Contains(plans, absorbedPlan) {
+		args = append(args, "--state", awsFixture+"/captured/state-before-refresh.tfstate")
 	}
 	for _, plan := range plans {
 		args = append(args, "--plan", awsFixture+"/captured/plan-"+plan+".json")
@@ -123,7 +126,7 @@ func TestAWSCleanApplyPasses(t *testing.T) {
 
 func TestAWSAbsorbedDriftStillShows(t *testing.T) {
 	t.Parallel()
-	s := offline(t, awsArgs("drift", "normal-after-refresh-only-apply")...).stack()
+	s := offline(t, awsArgs("drift", absorbedPlan)...).stack()
 	for _, c := range []struct{ address, path, want string }{
 		{"aws_autoscaling_group.web", "desired_capacity", "2 3"},
 		{"aws_autoscaling_group.mixed", "desired_capacity", "2 3"},
@@ -182,7 +185,7 @@ func TestAWSPlanAloneIsUnknownWhereKept(t *testing.T) {
 // The harness fails any run that prints a canary.
 func TestAWSPrintsNoSecretWithAnyEvidence(t *testing.T) {
 	t.Parallel()
-	for _, plan := range []string{"refresh-only", "normal", "normal-after-refresh-only-apply"} {
+	for _, plan := range []string{"refresh-only", "normal", absorbedPlan} {
 		for _, format := range render.Names() {
 			if run := offline(t, append(awsArgs("audit", plan), "--format", format)...); run.stdout == "" && !strings.Contains(run.stderr, "order") {
 				t.Errorf("%s printed nothing: %s", format, run.stderr)

@@ -46,7 +46,8 @@ func TestIntegrityOfRecordedStates(t *testing.T) {
 func TestRecordedForgetIsNoDestroy(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"forget.terraform.json", "forget.tofu.json"} {
-		s := offline(t, "audit", stateFixtures+name, "--format", "json", "--fail-on", "info").exits(0).stack()
+		s := offline(t, "audit", stateFixtures+name, "--format", "json", "--fail-on", "warning").exits(0).stack()
+		wantEqual(t, name, findingLines(s), []string{"info pending-change terraform_data.released"})
 		wantEqual(t, name, []int{s.Plan.Changes, len(s.Destroy.Released), len(s.Destroy.Objects)}, []int{1, 1, 0})
 	}
 }

@@ -60,7 +60,7 @@ accept {
 	later := offline(t, "audit", bundle, "--format", "json").report()
 	wantEqual(t, "findings", later.Stacks[0].Findings, then.Stacks[0].Findings)
 	wantEqual(t, "accepts", later.Accepts, then.Accepts)
-	wantEqual(t, "with other settings", offline(t, "audit", bundle, "--config", other, "--format", "json").report().Verdict, "nothing to act on")
+	wantEqual(t, "with other settings", offline(t, "audit", bundle, "--config", other, "--format", "json").report().Verdict, "nothing to act on; 2 pending changes")
 }
 
 // The number of a withheld key changes when another that sorts before it comes or goes.

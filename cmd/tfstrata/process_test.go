@@ -50,6 +50,8 @@ func TestEachCommandStartsOnlyWhatItNeeds(t *testing.T) {
 	const refresh, normal, both = "version refresh show", "version plan show", "version refresh show plan show"
 	s := tftest.NewStack(t, bin, map[string]string{"main.tf": oneObject})
 	s.Apply()
+	check(s, map[string]string{"drift": both}) // the first refresh turns null into {}
+	s.Apply()
 	check(s, map[string]string{
 		"state": "", "lock": "", "order --all": "", "audit --offline": "",
 		"order": normal, "audit": both, "drift": refresh, "drift --plans normal": normal, "drift --plans both": both,
@@ -60,6 +62,8 @@ func TestEachCommandStartsOnlyWhatItNeeds(t *testing.T) {
 	check(s, map[string]string{"drift": both, "drift --plans refresh-only": refresh})
 
 	s = tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.NewHTTPBackend(t).Block() + oneObject})
+	s.Apply()
+	check(s, map[string]string{"drift": refresh + " state plan show"})
 	s.Apply()
 	check(s, map[string]string{"state": "version state", "lock": "", "drift": refresh + " state"})
 }

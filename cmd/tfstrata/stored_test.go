@@ -46,11 +46,13 @@ func lost(stored, newer any, path string) string {
 
 func TestAStoredReportOpensWhole(t *testing.T) {
 	t.Parallel()
-	stored := decoded(t, fileText(t, storedV1+"report.json")).(map[string]any)
-	delete(stored, "tfstrata_version") // merge may sign its own work
-	delete(stored, "format_version")
-	merged := atFixedTime(t, "", "merge", storedV1+"report.json", "--format", "json").exits(0).stdout
-	wantEqual(t, "what is lost", lost(stored, decoded(t, merged), "report"), "")
+	for _, file := range []string{storedV1 + "report.json", "testdata/stored/v1.2/report.json"} {
+		stored := decoded(t, fileText(t, file)).(map[string]any)
+		delete(stored, "tfstrata_version") // merge may sign its own work
+		delete(stored, "format_version")
+		merged := atFixedTime(t, "", "merge", file, "--format", "json").exits(0).stdout
+		wantEqual(t, "what is lost of "+file, lost(stored, decoded(t, merged), "report"), "")
+	}
 }
 
 func TestAStoredBundleOpensWhole(t *testing.T) {
