@@ -153,12 +153,11 @@ func (o *object) isTwin(change Change, argument addr.Path) bool {
 	recorded, actual := value.Get(o.recorded, argument), value.Get(o.actual, argument)
 	own, _ := value.Text(actual)
 	twin, _ := value.Text(change.Actual)
-	related := shareWord(value.LastName(change.Path), attributeOf(argument))
-	if len(own) < distinctiveLength {
-		return related && holds(change.Recorded, recorded) && holds(change.Actual, actual) && recorded != actual
+	related, distinctive := shareWord(value.LastName(change.Path), attributeOf(argument)), len(own) >= distinctiveLength
+	if !value.Equal(recorded, actual, nil) {
+		return (related || distinctive) && holds(change.Recorded, recorded) && holds(change.Actual, actual)
 	}
-	return holds(change.Recorded, recorded) && (recorded != actual || change.Recorded == recorded) && (recorded == actual || holds(change.Actual, actual)) ||
-		related && len(own) == len(twin) && recorded == actual && isDigestName(attributeOf(argument))
+	return distinctive && (change.Recorded == any(own) || related && len(own) == len(twin) && isDigestName(attributeOf(argument)))
 }
 
 func isDigestName(name string) bool {

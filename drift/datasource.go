@@ -82,7 +82,25 @@ func (l *ledger) awaitedBy(o *object) (reasons []reason) {
 // reasonsOfRead hands a data source's reasons on, since reading it is no change of its own.
 func (l *ledger) reasonsOfRead(s *shift) []reason {
 	reasons := l.reasonsOf(s.of)
-	return at(nil, false, reasons[:min(len(reasons), maxReasons)]...)
+	reasons = at(nil, false, reasons[:min(len(reasons), maxReasons)]...)
+	if s.of.action == planjson.Read && s.of.answersAnew(s.Path) {
+		reasons = append(reasons, s.of.because(CauseInput, "").from(s.of))
+	}
+	return reasons
+}
+
+// answersAnew reports whether the refresh-only plan got another answer at a path, to the same
+// question. It reads a data source that the normal plan puts off.
+func (o *object) answersAnew(path addr.Path) bool {
+	differs := func(path addr.Path) bool {
+		return !value.Equal(value.Get(o.recorded, path), value.Get(o.actual, path), o.shape.At(path))
+	}
+	for name := range o.actual {
+		if argument := attributePath(name); o.writes(argument) && differs(argument) {
+			return false
+		}
+	}
+	return o.recorded != nil && o.actual != nil && differs(path)
 }
 
 // unfollowed returns the objects and data sources with a new value that other blocks read.

@@ -176,7 +176,8 @@ func (l *ledger) explainValue(o *object, delta value.Delta, forces bool) []reaso
 		return []reason{o.promoteUndone(noise, forces)}
 	}
 	remembered := slices.ContainsFunc(reasons, func(r reason) bool { return o.changes[r.drift.index].Remembered })
-	if remembered || o.plansValue(delta.Path, recorded) && delta.Meaning == value.Changed || len(reasons) > 0 && o.plansValue(delta.Path, recorded) {
+	onlyReverts := o.plansValue(delta.Path, recorded) && (delta.Meaning == value.Changed || len(reasons) > 0)
+	if remembered || onlyReverts {
 		return reasons
 	}
 	upstream, edited := l.upstreamOfValue(o, delta.Path, delta.After, isUnknown)

@@ -51,6 +51,11 @@ func (o *object) allReads() []Reference {
 			d.references = append(d.references, o.recordedReads(argument)...)
 		}
 	}
+	if d.resource.Mode == addr.Data {
+		for _, awaited := range d.planned.Awaits(d.resource) {
+			d.references = append(d.references, Reference{To: awaited, OrderOnly: true})
+		}
+	}
 	return d.references
 }
 

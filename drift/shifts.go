@@ -18,6 +18,8 @@ type shift struct {
 	// absorbed is set for drift that state has taken in already, and that its readers may not have.
 	// Before is then the code's value, if known.
 	absorbed *changeRef
+	// parts is set where it stands for many shifts in one attribute of a data source, and holds their texts.
+	parts []string
 }
 
 // absorbedShifts returns the drift that stays, and that no refresh shows any more.
@@ -87,6 +89,8 @@ func (l *ledger) shiftsOf(reference Reference, absorbed bool) *shiftIndex {
 		shifts := o.allShifts()
 		if absorbed {
 			shifts = o.absorbedShifts()
+		} else if o.address.Mode == addr.Data {
+			shifts = o.byAttribute(shifts)
 		}
 		for _, s := range shifts {
 			if len(s.Path) > 0 && reference.Attribute != "" && attributeOf(s.Path) != reference.Attribute {
@@ -103,6 +107,28 @@ func (l *ledger) shiftsOf(reference Reference, absorbed bool) *shiftIndex {
 	}
 	l.shifts[key] = x
 	return x
+}
+
+// byAttribute makes one shift of each attribute that has many, such as the outputs of a remote
+// state. They have the same reasons, so it does not matter which of them is read.
+func (o *object) byAttribute(shifts []*shift) (fewer []*shift) {
+	if len(shifts) <= fewShifts {
+		return shifts
+	}
+	after, unknown := o.upcoming()
+	wholes := map[string]*shift{}
+	for _, s := range shifts {
+		name := attributeOf(s.Path)
+		if wholes[name] == nil {
+			delta := value.Delta{Path: attributePath(name), Before: o.recorded[name], After: after[name]}
+			wholes[name] = &shift{Delta: delta, of: o, unknown: value.FlaggedWithin(unknown, delta.Path)}
+			fewer = append(fewer, wholes[name])
+		}
+		if len(s.Path) > 1 {
+			wholes[name].parts = append(wholes[name].parts, s.texts()...)
+		}
+	}
+	return fewer
 }
 
 // candidates returns the shifts that an object's reference is most likely to read. values
@@ -141,6 +167,9 @@ func (l *ledger) nearest(o *object, resource addr.Resource) []*object {
 
 // texts returns the leaves that the shift takes away or brings, and the key that it adds or removes.
 func (s *shift) texts() []string {
+	if s.parts != nil {
+		return s.parts
+	}
 	before, after := leafTexts(s.Before), leafTexts(s.After)
 	count := map[string]int{}
 	for _, text := range before {

@@ -129,7 +129,7 @@ func (l *ledger) guess(o *object, suspects []suspect, shows func(suspect) bool, 
 	if len(likely) == 0 && !isUnknown {
 		likely = keep(func(s suspect) bool {
 			isOnly := len(l.byResource[s.via.To]) == 1 || s.of.address.Keys() == o.address.Keys()
-			return isOnly && !s.unknown && s.Meaning == value.Changed && len(s.Path) == 1 && s.via.Attribute != ""
+			return isOnly && !s.unknown && s.Meaning == value.Changed && len(s.Path) == 1 && s.parts == nil && s.via.Attribute != ""
 		})
 	}
 	if len(likely) > 0 {

@@ -139,8 +139,10 @@ func TestStateIsPlannedAgainst(t *testing.T) {
 		piped := execute(t, s.Env, candidate, "drift", s.Dir, "--binary", bin.Path, "--state", "-", "--format", "json")
 		wantEqual(t, "drift from a pipe", verdicts(piped.exits(2).stack()), want)
 		live(t, bin, s, "drift", "--state", file+"/shown").failsOnce("cannot plan against")
-		wantEqual(t, "requests to the backend", backend.Requests(), nil)
 		wantEqual(t, "the stack's files", tftest.HashTree(t, s.Dir), files)
+		s.Remove(".terraform")
+		wantEqual(t, "drift on a fresh clone", verdicts(live(t, bin, s, "drift", "--state", file+"/candidate").exits(2).stack()), want)
+		wantEqual(t, "requests to the backend", backend.Requests(), nil)
 	})
 }
 
@@ -161,4 +163,24 @@ func TestASkippedStackMakesTheRunPartial(t *testing.T) {
 	run().shows("PARTIAL: nothing to act on; 1 stack skipped", "it is a Terraform Stack")
 	run("--format", "prometheus").shows(`tfstrata_skipped_stacks{command="state"} 1`, `tfstrata_run_status{command="state",status="partial"} 1`, `platform",workspace=""} 1`)
 	wantEqual(t, "status with only a child module skipped", run("--format", "json", "--exclude", "platform").report().Status, report.StatusOK)
+}
+
+func TestStateIsPlannedAgainstInAWorkspaceAndWithDeep(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		s := applied(t, bin, "")
+		s.Run("workspace", "new", "eu")
+		s.Write("main.tf", block("peer")+named("a", "${terraform.workspace}", "description = fixture_object.peer.id", "lifecycle { ignore_changes = [description] }"))
+		s.Apply()
+		setOutside(s, "eu", "description", "outside")
+		s.Apply()
+		const stored = "terraform.tfstate.d/eu/terraform.tfstate"
+		plan, candidate := savedPlan(t, s), folderOf(t, map[string]string{"state": fileText(t, filepath.Join(s.Dir, stored))})+"/state"
+		s.Write(stored, "this state was clobbered")
+		s.Remove(".terraform")
+		for _, flags := range [][]string{nil, {"--plan", plan}} {
+			found := live(t, bin, s, "drift", append(flags, "--workspace", "eu", "--state", candidate, "--deep")...).exits(0).stack()
+			wantEqual(t, fmt.Sprint("the code's values with ", flags), codeValues(found), map[string]string{"fixture_object.a description": `"obj-peer"`})
+		}
+	})
 }

@@ -215,8 +215,16 @@ func checkDrawnStack(t *testing.T, bin tftest.Binary, d *drawnStack, seen map[st
 	for _, origin := range origins {
 		without[origin] = disturb(slices.DeleteFunc(slices.Clone(origins), func(other string) bool { return other == origin })...)
 		alone[origin] = disturb(origin)
-		if origin != "drift" {
-			live(t, bin, s, "drift").exits(map[bool]int{true: 2}[origin == "input" && len(alone[origin]) > 0])
+		if origin == "drift" {
+			continue
+		}
+		run := live(t, bin, s, "drift")
+		// An edit to an ignored argument cannot be told from absorbed drift, so its loss may warn.
+		mayFail := len(findingsOf(run.stack(), "mask-will-not-hold")) > 0
+		if origin == "input" && len(alone[origin]) > 0 {
+			run.exits(2)
+		} else if !mayFail {
+			run.exits(0)
 		}
 	}
 	all := disturb(origins...)

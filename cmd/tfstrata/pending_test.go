@@ -195,3 +195,41 @@ func TestDriftUnderAnotherRuleIsNoNews(t *testing.T) {
 	masked := c.tick(0, "1 resolved").Findings[0]
 	wantEqual(t, "the age of "+masked.Rule, *masked.History, report.Age{Status: report.Ongoing, Since: since})
 }
+
+func TestOneOfManyChangedOutputsIsFound(t *testing.T) {
+	t.Parallel()
+	bin := tftest.Terraform(t)
+	outputs := func(text string) string {
+		var all []string
+		for i := range 40 {
+			all = append(all, fmt.Sprintf(`"o%d": {"type": "string", "value": "%s%[1]d"}`, i, text))
+		}
+		return strings.Replace(remoteState("image-1", "a"), `"note"`, strings.Join(all, ",")+`,"note"`, 1)
+	}
+	code := readsImages + `resource "terraform_data" "key" { triggers_replace = 1 }
+resource "terraform_data" "both" { input = "${terraform_data.key.id}/${data.terraform_remote_state.images.outputs.o9}" }`
+	s := applied(t, bin, code, "images.json", outputs("old"))
+	s.Write("images.json", outputs("new"))
+	s.Write("main.tf", strings.Replace(code, "triggers_replace = 1", "triggers_replace = 2", 1))
+	wantEqual(t, "pending", pendingLines(live(t, bin, s, "drift").exits(2).stack()), []string{
+		"update terraform_data.both input data.terraform_remote_state.images input",
+		"update terraform_data.both dependency code terraform_data.key input",
+		"replace terraform_data.key code triggers_replace",
+	})
+}
+
+func TestAReadThatIsPutOffHidesNoInput(t *testing.T) {
+	t.Parallel()
+	bin := tftest.Terraform(t)
+	code := "resource \"terraform_data\" \"first\" { input = 1 }\nmodule \"m\" {\n  source = \"./m\"\n  depends_on = [terraform_data.first]\n}\n"
+	s := applied(t, bin, code, "m/main.tf", readsImages, "images.json", remoteState("image-1", "a"))
+	s.Write("main.tf", strings.Replace(code, "input = 1", "input = 2", 1))
+	const follows = "replace module.m.terraform_data.gateway dependency code terraform_data.first triggers_replace"
+	for _, run := range []outcome{live(t, bin, s, "drift", "--plans", "both"), offline(t, "drift", savedPlan(t, s), "--format", "json")} {
+		if lines := pendingLines(run.exits(0).stack()); !slices.Contains(lines, follows) {
+			t.Errorf("got %q", lines)
+		}
+	}
+	s.Write("images.json", remoteState("image-2", "a"))
+	wantEqual(t, "the worst finding", findingLines(live(t, bin, s, "drift").exits(2).stack())[0], "error input-changed module.m.terraform_data.gateway")
+}

@@ -53,6 +53,8 @@ func why(p drift.Pending, r drift.Reason) string {
 		return "the code changed what " + r.From.String() + " gives"
 	case r.Circumstance == drift.MaybeAbsorbed:
 		return "either the code was edited, or state has absorbed a change from outside"
+	case p.Action == drift.Destroy || p.Action == drift.Forget:
+		return "it is no longer in the code"
 	default:
 		return "the code asks for it"
 	}

@@ -166,7 +166,7 @@ type attempt struct {
 func (s *Session) install(ctx context.Context) error {
 	recorded := readStub(s.stackData).Type
 	_, local, _ := s.localBackend()
-	try := attempt{withStub: !local && recorded == s.opts.Backend.Type && len(s.args.backendConfig) == 0}
+	try := attempt{withStub: !local && !s.skipsBackend() && recorded == s.opts.Backend.Type && len(s.args.backendConfig) == 0}
 	if recorded != "" && recorded != s.opts.Backend.Type {
 		s.noteBackendChanged()
 	}
@@ -191,7 +191,7 @@ func (s *Session) tryInstall(ctx context.Context, try attempt) error {
 		return err
 	}
 	var withheld []string
-	if s.opts.Backend.Type != "" {
+	if s.opts.Backend.Type != "" || s.skipsBackend() {
 		// A first init that sees local states copies them to the backend, and
 		// then empties them.
 		withheld = localStates
@@ -238,7 +238,7 @@ func (s *Session) runInit(ctx context.Context, wd *workdir, try attempt) error {
 	defer plugins.release()
 	// With the backend off, init cannot migrate the local state that it sees,
 	// even if the code has a backend after all. But then it cannot decrypt either.
-	backend := s.opts.Backend.Type != "" || encrypted(s.localStateHead())
+	backend := !s.skipsBackend() && (s.opts.Backend.Type != "" || encrypted(s.localStateHead()))
 	err = s.run(ctx, wd, command{name: "init", flags: s.initFlags(try), env: plugins.env, call: func(tf *tfexec.Terraform) error {
 		return tf.Init(ctx, tfexec.Backend(backend), tfexec.Upgrade(try.upgrade))
 	}})
@@ -253,7 +253,7 @@ func (s *Session) initFlags(try attempt) []string {
 	for _, dir := range s.pluginDirs() {
 		flags = append(flags, "-plugin-dir="+dir)
 	}
-	if s.opts.Backend.Type == "" {
+	if s.opts.Backend.Type == "" || s.skipsBackend() {
 		return flags
 	}
 	config := s.args.backendConfig

@@ -68,6 +68,9 @@ func (s *Session) stateToCopy(ctx context.Context) (state io.ReadCloser, refresh
 		return state, true, nil
 	}
 	if given != "" {
+		if err := s.Init(ctx); err != nil {
+			return nil, false, err
+		}
 		state, err = os.Open(given)
 		return state, false, scratchError(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -87,7 +86,7 @@ func sameExpression(expr hcl.Expression, planned *tfjson.Expression) bool {
 		}
 	}
 	for _, names := range planjson.References(planned) {
-		told[strings.Join(names[:min(2, len(names))], ".")] = true
+		told[names[0]+"."+names[1]] = true
 	}
 	if len(coded)+len(told) > 0 {
 		return maps.Equal(coded, told)
@@ -115,7 +114,10 @@ func sameConstant(coded, planned any) bool {
 func sameScalar(expr hcl.Expression, planned any) bool {
 	coded, isScalar := literalString(expr)
 	told, wasScalar := value.Text(planned)
-	return !isScalar || !wasScalar || coded == told || sameConstant(json.Number(coded), planned) && planned != any(told)
+	if _, isNumber := planned.(float64); isNumber {
+		return !isScalar || sameConstant(json.Number(coded), planned)
+	}
+	return !isScalar || !wasScalar || coded == told
 }
 
 // IgnoresAny reports whether ignore_changes covers an argument or a part of it.

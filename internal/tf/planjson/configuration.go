@@ -68,8 +68,8 @@ type Reading struct {
 	Attribute string
 }
 
-// Reads returns what an argument reads from other resources, or for "" what count and for_each
-// do. complete is false where a local or a missing block hides some of that.
+// Reads returns what an argument reads from other resources, or for "" what count and
+// for_each do. complete is false where a local or a missing block hides some of that.
 func (c *Configuration) Reads(resource addr.Resource, argument string) (reads []Reading, complete bool) {
 	block, m := c.Resources[resource], c.Modules[resource.Module]
 	if block == nil {
@@ -87,6 +87,41 @@ func (c *Configuration) Reads(resource addr.Resource, argument string) (reads []
 		t.trace(m.parent, m.Call.ForEachExpression, nil)
 	}
 	return t.reads, t.complete
+}
+
+// Awaits returns the resources that depends_on names, in a resource's block or in a call around it.
+func (c *Configuration) Awaits(resource addr.Resource) (awaited []addr.Resource) {
+	block, m := c.Resources[resource], c.Modules[resource.Module]
+	if block == nil {
+		return nil
+	}
+	awaited = c.named(m, block.DependsOn)
+	for ; m.Call != nil; m = m.parent {
+		awaited = append(awaited, c.named(m.parent, m.Call.DependsOn)...)
+	}
+	slices.SortFunc(awaited, addr.Resource.Compare)
+	return slices.Compact(awaited)
+}
+
+// named takes a module for all of its resources.
+func (c *Configuration) named(m *Module, addresses []string) (resources []addr.Resource) {
+	for _, address := range addresses {
+		names := namesIn(address)
+		if names[0] != "module" {
+			t := &tracer{Configuration: c, seen: map[*tfjson.Expression]bool{}}
+			t.follow(m, names, nil)
+			for _, read := range t.reads {
+				resources = append(resources, read.Resource)
+			}
+			continue
+		}
+		for resource := range c.Resources {
+			if m.Address.Child(names[1]).Contains(resource.Module) {
+				resources = append(resources, resource)
+			}
+		}
+	}
+	return resources
 }
 
 type tracer struct {
@@ -108,11 +143,11 @@ func (t *tracer) trace(m *Module, expression, forEach *tfjson.Expression) {
 		}
 	}
 	for _, names := range References(expression) {
-		t.follow(m, append(names, "", "", ""), forEach)
+		t.follow(m, names, forEach)
 	}
 }
 
-func (t *tracer) follow(m *Module, names []string, forEach *tfjson.Expression) {
+func (t *tracer) follow(m *Module, names Names, forEach *tfjson.Expression) {
 	switch names[0] {
 	case "local":
 		t.complete = false
@@ -147,21 +182,26 @@ func (t *tracer) read(resource addr.Resource, attribute string) {
 
 // References returns the names in each reference of an expression, without keys. A plan follows
 // every reference with its own beginnings, which are left out.
-func References(expression *tfjson.Expression) (references [][]string) {
+func References(expression *tfjson.Expression) (references []Names) {
 	for i, text := range expression.References {
 		if i > 0 && (strings.HasPrefix(expression.References[i-1], text+".") || strings.HasPrefix(expression.References[i-1], text+"[")) {
 			continue
 		}
-		path, _ := addr.ParsePath(text) // what does not parse names nothing
-		var names []string
-		for _, step := range path {
-			if step.Attr != "" {
-				names = append(names, step.Attr)
-			}
-		}
-		references = append(references, names)
+		references = append(references, namesIn(text))
 	}
 	return references
+}
+
+// Names are the first names in a reference, such as data, a type, a name and an attribute. Those that it lacks are "".
+type Names [4]string
+
+func namesIn(reference string) (names Names) {
+	path, _ := addr.ParsePath(reference) // what does not parse names nothing
+	path = slices.DeleteFunc(path, func(step addr.Step) bool { return step.Attr == "" })
+	for i := range min(len(path), len(names)) {
+		names[i] = path[i].Attr
+	}
+	return names
 }
 
 // IsConstant reports whether the plan holds the value of an argument.
