@@ -57,7 +57,7 @@ func (c *classifier) noteMissingEvidence(o *object, rule *Rule) {
 // ignore_changes = all, each attribute that code can set.
 func (o *object) ignoredPaths(rule *Rule) []addr.Path {
 	covered, works := o.effectivePath(rule)
-	if !works || o.mayDotIntoMap(rule) && !o.plansValue(covered, value.Get(o.actual, covered)) {
+	if !works || o.mayDotIntoMap(rule) && !o.plansToKeep(covered) {
 		return nil
 	}
 	paths := []addr.Path{covered}

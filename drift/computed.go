@@ -62,7 +62,7 @@ func outcomeBeside(change Change, undone []Change) Outcome {
 	switch {
 	case slices.ContainsFunc(undone, follows):
 		return Reverts
-	case isWriteCounter(value.LastName(change.Path)):
+	case hasWord(value.LastName(change.Path), writeCounters):
 		return Overwrites
 	default:
 		return UnknownOutcome
@@ -95,15 +95,15 @@ func holds(outer, inner any) bool {
 	return part != "" && found && strings.TrimRightFunc(before, inWord) == before && strings.TrimLeftFunc(after, inWord) == after
 }
 
-// writeCounters are parts of the names of attributes that change with every write.
-var writeCounters = []string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}
+var (
+	// writeCounters are parts of the names of attributes that change with every write.
+	writeCounters = []string{"version", "revision", "generation", "etag", "fingerprint", "modified", "updated"}
+	digestWords   = []string{"hash", "sha1", "sha256", "sha512", "md5", "digest", "checksum"}
+)
 
-func isWriteCounter(name string) bool { return shareWord(name, strings.Join(writeCounters, "_")) }
-
-// shareWord reports whether two names have a part in common.
-func shareWord(a, b string) bool {
-	parts := strings.Split(b, "_")
-	return slices.ContainsFunc(strings.Split(a, "_"), func(part string) bool { return slices.Contains(parts, part) })
+// hasWord reports whether any part of a name is one of some words.
+func hasWord(name string, words []string) bool {
+	return slices.ContainsFunc(strings.Split(name, "_"), func(part string) bool { return slices.Contains(words, part) })
 }
 
 // restoresWithin reports whether the plan puts back some value inside a JSON string.
@@ -153,13 +153,9 @@ func (o *object) isTwin(change Change, argument addr.Path) bool {
 	recorded, actual := value.Get(o.recorded, argument), value.Get(o.actual, argument)
 	own, _ := value.Text(actual)
 	twin, _ := value.Text(change.Actual)
-	related, distinctive := shareWord(value.LastName(change.Path), attributeOf(argument)), len(own) >= distinctiveLength
+	related, distinctive := hasWord(value.LastName(change.Path), strings.Split(attributeOf(argument), "_")), len(own) >= distinctiveLength
 	if !value.Equal(recorded, actual, nil) {
 		return (related || distinctive) && holds(change.Recorded, recorded) && holds(change.Actual, actual)
 	}
-	return distinctive && (change.Recorded == any(own) || related && len(own) == len(twin) && isDigestName(attributeOf(argument)))
-}
-
-func isDigestName(name string) bool {
-	return shareWord(name, "hash_sha1_sha256_sha512_md5_digest_checksum")
+	return distinctive && (change.Recorded == any(own) || related && len(own) == len(twin) && hasWord(attributeOf(argument), digestWords))
 }

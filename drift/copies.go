@@ -14,19 +14,34 @@ import (
 // setting is a named value, wherever it stands.
 type setting struct{ name, text string }
 
-// contradictedBy returns the argument that a computed value repeated before a change and no
-// longer does, or nil. A Helm release shows a manual upgrade in no other way.
-func (o *object) contradictedBy(delta value.Delta) addr.Path {
-	asked, named := map[setting]addr.Path{}, map[string]addr.Path{}
+// askedSettings leads from each setting in an object's arguments, and from its name alone, to the argument.
+type askedSettings struct {
+	whole  map[setting]addr.Path
+	byName map[string]addr.Path
+}
+
+// askedFor reads the arguments only once, as that parses every document in them.
+func (o *object) askedFor() *askedSettings {
+	if o.asked != nil {
+		return o.asked
+	}
+	o.asked = &askedSettings{map[setting]addr.Path{}, map[string]addr.Path{}}
 	for _, name := range slices.Sorted(maps.Keys(o.actual)) {
 		argument := attributePath(name)
 		if !o.writes(argument) || o.shape.At(argument).Traits().ReadOnly {
 			continue
 		}
 		for _, s := range settingsIn(name, o.actual[name]) {
-			asked[s], named[s.name] = argument, argument
+			o.asked.whole[s], o.asked.byName[s.name] = argument, argument
 		}
 	}
+	return o.asked
+}
+
+// contradictedBy returns the argument that a computed value repeated before a change and no
+// longer does, or nil. A Helm release shows a manual upgrade in no other way.
+func (o *object) contradictedBy(delta value.Delta) addr.Path {
+	asked, named := o.askedFor().whole, o.askedFor().byName
 	name := value.LastName(delta.Path)
 	before, after := settingsIn(name, delta.Before), settingsIn(name, delta.After)
 	if _, isDocument := value.Document(delta.After); isDocument && delta.Before == nil { // the history does not keep the old value

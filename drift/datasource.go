@@ -92,15 +92,12 @@ func (l *ledger) reasonsOfRead(s *shift) []reason {
 // answersAnew reports whether the refresh-only plan got another answer at a path, to the same
 // question. It reads a data source that the normal plan puts off.
 func (o *object) answersAnew(path addr.Path) bool {
-	differs := func(path addr.Path) bool {
-		return !value.Equal(value.Get(o.recorded, path), value.Get(o.actual, path), o.shape.At(path))
-	}
 	for name := range o.actual {
-		if argument := attributePath(name); o.writes(argument) && differs(argument) {
+		if argument := attributePath(name); o.writes(argument) && o.differsAt(argument) {
 			return false
 		}
 	}
-	return o.recorded != nil && o.actual != nil && differs(path)
+	return o.recorded != nil && o.actual != nil && o.differsAt(path)
 }
 
 // unfollowed returns the objects and data sources with a new value that other blocks read.

@@ -105,7 +105,7 @@ func (l *ledger) triggersOf(o *object) (reasons []reason) {
 		}
 		path := attributePath(reference.Attribute)
 		changed := slices.DeleteFunc(slices.Clone(l.nearest(o, reference.To)), func(source *object) bool {
-			return source.pendingAction() == "" || len(path) > 0 && source.plansValue(path, value.Get(source.actual, path))
+			return source.pendingAction() == "" || len(path) > 0 && source.plansToKeep(path)
 		})
 		for _, source := range changed[:min(len(changed), maxReasons)] {
 			reasons = append(reasons, following(source, l.reasonsAt(source, path))...)
@@ -238,7 +238,7 @@ func (o *object) deltasTo(from map[string]any, to, unknown any) []value.Delta {
 
 // changesWithin reports whether the plan changes any of some paths in more than spelling.
 func (o *object) changesWithin(paths []addr.Path) bool {
-	return slices.ContainsFunc(paths, func(p addr.Path) bool { return !o.plansValue(p, value.Get(o.actual, p)) })
+	return slices.ContainsFunc(paths, func(p addr.Path) bool { return !o.plansToKeep(p) })
 }
 
 func flaggedPaths(flags any) (paths []string) {

@@ -44,8 +44,9 @@ type object struct {
 	changes []Change
 	byPath  pathIndex
 	noise   []value.Delta
-	// shifts is nil until [object.allShifts] has found them.
+	// shifts and asked are nil until [object.allShifts] and [object.askedFor] have found them.
 	shifts []*shift
+	asked  *askedSettings
 }
 
 // sensitive reports whether a path lies in a value that is marked as a whole.

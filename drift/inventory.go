@@ -136,14 +136,12 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 
 // undoes reports whether a path has drifted, and an update gives it another value again.
 func (o *object) undoes(path addr.Path) bool {
-	drifted := !value.Equal(value.Get(o.recorded, path), value.Get(o.actual, path), o.shape.At(path))
-	return drifted && o.action == planjson.Update && !value.FlaggedWithin(o.planned.AfterUnknown, path) && !o.plansValue(path, value.Get(o.actual, path))
+	return o.action == planjson.Update && o.differsAt(path) && !value.FlaggedWithin(o.planned.AfterUnknown, path) && !o.plansToKeep(path)
 }
 
 func (o *object) keepsDriftAt(path addr.Path) bool {
-	actual := value.Get(o.actual, path)
-	return slices.ContainsFunc(o.changesAt(path), func(i int) bool { return len(o.changes[i].Path) < len(path) }) &&
-		o.plansValue(path, actual) && !value.Equal(value.Get(o.recorded, path), actual, o.shape.At(path))
+	isAround := func(i int) bool { return len(o.changes[i].Path) < len(path) }
+	return slices.ContainsFunc(o.changesAt(path), isAround) && o.plansToKeep(path) && o.differsAt(path)
 }
 
 // inspectUndone explains a rule whose own path the plan changes, and returns the path that would hold.

@@ -43,7 +43,7 @@ func (o *object) effectivePath(rule *Rule) (path addr.Path, works bool) {
 			return nil, false
 		}
 	}
-	if parent := o.parentDifferingElsewhere(rule); parent != nil && o.shape != nil && o.plansValue(parent, value.Get(o.actual, parent)) {
+	if parent := o.parentDifferingElsewhere(rule); parent != nil && o.shape != nil && o.plansToKeep(parent) {
 		return parent, true
 	}
 	return rule.Path, true

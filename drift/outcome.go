@@ -47,6 +47,16 @@ func (o *object) plansValue(path addr.Path, v any) bool {
 	return value.Equal(planned, v, shape) || o.shape.LegacySDK() && value.Equal(withoutZeros(planned), withoutZeros(v), shape)
 }
 
+// plansToKeep reports whether the normal plan is sure to leave a path as it is in reality.
+func (o *object) plansToKeep(path addr.Path) bool {
+	return o.plansValue(path, value.Get(o.actual, path))
+}
+
+// differsAt reports whether reality and state differ at a path in more than spelling.
+func (o *object) differsAt(path addr.Path) bool {
+	return !value.Equal(value.Get(o.recorded, path), value.Get(o.actual, path), o.shape.At(path))
+}
+
 // withoutZeros turns false and 0 into null, as the legacy SDK does not tell them
 // apart. In a list they are real elements, and stay.
 func withoutZeros(v any) any {

@@ -50,7 +50,7 @@ type Reason struct {
 	// For [CauseUnknown] it is the one that it may come from.
 	From addr.Instance
 	// Origin and Start are the cause and the object at the start of the chain.
-	// They differ from Cause and From only for [CauseDependency].
+	// Origin differs from Cause only for [CauseDependency].
 	Origin Cause
 	Start  addr.Instance
 	// Forces is set where the reason alone would create, replace or destroy the object.
@@ -75,9 +75,6 @@ const (
 	// NotRecorded means that the earlier result of the data source in From was not given.
 	NotRecorded Circumstance = "not-recorded"
 )
-
-// Outside reports whether the chain starts outside Terraform.
-func (r Reason) Outside() bool { return r.Origin == CauseDrift || r.Origin == CauseInput }
 
 // Destructive reports whether a reason makes the next apply replace or destroy the object.
 func (p Pending) Destructive(r Reason) bool {

@@ -202,7 +202,7 @@ func (l *ledger) reasonsOfShift(s *shift) []reason {
 		return []reason{o.becauseOfDrift(s.absorbed.index).from(o)}
 	case o.address.Mode == addr.Data:
 		return l.reasonsOfRead(s)
-	case o.pendingAction() != "" && (len(s.Path) == 0 || o.actual == nil || !o.plansValue(s.Path, value.Get(o.actual, s.Path))):
+	case o.pendingAction() != "" && (len(s.Path) == 0 || o.actual == nil || !o.plansToKeep(s.Path)):
 		reasons := l.reasonsAt(o, s.Path)
 		// Undoing drift brings back the recorded value, so a third one has another reason.
 		others := slices.DeleteFunc(slices.Clone(reasons), func(r reason) bool { return r.drift.of == o })
