@@ -46,5 +46,7 @@ const (
 	AssessmentPlan  = "assessment"
 )
 
-// OnlyRefreshed reports whether drift was looked for without asking what the next apply does.
-func (s *Stack) OnlyRefreshed() bool { return len(s.Plans) > 0 && s.Drift != nil && s.Pending == nil }
+// onlyRefreshed reports whether drift was looked for, and nothing says what the next apply does.
+func (s *Stack) onlyRefreshed() bool {
+	return len(s.Plans) > 0 && s.Drift != nil && s.Pending == nil && s.Destroy == nil
+}

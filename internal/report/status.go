@@ -69,7 +69,7 @@ func pendingWords(counted, planned int) string {
 // allClear says no more than was asked. Only a normal plan shows that an apply has nothing to do.
 func (s *Stack) allClear() string {
 	switch {
-	case !s.OnlyRefreshed() || s.Destroy != nil:
+	case !s.onlyRefreshed():
 		return "nothing to act on"
 	case len(s.Drift) > 0:
 		return "no drift to act on"
@@ -119,7 +119,7 @@ func (r *Report) sumUp() (status Status, verdict string) {
 	for _, stack := range r.Stacks {
 		counts[stack.Status]++
 		pending, planned = pending+stack.countPending(), planned+len(stack.Pending)
-		if stack.OnlyRefreshed() && stack.Destroy == nil {
+		if stack.onlyRefreshed() {
 			allClear = "with no drift to act on"
 		}
 	}

@@ -2,9 +2,6 @@
 package pending
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis/destroy"
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
@@ -62,7 +59,7 @@ func account(c *pass.Context) {
 	if result.Pending == nil {
 		return
 	}
-	c.Out.Pending, c.Out.PendingOutputs = make([]report.Pending, 0, len(result.Pending)), changedOutputs(c)
+	c.Out.Pending, c.Out.PendingOutputs = make([]report.Pending, 0, len(result.Pending)), planjson.ChangedOutputs(c.FullestPlan().JSON)
 	covered := coveredByCheck(c)
 	for _, p := range result.Pending {
 		p.Reasons = withoutNeedlessDoubt(c, p)
@@ -75,22 +72,18 @@ func account(c *pass.Context) {
 	}
 }
 
+// kindsOfPlan lists them in the order in which they run.
 func kindsOfPlan(c *pass.Context) (kinds []string) {
-	for kind, plan := range map[string]*drift.Plan{report.RefreshOnlyPlan: c.Refresh, report.NormalPlan: c.Normal, report.AssessmentPlan: c.Assessment} {
-		if plan != nil {
-			kinds = append(kinds, kind)
-		}
+	if c.Refresh != nil {
+		kinds = append(kinds, report.RefreshOnlyPlan)
 	}
-	slices.Sort(kinds)
-	slices.Reverse(kinds) // the order in which they run
+	if c.Normal != nil {
+		kinds = append(kinds, report.NormalPlan)
+	}
+	if c.Assessment != nil {
+		kinds = append(kinds, report.AssessmentPlan)
+	}
 	return kinds
-}
-
-func changedOutputs(c *pass.Context) []string {
-	changes := c.FullestPlan().JSON.OutputChanges
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(changes)), func(name string) bool {
-		return changes[name] == nil || planjson.ActionOf(changes[name]) == planjson.NoOp
-	})
 }
 
 // coveredByCheck returns the objects of which the rules of check have said more.

@@ -1,9 +1,6 @@
 package refactor
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
@@ -38,13 +35,12 @@ func (c checker) anyChange() {
 	if !c.Planned() {
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Normal.JSON.OutputChanges)) {
-		if output := c.Normal.JSON.OutputChanges[name]; output != nil && planjson.ActionOf(output) != planjson.NoOp {
-			var at config.Pos
-			if c.Code != nil && c.Code.Root.Outputs[name] != nil {
-				at = c.Code.Root.Outputs[name].Pos
-			}
-			c.Report(notANoOp, addr.Path{{Attr: "output"}, value.Member(name)}.String(), at, "The apply %s this output, which other stacks may read.", verbs[planjson.ActionOf(output)])
+	for _, name := range planjson.ChangedOutputs(c.Normal.JSON) {
+		var at config.Pos
+		if c.Code != nil && c.Code.Root.Outputs[name] != nil {
+			at = c.Code.Root.Outputs[name].Pos
 		}
+		verb := verbs[planjson.ActionOf(c.Normal.JSON.OutputChanges[name])]
+		c.Report(notANoOp, addr.Path{{Attr: "output"}, value.Member(name)}.String(), at, "The apply %s this output, which other stacks may read.", verb)
 	}
 }

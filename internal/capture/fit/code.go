@@ -16,21 +16,20 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// againstCode returns the first difference between a plan and the code. It hands on the first doubt.
-func againstCode(e *evidence.Stack, plan *drift.Plan, earlier string) (difference, doubt string) {
+// againstCode returns the first difference between a plan and the code, or else the first doubt.
+func againstCode(e *evidence.Stack, plan *drift.Plan, start records) (difference, doubt string) {
 	planned := planjson.ConfigurationOf(plan.JSON)
-	if plan.RefreshOnly() && len(startOf(plan)) > 0 { // with no object, it may be a normal plan of no code
-		return ofAnotherStack(e.Code, planned), earlier
+	if plan.RefreshOnly() && len(start) > 0 { // with no object, it may be a normal plan of no code
+		return ofAnotherStack(e.Code, planned), ""
 	}
 	if difference = cmp.Or(differentBlock(e.Code, planned), e.Code.FirstDifference(planned)); difference != "" || plan.RefreshOnly() {
-		return difference, earlier
+		return difference, ""
 	}
 	evaluator := e.Code.Evaluator(e.Variables())
 	if difference = differentInstance(e.Code, evaluator, plan); difference != "" {
-		return difference, earlier
+		return difference, ""
 	}
-	difference, doubt = differentValue(e, evaluator, plan, planned)
-	return difference, cmp.Or(earlier, doubt)
+	return differentValue(e, evaluator, plan, planned)
 }
 
 // ofAnotherStack is all that is asked of a refresh-only plan. It compares state with reality,

@@ -3,6 +3,7 @@
 package fit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,17 +17,23 @@ import (
 func Check(e *evidence.Stack) (doubt string, err error) {
 	const fix = "It is stale or of another stack: plan again, or give the folder and the state that it was made from"
 	plans := slices.DeleteFunc([]*drift.Plan{e.Normal, e.Refresh}, func(p *drift.Plan) bool { return p == nil || p.Errored })
-	for i, plan := range plans {
-		var difference string
-		switch {
-		case e.WholeState() != nil && e.StateSource != "plan":
-			difference = compare(recordedIn(e.State), "the state", startOf(plan), importsOf(e, plan))
-		case i > 0:
-			difference = compare(startOf(plans[0]), "the normal plan", startOf(plan), importsOf(e, plan))
+	var reference records
+	referenceName := "the normal plan"
+	if e.WholeState() != nil && e.StateSource != "plan" {
+		reference, referenceName = recordedIn(e.State), "the state"
+	}
+	for _, plan := range plans {
+		var difference, ownDoubt string
+		start := startOf(plan)
+		if reference == nil {
+			reference = start
+		} else {
+			difference = compare(reference, referenceName, start, importsOf(e, plan))
 		}
 		if difference == "" && e.Code != nil {
-			difference, doubt = againstCode(e, plan, doubt)
+			difference, ownDoubt = againstCode(e, plan, start)
 		}
+		doubt = cmp.Or(doubt, ownDoubt)
 		if difference != "" {
 			return "", fmt.Errorf("the %s does not fit: %s. %s", kindOf(plan), difference, fix)
 		}

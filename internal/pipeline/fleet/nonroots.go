@@ -32,8 +32,8 @@ func (d *discovery) noteOtherCalls(dir string, entries []fs.DirEntry) (tests, co
 		case isTestFile(file):
 			tests, sources = true, sourcesIn(file, hcl.BlockHeaderSchema{Type: "run", LabelNames: []string{"name"}}, hcl.BlockHeaderSchema{Type: "module"})
 			// A test's paths start from the module under test, which is this folder or its parent.
-			for _, source := range sources {
-				if !holdsCode(dir) {
+			if len(sources) > 0 && !holdsCode(dir) {
+				for _, source := range sources {
 					d.called[realPath(filepath.Join(dir, "..", source))] = true
 				}
 			}

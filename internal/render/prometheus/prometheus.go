@@ -33,15 +33,7 @@ var gauges = []gauge{
 	}},
 	{"tfstrata_drift", "Changed attributes, by class.", driftByClass},
 	{"tfstrata_pending_changes", "Objects that the next apply changes, by cause.", pendingByCause},
-	{"tfstrata_findings", "Findings that are not accepted, by severity.", func(s *report.Stack) (samples []sample) {
-		counts, _ := s.Tally()
-		for _, severity := range []report.Severity{report.Info, report.Warning, report.Error} {
-			if s.Complete || counts[severity] > 0 {
-				samples = append(samples, sample{label("severity", string(severity)), float64(counts[severity])})
-			}
-		}
-		return samples
-	}},
+	{"tfstrata_findings", "Findings that are not accepted, by severity.", findingsBySeverity},
 	{"tfstrata_accepted_findings", "Findings that an accept block covers.", func(s *report.Stack) []sample {
 		_, accepted := s.Tally()
 		return one(float64(accepted))
@@ -63,29 +55,33 @@ var gauges = []gauge{
 
 func one(value float64) []sample { return []sample{{value: value}} }
 
-func driftByClass(s *report.Stack) (samples []sample) {
-	counts := map[string]int{}
+func driftByClass(s *report.Stack) []sample {
+	counts := map[drift.Class]int{}
 	for _, entry := range s.Drift {
-		counts[entry.Class]++
+		counts[drift.Class(entry.Class)]++
 	}
-	for _, class := range []drift.Class{
-		drift.Unmasked, drift.Masked, drift.Unconfigured, drift.Computed, drift.Sibling, drift.Adopted, drift.Deleted, drift.Orphan, drift.UnknownClass,
-	} {
-		if n := counts[string(class)]; n > 0 || s.Drift != nil && s.Complete {
-			samples = append(samples, sample{label("class", string(class)), float64(n)})
-		}
-	}
-	return samples
+	return counted("class", counts, s.Drift != nil && s.Complete,
+		drift.Unmasked, drift.Masked, drift.Unconfigured, drift.Computed, drift.Sibling, drift.Adopted, drift.Deleted, drift.Orphan, drift.UnknownClass)
 }
 
-func pendingByCause(s *report.Stack) (samples []sample) {
-	counts := map[string]int{}
+func pendingByCause(s *report.Stack) []sample {
+	counts := map[drift.Cause]int{}
 	for _, entry := range s.Pending {
-		counts[entry.Cause]++
+		counts[drift.Cause(entry.Cause)]++
 	}
-	for _, cause := range []drift.Cause{drift.CauseCode, drift.CauseDrift, drift.CauseInput, drift.CauseDependency, drift.CauseUnknown} {
-		if n := counts[string(cause)]; n > 0 || s.Pending != nil && s.Complete {
-			samples = append(samples, sample{label("cause", string(cause)), float64(n)})
+	return counted("cause", counts, s.Pending != nil && s.Complete, drift.CauseCode, drift.CauseDrift, drift.CauseInput, drift.CauseDependency, drift.CauseUnknown)
+}
+
+func findingsBySeverity(s *report.Stack) []sample {
+	counts, _ := s.Tally()
+	return counted("severity", counts, s.Complete, report.Info, report.Warning, report.Error)
+}
+
+// counted gives a sample for each kind. A zero has one only where all was checked.
+func counted[Kind ~string](name string, counts map[Kind]int, checked bool, kinds ...Kind) (samples []sample) {
+	for _, kind := range kinds {
+		if checked || counts[kind] > 0 {
+			samples = append(samples, sample{label(name, string(kind)), float64(counts[kind])})
 		}
 	}
 	return samples

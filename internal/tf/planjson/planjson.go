@@ -4,6 +4,8 @@ package planjson
 
 import (
 	"iter"
+	"maps"
+	"slices"
 	"strconv"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -41,6 +43,13 @@ func walk(module *tfjson.StateModule, yield func(*tfjson.StateResource) bool) bo
 
 // IsPartial reports whether a plan leaves objects out, as with -target or deferred changes. Older versions do not say.
 func IsPartial(plan *tfjson.Plan) bool { return plan.Complete != nil && !*plan.Complete }
+
+// ChangedOutputs returns the sorted names of the outputs that a plan creates, updates or deletes.
+func ChangedOutputs(plan *tfjson.Plan) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(plan.OutputChanges)), func(name string) bool {
+		return plan.OutputChanges[name] == nil || ActionOf(plan.OutputChanges[name]) == NoOp
+	})
+}
 
 // Marks returns an object's tree of sensitive flags, or nil.
 func Marks(resource *tfjson.StateResource) any {
