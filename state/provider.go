@@ -67,3 +67,12 @@ func parseProvider(text string) (provider Provider, ok bool) {
 	}
 	return provider, provider.Source != "" && len(aliases) <= 1
 }
+
+// providerKey returns the key that follows the alias in a provider's address, if any.
+func providerKey(text string) addr.Key {
+	path, _ := addr.ParsePath(text) // parseProvider refuses what does not parse
+	if len(path) < 4 || path[len(path)-2].Attr == "provider" {
+		return addr.Key{}
+	}
+	return path[len(path)-1].Key
+}

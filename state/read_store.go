@@ -48,8 +48,8 @@ func (s *store) objects() []Object {
 func differInKeyAlone(a, b *Object) bool {
 	address := b.Address
 	address.Key = a.Address.Key
-	return a.Address == address && a.Deposed == b.Deposed && a.Provider == b.Provider && a.Tainted == b.Tainted &&
-		a.CreateBeforeDestroy == b.CreateBeforeDestroy && a.SchemaVersion == b.SchemaVersion && a.Private == b.Private &&
+	return a.Address == address && a.Deposed == b.Deposed && a.Provider == b.Provider && a.ProviderKey == b.ProviderKey && a.Tainted == b.Tainted &&
+		a.CreateBeforeDestroy == b.CreateBeforeDestroy && a.SkipDestroy == b.SkipDestroy && a.SchemaVersion == b.SchemaVersion && a.Private == b.Private &&
 		isShared(a.Dependencies, b.Dependencies) && isShared(a.Attributes, b.Attributes) && isShared(a.Sensitive, b.Sensitive)
 }
 

@@ -11,6 +11,7 @@ import (
 func TestStoreKeepsEveryField(t *testing.T) {
 	full := reflect.ValueOf(Object{
 		Address: addr.Instance{Name: "a"}, Deposed: "00000001", Provider: &Provider{}, Tainted: true,
+		ProviderKey: addr.StringKey("eu"), SkipDestroy: true,
 		CreateBeforeDestroy: true, SchemaVersion: 1, Private: "e30=", Dependencies: []*addr.Resource{{}},
 		Attributes: []byte("{}"), Sensitive: []addr.Path{{}},
 	})

@@ -116,6 +116,9 @@ func (r *reader) readInstance(h *header) {
 		case "provider":
 			// OpenTofu moves it here where the provider block has for_each.
 			h.provider = r.readName()
+			d.ProviderKey = providerKey(h.provider)
+		case "skip_destroy":
+			d.SkipDestroy = r.Bool()
 		case "schema_version":
 			d.SchemaVersion = r.Uint(64)
 		case "private":

@@ -45,9 +45,13 @@ type Object struct {
 	// left behind, and "" for the current object.
 	Deposed string
 	// Provider is never nil, and is shared between objects.
-	Provider            *Provider
+	Provider *Provider
+	// ProviderKey names the provider's instance, where OpenTofu's provider block has for_each.
+	ProviderKey         addr.Key
 	Tainted             bool
 	CreateBeforeDestroy bool
+	// SkipDestroy is OpenTofu's record of lifecycle { destroy = false }, which outlasts the block.
+	SkipDestroy bool
 	// SchemaVersion is the version of the provider's schema that Attributes
 	// follow. It is 0 in formats 1 to 3.
 	SchemaVersion uint64
