@@ -22,3 +22,14 @@
   language: golang
   always_run: true
   pass_filenames: false
+
+- id: tfstrata-check-code
+  name: tfstrata check (code only)
+  description: The same from the two versions of the code alone, with no state, binary or credentials.
+  entry: >-
+    sh -c '! git diff --cached --quiet
+    && git diff --cached --quiet -- "*.tf" "*.tofu" "*.tfvars" "*.tf.json" "*.tofu.json" "*.tfvars.json"
+    || exec tfstrata check --base HEAD --code-only "$@"' tfstrata
+  language: golang
+  always_run: true
+  pass_filenames: false

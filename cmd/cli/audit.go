@@ -14,7 +14,8 @@ func newAudit(c *console) *cobra.Command {
 		Short: "Report state, destroy order, providers and drift in one go",
 		Long: `Report all that state, order, lock and drift do, from one capture: the state, a
 refresh-only plan and a normal plan. Verify the provider packages, and list where
-secrets sit in state.`,
+secrets sit in state. With --code-only, list just the ignore_changes entries and the
+provider constraints.`,
 		Example: `  tfstrata audit
   tfstrata audit envs/prod --format json --output audit.json
   tfstrata audit --offline --state prod.tfstate --plan plan.json`,

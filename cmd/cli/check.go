@@ -19,11 +19,14 @@ func newCheck(c *console) *cobra.Command {
 		Long: `Say whether a change to the code is safe to apply, from state, code and one normal
 plan. Each finding has a position, the consequence and a fix to paste.
 
---offline needs no credentials and does all that state and HCL allow. Where the
-plan itself fails, the findings still say why.`,
+The moved blocks that it proposes are tried in a plan of a scratch copy.
+
+--offline needs no credentials and does all that state and HCL allow. --code-only
+needs no state either, and compares the code with that at --base.`,
 		Example: `  tfstrata check --base origin/main
   tfstrata check --strict
   tfstrata check --offline --state prod.tfstate --base HEAD
+  tfstrata check --code-only --base origin/main --recursive
   tfstrata check --emit-moved >> moved.tf`,
 		PreRunE: func(cmd *cobra.Command, targets []string) error {
 			if strict {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -45,6 +46,9 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 	}
 	r.addOutputFlags(cmd)
 	r.source.addFlags(cmd, needs)
+	if r.Question.Asks(pass.Audit) || r.Question.Asks(pass.Refactor) {
+		cmd.Flags().BoolVar(&r.Question.CodeOnly, "code-only", false, "read the code alone, with no state, binary or credentials")
+	}
 	r.addSelectionFlags(cmd, &r.list)
 	if scheduled {
 		r.addScheduleFlags(cmd)
@@ -64,7 +68,7 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if err := r.source.prepare(cmd, targets); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
+	if err := cmp.Or(r.checkCodeOnly(cmd), r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
 		return err
 	}
 	if r.list {
@@ -81,6 +85,22 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 		return err
 	}
 	return r.outcome(cmd.Context(), result)
+}
+
+// checkCodeOnly refuses the flags that ask for more than the code.
+func (r *reporter) checkCodeOnly(cmd *cobra.Command) error {
+	if !r.Question.CodeOnly {
+		return nil
+	}
+	for _, name := range []string{"state", "plan", "plans", "deep", "strict", "mirror", "all-workspaces", "history"} {
+		if cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s takes more than the code, which is all that --code-only reads: leave one of them out", name)
+		}
+	}
+	if r.Question.Asks(pass.Refactor) && r.Request.Needs.Base == "" {
+		return errors.New("--code-only compares two versions of the code: add --base REF, such as origin/main")
+	}
+	return nil
 }
 
 // compare gives a command that makes one stack of many targets its output flags and its work.

@@ -14,11 +14,16 @@ import (
 func (r refactor) runFixes(found []report.Finding) {
 	r.t.Helper()
 	for _, finding := range findingsOf(&report.Stack{Findings: found}, "rename-without-moved") {
-		for line := range strings.Lines(strings.TrimSpace(pasteable(finding))) {
-			words := strings.Fields(strings.ReplaceAll(line, "'", ""))
-			wantEqual(r.t, "binary", words[0], r.bin.Name)
-			r.Run(words[1:]...)
-		}
+		r.runCommands(finding)
+	}
+}
+
+func (r refactor) runCommands(finding report.Finding) {
+	r.t.Helper()
+	for line := range strings.Lines(strings.TrimSpace(pasteable(finding))) {
+		words := strings.Fields(strings.ReplaceAll(line, "'", ""))
+		wantEqual(r.t, "binary", words[0], r.bin.Name)
+		r.Run(words[1:]...)
 	}
 }
 
@@ -89,8 +94,8 @@ func TestEditsAreNoHandover(t *testing.T) {
 	}
 	objects := named("live", "prod", "size = 1") + named("next", "trial", "size = 2")
 	eachRefactor(t, objects+data("input", 0, 100)+data("triggers_replace", 1, 2), func(r refactor) {
-		r.edit(named("next", "prod", "size = 2")+data("input", 100, 0)+data("triggers_replace", 2, 3)).finds(0, "",
-			"destroy fixture_object.live", "destroy fixture_object.next", "destroy terraform_data.triggers_replace_a", "destroy terraform_data.triggers_replace_b")
+		r.edit(named("next", "prod", "size = 2")+data("input", 100, 0)+data("triggers_replace", 2, 3)).finds(2, "",
+			"destroy-undoes-create fixture_object.next", "destroy fixture_object.live", "destroy fixture_object.next", "destroy terraform_data.triggers_replace_a", "destroy terraform_data.triggers_replace_b")
 		r.edit(objects+data("input", 0, 100)+data("triggers_replace", 2, 1)).finds(2, "", "rename-without-moved terraform_data.triggers_replace_b")
 	})
 }

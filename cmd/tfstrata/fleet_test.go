@@ -188,7 +188,7 @@ func TestMergeKeepsAReportWhole(t *testing.T) {
 	t.Parallel()
 	original := offline(t, awsArgs("audit", "normal")...).stdout
 	wantEqual(t, "report", execute(t, nil, original, "merge", "-", "--format", "json").exits(0).stdout, original)
-	execute(t, nil, strings.Replace(original, `"1.2"`, `"2.0"`, 1), "merge", "-").exits(1).complains("upgrade tfstrata")
+	execute(t, nil, strings.Replace(original, `"`+report.LatestFormatVersion+`"`, `"2.0"`, 1), "merge", "-").exits(1).complains("upgrade tfstrata")
 	execute(t, nil, original[:len(original)/2], "merge", "-").exits(1).complains("line")
 }
 

@@ -68,7 +68,7 @@ func TestNothingAroundTheStackChanges(t *testing.T) {
 func TestPreCommitHooksSeeDeletedFiles(t *testing.T) {
 	t.Parallel()
 	preCommit, bin := tftest.Program(t, "pre-commit"), tftest.Terraform(t)
-	for _, id := range []string{"tfstrata-check", "tfstrata-check-offline"} {
+	for _, id := range []string{"tfstrata-check", "tfstrata-check-offline", "tfstrata-check-code"} {
 		s := tftest.NewStack(t, bin, map[string]string{"main.tf": oneObject, "b.tf": sizedObject("b", ""), "../.gitignore": ".terraform\n"})
 		repository, env := filepath.Dir(s.Dir), slices.Concat(s.Env, committer)
 		hooks := folderOf(t, map[string]string{".pre-commit-hooks.yaml": fileText(t, "../../.pre-commit-hooks.yaml")})

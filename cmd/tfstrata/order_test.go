@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -116,4 +117,43 @@ func TestOrderListsDeposedObjects(t *testing.T) {
 			wantEqual(t, "length of the deposed key", len(got.Destroy.Objects[0].Deposed), 8)
 		}
 	})
+}
+
+func TestAFullDestroyFollowsTheCode(t *testing.T) {
+	t.Parallel()
+	data := func(label, lines string) string {
+		return fmt.Sprintf("resource \"terraform_data\" %q { %s }\n", label, lines)
+	}
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		s := tftest.NewStack(t, bin, map[string]string{"main.tf": data("left", "") + data("right", "depends_on = [terraform_data.left]")})
+		s.Apply()
+		s.Write("main.tf", data("left", "depends_on = [terraform_data.right]")+data("right", ""))
+		run := live(t, bin, s, "order", "--all").exits(0).shows("the code has the reverse")
+		predicted := run.stack().Destroy.LongestChain
+		var actual []string
+		for _, match := range regexp.MustCompile(`(\S+): Destroying`).FindAllStringSubmatch(s.Run("destroy", "-auto-approve", "-no-color"), -1) {
+			actual = append(actual, match[1])
+		}
+		wantEqual(t, "order", predicted, actual)
+
+		s.Write("main.tf", data("left", "")+data("right", "input = terraform_data.left.id"))
+		s.Apply()
+		s.Write("main.tf", data("left", "input = terraform_data.right.id")+data("right", ""))
+		wantEqual(t, "warnings", ruleAndAddress(live(t, bin, s, "order", "--all").stack()), []string{"destroy-cycle terraform_data.right"})
+		if _, err := s.Try("destroy", "-auto-approve"); err == nil || !strings.Contains(err.Error(), "Cycle") {
+			t.Errorf("the destroy gave %v", err)
+		}
+	})
+}
+
+func TestAReplacedObjectDoesNotStay(t *testing.T) {
+	t.Parallel()
+	bin := tftest.Terraform(t)
+	const code = "resource \"terraform_data\" \"old\" {}\nresource \"terraform_data\" \"user\" { triggers_replace = terraform_data.old.id }\n"
+	s := tftest.NewStack(t, bin, map[string]string{"main.tf": code})
+	s.Apply()
+	s.Write("main.tf", strings.ReplaceAll(code, "old", "new"))
+	order := live(t, bin, s, "order").exits(0).stack().Destroy
+	wantEqual(t, "replaced", order.Replaced[0].Address, "terraform_data.user")
+	wantEqual(t, "staying", order.Dependents, []report.Dependent{})
 }

@@ -44,7 +44,8 @@ var scenarios sync.Map
 // saves it, and what the live run found. fixtures/check/README.md has the format.
 func recordCheck(t testing.TB, bin tftest.Binary, s *tftest.Stack, flags []string, run outcome) {
 	name, isTofuTwin := strings.CutSuffix(strings.TrimSuffix(strings.TrimPrefix(t.Name(), "Test"), "/terraform"), "/tofu")
-	if !*record || isTofuTwin {
+	// A run with the code alone has no evidence to record.
+	if !*record || isTofuTwin || slices.Contains(flags, "--code-only") {
 		return
 	}
 	stored, _ := scenarios.LoadOrStore(name, &scenario{})
@@ -56,7 +57,7 @@ func recordCheck(t testing.TB, bin tftest.Binary, s *tftest.Stack, flags []strin
 	}
 
 	files := capturedFiles(t, bin, s, flags)
-	found := execute(t, nil, run.stdout, "merge", "-", "--jq", ".stacks[0] | {status, not_checked, moves, findings, destroy}").stdout
+	found := execute(t, nil, run.stdout, "merge", "-", "--jq", ".stacks[0] | {status, not_checked, moves, with_moves, findings, destroy}").stdout
 	names := slices.Sorted(maps.Keys(files))
 	add("run", fmt.Sprintf("flags: %s\nexit: %d\nfiles: %s\n", strings.Join(flags, " "), run.code, strings.Join(names, " ")))
 	add("want.json", found)
@@ -82,7 +83,9 @@ func capturedFiles(t testing.TB, bin tftest.Binary, s *tftest.Stack, flags []str
 	}
 	g := capture.New(request)
 	g.KeepFiles()
-	g.Gather(t.Context(), facts.New(g.Stack, g.Secrets).Lacks)
+	f := facts.New(g.Stack, g.Secrets)
+	g.Propose = func() string { return analysis.ProposedBlocks(f) }
+	g.Gather(t.Context(), f.Lacks)
 	_, err := g.Save(dir, "")
 	succeed(t, err)
 	files := map[string]string{}

@@ -20,7 +20,7 @@ import (
 	_ "github.com/tfstrata/tfstrata/internal/analysis/health"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/lock"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/pending"
-	_ "github.com/tfstrata/tfstrata/internal/analysis/refactor"
+	"github.com/tfstrata/tfstrata/internal/analysis/refactor"
 )
 
 // Needs returns the evidence that it takes to answer a question.
@@ -28,6 +28,9 @@ func Needs(q pass.Question) evidence.Needs {
 	needs := evidence.Needs{Provenance: q.Asks(pass.Audit)}
 	for _, p := range pass.For(q) {
 		needs = needs.Union(p.Needs)
+	}
+	if q.CodeOnly {
+		return evidence.Needs{CodeOnly: true, Lock: needs.Lock, Provenance: needs.Provenance}
 	}
 	return needs
 }
@@ -42,11 +45,23 @@ func Stack(f *facts.Facts, q pass.Question) *report.Stack {
 		p.Run(c)
 	}
 	// An audit may have gaps, but not gaps alone.
-	if q.Asks(pass.Audit) && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && f.Lock == nil && out.Drift == nil {
-		out.Errors = append(out.Errors, cmp.Or(f.Missing.State, "the evidence holds nothing to audit: give the stack's folder"))
+	if q.Asks(pass.Audit) && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && f.Lock == nil && out.Drift == nil && out.Ignores == nil {
+		why := f.Missing.State
+		if q.CodeOnly {
+			why = f.Missing.Code
+		}
+		out.Errors = append(out.Errors, cmp.Or(why, "the evidence holds nothing to audit: give the stack's folder"))
+	}
+	if q.Asks(pass.Audit) && !f.Live && !f.CodeOnly && f.Code != nil && f.State == nil && len(f.Plans()) == 0 {
+		c.Note("With no state at hand, --code-only gives a shorter report of what the code shows.")
 	}
 	out.Conclude()
 	return out
+}
+
+// ProposedBlocks returns the moved blocks that check finds missing, as HCL, or "".
+func ProposedBlocks(f *facts.Facts) string {
+	return refactor.ProposedBlocks(pass.NewContext(f, pass.Question{Topics: pass.Refactor}))
 }
 
 func provenanceOf(p *evidence.Provenance) *report.Provenance {

@@ -16,7 +16,7 @@ func (g *Gatherer) readBase(ctx context.Context) {
 		return
 	}
 	files := withDownloads{committed, config.Dir(g.Target, g.dataDir)}
-	g.Base, err = config.Load(files, config.Options{Tofu: g.tofu})
+	g.Base, err = config.Load(files, g.codeOptions())
 	g.BaseName = g.Needs.Base
 	switch {
 	case errors.Is(err, config.ErrNoCode):

@@ -52,6 +52,9 @@ type Gatherer struct {
 	*evidence.Stack
 	// Secrets learns from the attributes in state while they are read, as they are not kept.
 	Secrets *redact.Redactor
+	// Propose, if set, returns moved blocks to try. It is asked once all else is gathered.
+	Propose func() string
+
 	// lacks is that of [Gatherer.Gather].
 	lacks   func() evidence.Lacks
 	session *terraform.Session
@@ -83,9 +86,10 @@ type Gatherer struct {
 
 // New returns a gatherer whose evidence is still empty.
 func New(request Request) *Gatherer {
+	request.Offline = request.Offline || request.Needs.CodeOnly
 	return &Gatherer{
 		Request: request, Secrets: redact.New(), digests: map[string]string{},
-		Stack: &evidence.Stack{Name: NameOf(request.Target), Workspace: request.Driver.Workspace},
+		Stack: &evidence.Stack{Name: NameOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly},
 	}
 }
 
@@ -141,6 +145,7 @@ func (g *Gatherer) folder(ctx context.Context) {
 		g.readBase(ctx)
 	}
 	g.learnUnmarked(ctx) // while the providers can be asked
+	g.tryBlocks(ctx)
 }
 
 func (g *Gatherer) close() {

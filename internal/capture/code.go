@@ -20,11 +20,14 @@ func (g *Gatherer) open() bool {
 	if !g.ok(err) {
 		return false
 	}
-	g.Workspace = scout.Workspace()
+	// With the code alone, nothing says that the default workspace is the one that is used.
+	if !g.CodeOnly || scout.Workspace() != "default" {
+		g.Workspace = scout.Workspace()
+	}
+	g.readVariables(scout)
 	if !g.loadCode(scout) {
 		return false
 	}
-	g.readVariables(scout)
 	options.Backend = g.backend()
 	g.session, err = terraform.New(options)
 	return g.ok(err)
@@ -42,7 +45,7 @@ func (g *Gatherer) backend() terraform.Backend {
 
 func (g *Gatherer) loadCode(session *terraform.Session) bool {
 	g.dataDir, g.tofu = session.DataDir(), session.Tofu()
-	code, err := config.Load(config.Dir(g.Target, g.dataDir), config.Options{Tofu: g.tofu})
+	code, err := config.Load(config.Dir(g.Target, g.dataDir), g.codeOptions())
 	switch {
 	case errors.Is(err, config.ErrNoCode) && g.Files.OfOneStack():
 		g.filesAlone()
@@ -53,6 +56,10 @@ func (g *Gatherer) loadCode(session *terraform.Session) bool {
 		return true
 	}
 	return false
+}
+
+func (g *Gatherer) codeOptions() config.Options {
+	return config.Options{Tofu: g.tofu, Inputs: &g.Inputs, StandIns: g.CodeOnly && g.Needs.Base != ""}
 }
 
 func (g *Gatherer) folderName() string {

@@ -89,11 +89,7 @@ func (g *Gatherer) plan(ctx context.Context, mode terraform.Mode) *drift.Plan {
 // takePlan adds a plan's error and its result, if it has them, to the evidence.
 func (g *Gatherer) takePlan(mode terraform.Mode, saved *terraform.Plan, err error) *drift.Plan {
 	g.ok(err)
-	if failure, ok := errors.AsType[*terraform.Error](err); ok {
-		for _, diagnostic := range failure.Diagnostics {
-			g.Diagnostics = append(g.Diagnostics, evidence.Diagnostic{Summary: diagnostic.Summary, Detail: diagnostic.Detail})
-		}
-	}
+	g.Diagnostics = append(g.Diagnostics, diagnosticsOf(err)...)
 	if saved == nil {
 		return nil
 	}
@@ -104,6 +100,15 @@ func (g *Gatherer) takePlan(mode terraform.Mode, saved *terraform.Plan, err erro
 		markFailed(plan)
 	}
 	return plan
+}
+
+func diagnosticsOf(err error) (list []evidence.Diagnostic) {
+	if failure, ok := errors.AsType[*terraform.Error](err); ok {
+		for _, diagnostic := range failure.Diagnostics {
+			list = append(list, evidence.Diagnostic{Summary: diagnostic.Summary, Detail: diagnostic.Detail})
+		}
+	}
+	return list
 }
 
 // markFailed makes up for older versions, which do not write the flag.

@@ -24,6 +24,7 @@ const (
 	refreshFile  = "plan-refresh-only.json"
 	normalFile   = "plan.json"
 	unmaskedFile = "plan-unmasked.json"
+	trialFile    = "plan-with-moves.json"
 	assessedFile = "plan-assessment.json"
 	schemaFile   = "schema.json"
 	lockFile     = "lock.hcl"

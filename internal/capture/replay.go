@@ -70,7 +70,7 @@ func (g *Gatherer) restoreCode(b *bundle.Bundle, names map[string]string) *confi
 	if !g.ok(err) {
 		return nil
 	}
-	code, err := config.Load(config.Memory(sources), config.Options{Tofu: g.tofu})
+	code, err := config.Load(config.Memory(sources), g.codeOptions())
 	g.ok(err)
 	return code
 }
@@ -97,6 +97,12 @@ func (g *Gatherer) restoreFiles(b *bundle.Bundle, f facts) {
 			plan.Errored = true
 		}
 		*slot.plan = plan
+	}
+	if g.Propose != nil && g.Planned() {
+		g.Trial = f.Trial
+	}
+	if g.Trial != nil && b.Has(trialFile) {
+		g.Trial.Plan = g.readPlanAs(trialFile, trialFile)
 	}
 	if len(g.Plans()) == 0 {
 		g.Missing.Plan = cmp.Or(g.Missing.Plan, "the bundle holds no plan: capture it again without --offline")

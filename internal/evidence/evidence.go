@@ -28,6 +28,8 @@ type Stack struct {
 	Provenance *Provenance
 	// Live is set where the stack itself was looked at, and not only saved files.
 	Live bool
+	// CodeOnly is set where no state and no plan was looked for.
+	CodeOnly bool
 	// Settings are the accept blocks and severities that a bundle was captured with.
 	Settings json.RawMessage
 
@@ -61,7 +63,9 @@ type Stack struct {
 	Assessment *drift.Plan
 	// Unmasked is a normal plan of the code without its ignore_changes.
 	Unmasked *drift.Plan
-	Schemas  *tfjson.ProviderSchemas
+	// Trial is the plan that follows from the moved blocks that check proposes.
+	Trial   *Trial
+	Schemas *tfjson.ProviderSchemas
 
 	// Missing says why a piece is nil, and how to get it.
 	Missing Missing
@@ -70,6 +74,16 @@ type Stack struct {
 	Notes  []string
 	// Diagnostics are Terraform's reasons for a failed plan.
 	Diagnostics []Diagnostic
+}
+
+// Trial is a plan of a scratch copy of the code with further blocks in its root module.
+// Bundles store it as JSON, and its plan beside that.
+type Trial struct {
+	Blocks string      `json:"blocks"`
+	Plan   *drift.Plan `json:"-"`
+	// Failure says why there is no plan, and Diagnostics holds Terraform's part in that.
+	Failure     string       `json:"failure,omitempty"`
+	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
 }
 
 // Binary names a build of Terraform or OpenTofu.

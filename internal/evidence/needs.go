@@ -4,6 +4,8 @@ import "cmp"
 
 // Needs says which evidence is used. The code is always read.
 type Needs struct {
+	// CodeOnly rules out state and plans.
+	CodeOnly bool
 	// State is pulled from its backend if need be. LocalState is read only where
 	// that starts no process.
 	State, LocalState bool
@@ -52,6 +54,7 @@ func (n Needs) Union(m Needs) Needs {
 		Integrity: n.Integrity || m.Integrity, Verify: n.Verify || m.Verify, Digest: n.Digest || m.Digest,
 		Attributes: n.Attributes || m.Attributes, Base: cmp.Or(n.Base, m.Base), Drift: n.Drift || m.Drift,
 		Schemas: n.Schemas || m.Schemas, Provenance: n.Provenance || m.Provenance, Plans: plans, Deep: n.Deep || m.Deep,
+		CodeOnly: n.CodeOnly || m.CodeOnly,
 	}
 }
 

@@ -139,11 +139,17 @@ func (r runner) gather(ctx context.Context, u unit) *facts.Facts {
 	request := r.request(ctx, u.target, u.workspace, r.step)
 	needs := analysis.Needs(r.question).Union(request.Needs)
 	needs.Plans, needs.Digest = cmp.Or(request.Needs.Plans, needs.Plans), r.History != ""
+	if needs.CodeOnly {
+		needs.Plans = evidence.NoPlans
+	}
 	request.Needs = needs
 	g := capture.New(request)
 	f := facts.New(g.Stack, g.Secrets)
 	if r.store != nil {
 		f.Recall = r.store.Traces
+	}
+	if r.question.Asks(pass.Refactor) {
+		g.Propose = func() string { return analysis.ProposedBlocks(f) }
 	}
 	g.Gather(ctx, f.Lacks)
 	return f

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/analysis/diff"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/capture"
@@ -78,6 +79,7 @@ func (j *Job) Capture(ctx context.Context, target, location string) (digest stri
 	g := capture.New(request)
 	g.KeepFiles()
 	f := facts.New(g.Stack, g.Secrets)
+	g.Propose = func() string { return analysis.ProposedBlocks(f) }
 	g.Gather(ctx, f.Lacks)
 	if g.Settings, err = json.Marshal(j.inForce(g.Stack, target)); err == nil && ctx.Err() == nil {
 		digest, err = g.Save(location, j.Tool)

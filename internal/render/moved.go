@@ -19,6 +19,9 @@ func Moved(remarks io.Writer) Format {
 			for _, move := range stack.Moves {
 				blocks, sure[move.Block()] = append(blocks, move.Block()+"\n"), true
 			}
+			if stack.WithMoves != nil {
+				fmt.Fprintf(remarks, "tfstrata: %s\n", text.Visible(stack.WithMoves.Verdict))
+			}
 			for _, finding := range stack.Findings {
 				_, block, _ := strings.Cut(finding.Fix, "\n")
 				if finding.Rule == "rename-without-moved" && !sure[block] {

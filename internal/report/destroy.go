@@ -155,6 +155,8 @@ const (
 	ModuleDeleted Reason = "module-deleted"
 	CountShrunk   Reason = "count-shrunk"
 	KeyGone       Reason = "key-gone"
+	Disabled      Reason = "disabled"
+	Abandoned     Reason = "abandoned"
 	RemovedBlock  Reason = "removed-block"
 	MovedNowhere  Reason = "moved-nowhere"
 	Deposed       Reason = "deposed"
@@ -167,6 +169,7 @@ const (
 
 var reasonWords = map[Reason]string{
 	BlockDeleted: "block deleted", ModuleDeleted: "module deleted", CountShrunk: "count shrunk", KeyGone: "key gone",
+	Disabled: "enabled = false", Abandoned: "destroy = false",
 	RemovedBlock: "removed block", MovedNowhere: "moved to no block", Deposed: "deposed", Replaced: "replaced",
 	AlreadyGone: "already deleted outside", FullDestroy: "full destroy", Requested: "--remove", Unstated: "not in the code",
 }

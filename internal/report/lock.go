@@ -44,3 +44,12 @@ const (
 	NotInstalled  Verification = "not-installed"
 	NotVerifiable Verification = "not-verifiable"
 )
+
+// Requirement is what one module's code asks of a provider's version.
+type Requirement struct {
+	// Provider has a host only where the code names one.
+	Provider string `json:"provider"`
+	// Constraints is "" where no module has any.
+	Constraints string `json:"constraints"`
+	Position
+}

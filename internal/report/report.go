@@ -7,17 +7,20 @@ import "fmt"
 // The versions of the document. A new field raises the minor number of the reports
 // that can hold it, and readers accept every version with the same major number.
 const (
-	FormatVersion      = "1.0"
-	shardFormatVersion = "1.1"
-	// LatestFormatVersion added the pending changes.
-	LatestFormatVersion = "1.2"
+	FormatVersion        = "1.0"
+	shardFormatVersion   = "1.1"
+	pendingFormatVersion = "1.2"
+	// LatestFormatVersion added the plan with the moved blocks, and the provider constraints.
+	LatestFormatVersion = "1.3"
 )
 
 // Stamp sets the report's FormatVersion, by what its command can hold.
 func (r *Report) Stamp() {
 	switch {
-	case r.Command == "audit" || r.Command == "drift" || r.Command == "check" || len(r.Unchecked()) < len(r.Skipped):
+	case r.Command == "audit" || r.Command == "check":
 		r.FormatVersion = LatestFormatVersion
+	case r.Command == "drift" || len(r.Unchecked()) < len(r.Skipped):
+		r.FormatVersion = pendingFormatVersion
 	case r.Shard != nil:
 		r.FormatVersion = shardFormatVersion
 	default:
@@ -69,6 +72,10 @@ type Stack struct {
 	Noise   *Noise   `json:"noise,omitempty"`
 	Ignores []Ignore `json:"ignore_changes,omitzero"`
 	Moves   []Move   `json:"moves,omitzero"`
+	// WithMoves is absent unless a plan with the Moves was made.
+	WithMoves *WithMoves `json:"with_moves,omitempty"`
+	// Requirements are listed where the code alone is audited.
+	Requirements []Requirement `json:"requirements,omitempty"`
 	// Plans names those that the drift rests on: refresh-only, normal or assessment.
 	Plans []string `json:"plans,omitempty"`
 	// Pending accounts for every change in the normal plan, and PendingOutputs names the outputs that it changes.

@@ -20,7 +20,8 @@ var Destroy = report.Define(report.Rule{
 	ID: "destroy", Severity: report.Warning,
 	Summary: "The next apply destroys or replaces an object.",
 	Why:     "Its data goes with it, and whatever still uses it breaks.",
-	Fix:     "If it should stay, restore its block, or add a removed block with destroy = false.",
+	Fix: "If it should stay, undo the edit. To keep it and stop managing it, give a deleted block a removed block with destroy = false, " +
+		"or take a single instance out with `terraform state rm`.",
 })
 
 // Cycle is also found in a refactor.
@@ -40,6 +41,10 @@ func init() {
 func orderNextApply(c *pass.Context) {
 	basis := "plan"
 	switch {
+	case len(c.RefusedCycle()) > 0:
+		ReportRefusedCycle(c)
+		c.NotChecked("destroy order: Terraform finds none")
+		return
 	case c.Planned():
 		c.PlanGaps(c.Normal)
 		if len(c.Outcome().Gone()) > 0 && (c.WholeState() == nil || c.StateSource == "plan") {
@@ -65,8 +70,46 @@ func orderFullDestroy(c *pass.Context) {
 		c.Unanswered("destroy order", c.Missing.State)
 		return
 	}
-	c.Out.Destroy = Section(facts.DestroyAll(c.WholeState()), "all")
+	c.Out.Destroy = Section(c.DestroyAll(), "all")
+	c.UnreadModules("dependencies that differ from those in state")
 	destroyFindings(c, "A full destroy")
+	if c.Code != nil && len(c.Code.Unloaded) == 0 {
+		reportReversals(c)
+	}
+}
+
+// reportReversals warns where state and the code disagree on which of two resources comes first.
+// Only an object that has no change to make gives up what it has recorded.
+func reportReversals(c *pass.Context) {
+	recordedBy, seen := facts.RecordedBy(c.Code), map[addr.Resource]bool{}
+	for _, object := range c.WholeState().Objects {
+		resource := object.Address.Resource()
+		if seen[resource] || c.Block(resource) == nil {
+			continue
+		}
+		seen[resource] = true
+		coded := map[addr.Resource]bool{}
+		for _, on := range recordedBy(resource) {
+			coded[*on] = true
+		}
+		at := slices.IndexFunc(object.Dependencies, func(on *addr.Resource) bool {
+			return !coded[*on] && slices.Contains(recordedBy(*on), &c.Block(resource).Address)
+		})
+		if at >= 0 {
+			finding := c.Report(Cycle, resource.String(), c.PositionOf(*object.Dependencies[at], nil),
+				"State has it depend on %s, and the code has the reverse. The waves follow the code. "+
+					"If its arguments were edited too, a destroy stops with \"Error: Cycle\".", object.Dependencies[at])
+			finding.Severity, finding.Fix = report.Warning, "Apply the edit before the destroy, or destroy with the code as it was."
+		}
+	}
+}
+
+// ReportRefusedCycle passes on the cycle that stopped a plan.
+func ReportRefusedCycle(c *pass.Context) {
+	members := c.RefusedCycle()
+	finding := c.Report(Cycle, members[0].String(), c.PositionOf(members[0].Resource(), nil),
+		"Terraform finds no order for %s, and stops with \"Error: Cycle\".", report.List(report.Texts(members), 5))
+	finding.Related = report.Texts(members[1:])
 }
 
 // destroyFindings leaves out the cycles and deposed objects that an audit's findings on the state cover.
@@ -117,7 +160,7 @@ func Section(outcome *facts.Outcome, basis string) *report.Destroy {
 		out.Released = append(out.Released, report.Released{Address: object.Address.String(), Reason: outcome.Reasons[object]})
 	}
 	slices.SortStableFunc(out.Released, func(a, b report.Released) int { return cmp.Compare(a.Address, b.Address) })
-	dependents := order.Dependents(slices.Concat(outcome.Staying, outcome.Replaced), outcome.Gone())
+	dependents := order.Dependents(outcome.Staying, outcome.Gone())
 	for _, dependent := range dependents {
 		out.Dependents = append(out.Dependents, report.Dependent{Address: dependent.Object.Address.String(), DependsOn: report.Texts(dependent.On)})
 	}

@@ -88,9 +88,7 @@ func destroyGraph(outcome *facts.Outcome, steps []order.Step, dependents []order
 		}
 	}
 	for _, dependent := range dependents {
-		if outcome.Reasons[dependent.Object] != report.Replaced {
-			nodeOf(dependent.Object).Staying++
-		}
+		nodeOf(dependent.Object).Staying++
 	}
 	edges := edgesOf(index.recorded(objects).Reduced(), nodes)
 	slices.SortStableFunc(nodes, func(a, b report.Node) int { return cmp.Compare(interest(b), interest(a)) })

@@ -156,10 +156,10 @@ func listGuards(c *pass.Context, outcome *facts.Outcome, deleted []selector.Sele
 }
 
 func reportGuard(c *pass.Context, guard report.Guard) {
-	effect := "deleting the block deletes the guard too, so nothing stops the destroy"
+	effect, release := "deleting the block deletes the guard too, so nothing stops the destroy", "a removed block"
 	if guard.Holds {
-		effect = "its block stays, so Terraform refuses the plan"
+		effect, release = "its block stays, so Terraform refuses the plan", "`terraform state rm`"
 	}
 	finding := c.Report(ProtectedDestroy, guard.Address, config.Pos(guard.Position), "It has prevent_destroy: %s.", effect)
-	finding.Fix = "Keep it, or release it with a removed block. If it is meant to go, lift the guard in a change of its own."
+	finding.Fix = "Keep it, or release it with " + release + ". If it is meant to go, lift the guard in a change of its own."
 }

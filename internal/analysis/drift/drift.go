@@ -93,5 +93,11 @@ func addChange(c *pass.Context, change drift.Change) {
 	}
 	c.Out.Drift = append(c.Out.Drift, entry)
 
-	c.Report(rule, entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict).Path = entry.Path
+	finding := c.Report(rule, entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict)
+	finding.Path = entry.Path
+	if change.Next == drift.Creates && c.IsStranded(change.Address) {
+		finding.Message = "It is not found under the provider configuration that the code now gives it, and may still exist under the old one."
+		finding.Fix = "Run `tfstrata check`, which names both."
+		c.Out.Drift[len(c.Out.Drift)-1].Verdict = "looked for under another provider configuration, and the next apply creates it there"
+	}
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 var ineffectiveIgnore = report.Define(report.Rule{
@@ -17,6 +19,36 @@ var ineffectiveIgnore = report.Define(report.Rule{
 		"In `drift` the finding is info until a change actually slips through, so that a stack with no drift passes.",
 	Fix: "Correct the entry.",
 })
+
+func init() { pass.Register(pass.Pass{Topic: pass.Drift, ByCode: pass.Only, Run: listIgnores}) }
+
+// listIgnores is the inventory where there is no object to hold an entry against.
+func listIgnores(c *pass.Context) {
+	if c.Code == nil {
+		c.Unanswered("ignore_changes", c.Missing.Code)
+		return
+	}
+	c.Out.Ignores = []report.Ignore{}
+	listed := map[config.Pos]addr.Resource{} // a module may be called many times
+	for _, block := range c.Code.Resources() {
+		for _, rule := range block.Ignores {
+			listed[rule.Pos] = cmp.Or(listed[rule.Pos], block.Address)
+			if listed[rule.Pos] != block.Address {
+				continue
+			}
+			entry := report.Ignore{
+				Address: block.Address.String(), Status: string(drift.NotEvaluated),
+				Mask: maskOf(c, drift.Rule{Text: rule.Text, File: rule.Pos.File, Line: rule.Pos.Line}),
+			}
+			if rule.All {
+				entry.Status, entry.Reason = string(drift.TooBroad), "it hides every change to the object"
+			}
+			c.Out.Ignores = append(c.Out.Ignores, entry)
+		}
+	}
+	c.NotChecked("state, drift and what each ignore_changes hides: those take the state and a plan")
+	c.UnreadModules("ignore_changes")
+}
 
 func reportIgnores(c *pass.Context, uses []drift.RuleUse) {
 	if c.Code == nil {

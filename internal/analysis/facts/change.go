@@ -2,6 +2,7 @@ package facts
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,8 @@ type Change struct {
 	ImportID string
 
 	loaded bool
+	// recorded caches [Facts.Recorded].
+	recorded map[string]any
 }
 
 func (ch *Change) String() string { return ch.Address.String() }
@@ -79,6 +82,36 @@ func (ch *Change) LoadAttributes() {
 		maps.Copy(ch.After, written)
 	}
 }
+
+// Recorded returns the attributes of an object as state holds them, before any refresh.
+func (f *Facts) Recorded(ch *Change) map[string]any {
+	switch {
+	case ch.recorded != nil:
+	case ch.Stored != nil && ch.Stored.Attributes != nil:
+		ch.recorded = value.Attributes(ch.Stored.Attributes)
+	case f.drifted()[ch.String()] != nil:
+		ch.recorded = f.drifted()[ch.String()]
+	default:
+		ch.recorded = ch.Before
+	}
+	return ch.recorded
+}
+
+// beforeDrift returns what a plan says that state held, for each object that the refresh changed.
+func (f *Facts) beforeDrift() map[string]map[string]any {
+	before := map[string]map[string]any{}
+	if f.Normal != nil {
+		for _, change := range f.Normal.JSON.ResourceDrift {
+			if change.DeposedKey == "" {
+				before[change.Address], _ = change.Change.Before.(map[string]any)
+			}
+		}
+	}
+	return before
+}
+
+// Tagging matches the names of attributes that describe an object without tying it to anything.
+var Tagging = regexp.MustCompile(`(?:^|_)(?:tags?|labels?|annotations)(?:_all)?$`)
 
 // Identifier returns the attribute that names an object in the outside world, or "".
 func Identifier(typeName string, attributes map[string]any) string {

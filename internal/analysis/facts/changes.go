@@ -54,15 +54,18 @@ func (f *Facts) collectChanges() *Changes {
 			}
 		}
 	}
-	f.attachStored(all)
 	c := &Changes{}
 	if !f.Planned() {
+		f.attachStored(all)
 		c.Unexpanded, c.Unnamed = f.predict(all)
 	}
 	if f.Normal != nil {
 		for _, planned := range f.Normal.JSON.ResourceChanges {
 			addPlanned(all, planned)
 		}
+	}
+	if f.Planned() {
+		f.attachStored(all)
 	}
 	c.All = slices.SortedFunc(maps.Values(all), func(a, b *Change) int {
 		return cmp.Or(a.Address.Compare(b.Address), strings.Compare(a.Deposed, b.Deposed))
@@ -80,7 +83,10 @@ func (f *Facts) attachStored(all map[objectKey]*Change) {
 	for i := range s.Objects {
 		stored := &s.Objects[i]
 		if ch := cmp.Or(all[objectKey{f.moves()[stored.Address], stored.Deposed}], all[objectKey{stored.Address, stored.Deposed}]); ch != nil {
-			ch.Stored, ch.Previous = stored, stored.Address
+			ch.Stored = stored
+			if ch.Planned == nil || ch.Planned.PreviousAddress == "" {
+				ch.Previous = stored.Address
+			}
 		}
 	}
 }

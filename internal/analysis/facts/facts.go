@@ -33,15 +33,27 @@ type Facts struct {
 	// Secrets knows every secret in the evidence.
 	Secrets func() *redact.Redactor
 
+	// ProviderSwitches lists the objects that stay in the code and get another provider configuration.
+	ProviderSwitches func() []ProviderSwitch
+
+	// movedByKey holds the resources that the assumed state lacks, as it cannot be told which instances move.
+	movedByKey               []addr.Resource
+	drifted                  func() map[string]map[string]any
+	assumedState             func() *state.State
+	accounts                 func() *accounts
 	moves                    func() map[addr.Instance]addr.Instance
 	evaluator, baseEvaluator memo[*config.Evaluator]
 	drift                    memo[drift.Result]
 }
 
 // New returns the facts on a stack. The redactor has learnt from the attributes in
-// state. Only Drift and Lacks may be asked while the evidence is being gathered.
+// state. Only Drift and Lacks may be asked before the plans and the base are gathered.
 func New(e *evidence.Stack, secrets *redact.Redactor) *Facts {
 	f := &Facts{Stack: e}
+	f.drifted = sync.OnceValue(f.beforeDrift)
+	f.assumedState = sync.OnceValue(f.stateOfBase)
+	f.accounts = sync.OnceValue(f.newAccounts)
+	f.ProviderSwitches = sync.OnceValue(f.providerSwitches)
 	f.moves = sync.OnceValue(func() map[addr.Instance]addr.Instance { return moves(f.WholeState(), f.Code) })
 	f.Outcome = sync.OnceValue(func() *Outcome {
 		if f.Planned() {

@@ -2,11 +2,14 @@ package facts
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // Outcome sorts the managed objects of a state by what the next apply does with
@@ -55,13 +58,36 @@ func (o *Outcome) add(action planjson.Action, object *state.Object, reason repor
 	return reason
 }
 
-// DestroyAll is the outcome of a full destroy.
-func DestroyAll(s *state.State) *Outcome {
-	o := newOutcome()
-	for _, object := range managed(s, nil) {
+// DestroyAll is the outcome of a full destroy. It starts with a refresh, in which
+// an unchanged object takes on the dependencies of its block.
+func (f *Facts) DestroyAll() *Outcome {
+	o, recordedBy := newOutcome(), RecordedBy(f.Code)
+	for _, object := range managed(f.WholeState(), f.moves()) {
+		if resource := object.Address.Resource(); f.Block(resource) != nil && object.Deposed == "" && len(f.Code.Unloaded) == 0 {
+			object = new(*object)
+			object.Dependencies = recordedBy(resource)
+		}
 		o.add(planjson.Destroy, object, report.FullDestroy)
 	}
 	return o
+}
+
+// cycleMember matches a node of Terraform's graph, such as "aws_instance.web (destroy deposed 1a2b)".
+var cycleMember = regexp.MustCompile(`^(.+?)(?: \([a-z][^()"]*\))?$`)
+
+// RefusedCycle returns the objects in the cycle that stopped a plan, if one did.
+func (f *Facts) RefusedCycle() (members []addr.Instance) {
+	for _, diagnostic := range f.Diagnostics {
+		list, isCycle := strings.CutPrefix(diagnostic.Summary, "Cycle:")
+		for _, node := range strings.FieldsFunc(list, func(r rune) bool { return isCycle && (r == ',' || r == '\n') }) {
+			instance, err := addr.ParseInstance(cycleMember.ReplaceAllString(strings.TrimSpace(node), "$1"))
+			if err == nil && strings.Contains(instance.Type, "_") {
+				members = append(members, instance)
+			}
+		}
+	}
+	slices.SortFunc(members, addr.Instance.Compare)
+	return slices.Compact(members)
 }
 
 // Gone returns the destroyed objects whose instance ends with them. A deposed

@@ -28,6 +28,8 @@ func (f *Facts) OutcomeOfCode() *Outcome {
 		switch {
 		case reason != "" && hasRemoved && !removed.Destroy:
 			o.add(planjson.Forget, object, report.RemovedBlock)
+		case (reason != "" && !hasRemoved || object.Deposed != "") && f.abandons(object):
+			o.add(planjson.Forget, object, report.Abandoned)
 		case object.Deposed != "":
 			o.add(planjson.Destroy, object, report.Deposed)
 		case reason != "":
@@ -37,6 +39,15 @@ func (f *Facts) OutcomeOfCode() *Outcome {
 		}
 	}
 	return o
+}
+
+// abandons reports whether lifecycle { destroy = false } holds for an object. Once the
+// block is gone, only OpenTofu remembers it.
+func (f *Facts) abandons(object *state.Object) bool {
+	if block := f.Block(object.Address.Resource()); block != nil {
+		return block.Abandons
+	}
+	return object.SkipDestroy
 }
 
 // moves returns the new address of each object in state that the code moves. Both may be nil.
@@ -73,7 +84,7 @@ func managed(s *state.State, moves map[addr.Instance]addr.Instance) []*state.Obj
 // missingFromCode says why the code has no place for an instance, or returns "".
 func missingFromCode(code *config.Tree, instance addr.Instance) report.Reason {
 	resource := instance.Resource()
-	if !code.Known(resource.Module) && allCallsFit(code, instance.Module) {
+	if !code.Known(resource.Module) && allCallsFit(code, instance.Module) || config.IsCall(resource) && code.Module(resource.Module.Child(resource.Name)) != nil {
 		return ""
 	}
 	block := code.Resource(resource)
@@ -81,7 +92,7 @@ func missingFromCode(code *config.Tree, instance addr.Instance) report.Reason {
 	switch {
 	case block == nil && hasRemoved:
 		return report.RemovedBlock
-	case code.Known(resource.Module) && code.Module(resource.Module) == nil:
+	case code.Known(resource.Module) && (code.Module(resource.Module) == nil || block == nil && config.IsCall(resource)):
 		return report.ModuleDeleted
 	case code.Known(resource.Module) && block == nil:
 		return report.BlockDeleted

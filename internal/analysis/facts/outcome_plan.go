@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -34,6 +35,8 @@ func (f *Facts) outcomeOfPlan() *Outcome {
 		var reason report.Reason
 		if action == planjson.Destroy {
 			reason = reasonOf(change, object.Address, f.Code, lasting)
+		} else if action == planjson.Forget && f.isAbandoned(change, cmp.Or(recorded[key], object)) {
+			reason = report.Abandoned
 		}
 		o.add(action, object, reason)
 	}
@@ -44,6 +47,22 @@ func (f *Facts) outcomeOfPlan() *Outcome {
 	}
 	return o
 }
+
+// isAbandoned tells an object that lifecycle { destroy = false } forgets from one that a removed block does.
+func (f *Facts) isAbandoned(change *tfjson.ResourceChange, object *state.Object) bool {
+	if resource := object.Address.Resource(); f.Code != nil && f.Code.Known(resource.Module) {
+		_, hasRemoved := f.Code.Removed(resource)
+		return !hasRemoved
+	}
+	undeclared := []tfjson.ActionReason{"", tfjson.ActionReasonDeleteBecauseNoResourceConfig, tfjson.ActionReasonDeleteBecauseNoModule, noMoveTarget}
+	return object.SkipDestroy || !slices.Contains(undeclared, change.ActionReason)
+}
+
+// The reasons that terraform-json has no name for.
+const (
+	noMoveTarget tfjson.ActionReason = "delete_because_no_move_target"
+	enabledFalse tfjson.ActionReason = "delete_because_enabled_false"
+)
 
 func byKey(objects []*state.Object) map[plannedKey]*state.Object {
 	index := make(map[plannedKey]*state.Object, len(objects))
@@ -84,7 +103,7 @@ func reasonOf(change *tfjson.ResourceChange, instance addr.Instance, code *confi
 	if change.DeposedKey != "" {
 		return report.Deposed
 	}
-	if change.ActionReason == "delete_because_no_move_target" {
+	if change.ActionReason == noMoveTarget {
 		return report.MovedNowhere
 	}
 	if code != nil {
@@ -99,8 +118,14 @@ func reasonOf(change *tfjson.ResourceChange, instance addr.Instance, code *confi
 		return report.CountShrunk
 	case tfjson.ActionReasonDeleteBecauseEachKey, tfjson.ActionReasonDeleteBecauseWrongRepetition:
 		return report.KeyGone
+	case enabledFalse:
+		return report.Disabled
 	case tfjson.ActionReasonDeleteBecauseNoModule:
-		return moduleReason(instance.Module, lasting)
+		reason := moduleReason(instance.Module, lasting)
+		if reason == report.ModuleDeleted && code != nil && code.Resource(instance.Resource()) != nil {
+			return report.Disabled
+		}
+		return reason
 	default:
 		return report.Unstated
 	}

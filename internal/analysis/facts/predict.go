@@ -3,6 +3,7 @@ package facts
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
@@ -15,15 +16,22 @@ import (
 // predict stands in for a plan as far as the HCL can be evaluated. It cannot
 // tell an update from a replacement, which only the provider knows.
 func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.Resource) {
-	arguments := map[addr.Resource][]string{}
+	arguments, unexpanded := map[addr.Resource][]string{}, slices.Clone(f.movedByKey)
+	deleted, occupied := sync.OnceValue(f.deletedByLabel), map[addr.Resource]bool{}
+	for key := range all {
+		occupied[key.address.Resource()] = true
+	}
 	for _, block := range f.Code.Resources() {
 		if block.Address.Mode != addr.Managed {
 			continue
 		}
 		arguments[block.Address] = block.Arguments()
-		instances, known := f.Evaluator().Instances(block.Address)
+		instances, known := f.instancesOf(block.Address)
 		if !known {
 			unexpanded = append(unexpanded, block.Address)
+		}
+		if !known && !occupied[block.Address] {
+			instances = append(instances, f.presumedInstances(block.Address, deleted())...)
 		}
 		for _, instance := range instances {
 			if key := (objectKey{address: instance}); all[key] == nil {
@@ -37,17 +45,18 @@ func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.R
 		block := f.Block(ch.Address.Resource())
 		switch kind, lacks := f.Evaluator().Lacks(ch.Address); {
 		case block == nil || ch.Action != planjson.NoOp && ch.Action != planjson.Create:
+		case lacks && config.HasUnknownKey(ch.Address):
+			unexpanded = append(unexpanded, block.Address)
+		case lacks && block.Abandons:
+			ch.Action, ch.Reason = planjson.Forget, report.Abandoned
 		case lacks:
-			ch.Action, ch.Reason = planjson.Destroy, report.KeyGone
-			if kind == addr.CountKey {
-				ch.Reason = report.CountShrunk
-			}
+			ch.Action, ch.Reason = planjson.Destroy, lackReasons[kind]
 		default:
 			f.evaluate(ch, block, arguments[block.Address])
 			if f.mayShiftUnseen(ch) {
 				nameless[block.Address] = true
 			}
-			ch.settle()
+			ch.settle(block)
 		}
 		if id, listed := imports.IDs[ch.Address]; ch.Action == planjson.Create && (listed || imports.Unexpanded[ch.Address.Resource()]) {
 			ch.Action, ch.Imported, ch.ImportID = planjson.NoOp, true, id
@@ -56,7 +65,46 @@ func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.R
 			ch.LoadAttributes()
 		}
 	}
-	return unexpanded, slices.SortedFunc(maps.Keys(nameless), addr.Resource.Compare)
+	slices.SortFunc(unexpanded, addr.Resource.Compare)
+	return slices.Compact(unexpanded), slices.SortedFunc(maps.Keys(nameless), addr.Resource.Compare)
+}
+
+var lackReasons = map[addr.KeyKind]report.Reason{addr.NoKey: report.Disabled, addr.CountKey: report.CountShrunk, addr.ForEachKey: report.KeyGone}
+
+// instancesOf reports false where objects may come or go unseen. With the code alone, a
+// count or for_each that cannot be evaluated makes the same instances while it is unedited.
+func (f *Facts) instancesOf(resource addr.Resource) (instances []addr.Instance, known bool) {
+	if !f.CodeOnly {
+		return f.Evaluator().Instances(resource)
+	}
+	instances, known = f.Evaluator().SomeInstances(resource)
+	return instances, known || f.Base.Resource(resource) == nil || !slices.ContainsFunc(instances, func(instance addr.Instance) bool {
+		return f.accounts().code.Digests(instance).Repetition != f.accounts().base.Digests(instance).Repetition
+	})
+}
+
+// deletedByLabel indexes the objects that leave the code by their resource, less its module.
+func (f *Facts) deletedByLabel() map[addr.Resource][]addr.Instance {
+	deleted := map[addr.Resource][]addr.Instance{}
+	for _, object := range f.Outcome().Gone() {
+		label := addr.Resource{Type: object.Address.Type, Name: object.Address.Name}
+		deleted[label] = append(deleted[label], object.Address)
+	}
+	return deleted
+}
+
+// presumedInstances gives a new block whose keys cannot be evaluated those of the deleted objects
+// with its label, so that it can be compared with them. It may be their block, in another module.
+func (f *Facts) presumedInstances(resource addr.Resource, deleted map[addr.Resource][]addr.Instance) (presumed []addr.Instance) {
+	patterns, _ := f.Evaluator().SomeInstances(resource)
+	for _, pattern := range slices.DeleteFunc(patterns, func(instance addr.Instance) bool { return !config.HasUnknownKey(instance) }) {
+		for _, old := range deleted[addr.Resource{Type: resource.Type, Name: resource.Name}] {
+			if instance, fits := config.WithKeysOf(pattern, old); fits {
+				presumed = append(presumed, instance)
+			}
+		}
+	}
+	return presumed
 }
 
 // mayShiftUnseen reports whether an element of a counted list gets its name from
@@ -99,9 +147,11 @@ func (f *Facts) evaluate(ch *Change, block *config.Resource, arguments []string)
 }
 
 // settle draws the action from the evaluated arguments.
-func (ch *Change) settle() {
+func (ch *Change) settle(block *config.Resource) {
 	switch {
 	case ch.Action == planjson.Create:
+	case ch.Object.Tainted && block.Abandons:
+		ch.Action = planjson.ForgetAndCreate
 	case ch.Object.Tainted:
 		ch.Action = planjson.Replace
 	case len(ch.Changed()) > 0:

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
@@ -44,4 +45,18 @@ func (f *Facts) RefreshChanged() bool {
 		read++
 	}
 	return read != len(recorded)
+}
+
+// DataSources returns the attributes of the data sources, as the plan read them or else as state has them.
+func (f *Facts) DataSources() map[addr.Instance]map[string]any {
+	all := map[addr.Instance]map[string]any{}
+	maps.Copy(all, f.recordedDataSources())
+	if f.Normal != nil {
+		for resource := range planjson.Prior(f.Normal.JSON) {
+			if address, err := addr.ParseInstance(resource.Address); err == nil && address.Mode == addr.Data {
+				all[address] = resource.AttributeValues
+			}
+		}
+	}
+	return all
 }

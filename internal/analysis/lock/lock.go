@@ -25,8 +25,9 @@ var providerUnused = report.Define(report.Rule{
 })
 
 func init() {
-	pass.Register(pass.Pass{Topic: pass.Lock, Rank: 10, Needs: evidence.Needs{Lock: true, LocalState: true}, Run: checkLockFile})
+	pass.Register(pass.Pass{Topic: pass.Lock, Rank: 10, ByCode: pass.Also, Needs: evidence.Needs{Lock: true, LocalState: true}, Run: checkLockFile})
 	pass.Register(pass.Pass{Topic: pass.Lock, Rank: 30, Run: reportGaps})
+	pass.Register(pass.Pass{Topic: pass.Lock, ByCode: pass.Only, Run: listRequirements})
 }
 
 // providerUsers holds the resources in state by provider. It is nil with no state.
@@ -43,7 +44,7 @@ func checkLockFile(c *pass.Context) {
 		return
 	}
 	c.Out.Lock = &report.Lock{File: c.LockName, Providers: []report.Provider{}}
-	checkUnlocked(c, needs, c.Lock.Providers)
+	checkUnlocked(c, needs)
 	for _, locked := range c.Lock.Providers {
 		c.Out.Lock.Providers = append(c.Out.Lock.Providers, lockedProvider(c, locked, needs, users))
 	}
@@ -69,15 +70,17 @@ func noLockFile(c *pass.Context, needs []requirement, users providerUsers) {
 	absent := c.Missing.Lock != "" // and not unreadable
 	if absent && wholeCode(c) && len(needs) == 0 {
 		c.Out.Lock = &report.Lock{Providers: []report.Provider{}}
-		if users == nil {
+		if users == nil && !c.CodeOnly {
 			c.NotChecked("whether the state needs a provider: %s", cmp.Or(c.Missing.State, "it could not be read"))
 		}
 		return
 	}
 	if absent && c.Code != nil {
-		checkUnlocked(c, needs, nil)
+		reportNoLockFile(c, needs)
 	}
-	c.Unanswered("provider versions and hashes", c.Missing.Lock)
+	if !absent || !c.CodeOnly {
+		c.Unanswered("provider versions and hashes", c.Missing.Lock)
+	}
 }
 
 func lockedProvider(c *pass.Context, locked lockfile.Provider, needs []requirement, users providerUsers) report.Provider {

@@ -100,19 +100,49 @@ func codeRequirements(code *config.Tree) (needs []requirement) {
 	return needs
 }
 
-// checkUnlocked reports each provider once, where it is first needed.
-func checkUnlocked(c *pass.Context, needs []requirement, locked []lockfile.Provider) {
+// listRequirements gives each constraint once, and one entry for a provider that has none.
+func listRequirements(c *pass.Context) {
+	needs := requirementsOf(c, nil)
+	slices.SortStableFunc(needs, func(a, b requirement) int {
+		return cmp.Or(strings.Compare(a.source, b.source), strings.Compare(b.constraints, a.constraints))
+	})
+	for _, n := range slices.CompactFunc(needs, func(a, b requirement) bool { return a.source == b.source && a.constraints == b.constraints }) {
+		if listed := c.Out.Requirements; n.constraints != "" || len(listed) == 0 || listed[len(listed)-1].Provider != n.source {
+			c.Out.Requirements = append(c.Out.Requirements, report.Requirement{Provider: n.source, Constraints: n.constraints, Position: report.Position(n.at)})
+		}
+	}
+}
+
+// unlocked returns each provider that the lock file lacks, by its full address, where it is first needed.
+func unlocked(c *pass.Context, needs []requirement, locked []lockfile.Provider) (lacking []requirement) {
 	known := slices.Clone(locked)
 	for _, n := range needs {
 		if slices.ContainsFunc(known, n.metBy) {
 			continue
 		}
-		address := n.source
-		if !n.inState && strings.Count(address, "/") == 1 {
-			address = defaultRegistry(c, locked) + "/" + address
+		if !n.inState && strings.Count(n.source, "/") == 1 {
+			n.source = defaultRegistry(c, locked) + "/" + n.source
 		}
-		known = append(known, lockfile.Provider{Address: address})
-		c.Report(providerNotLocked, address, n.at, "%s needs it, and it is not locked.", n.by)
+		known, lacking = append(known, lockfile.Provider{Address: n.source}), append(lacking, n)
+	}
+	return lacking
+}
+
+func checkUnlocked(c *pass.Context, needs []requirement) {
+	for _, n := range unlocked(c, needs, c.Lock.Providers) {
+		c.Report(providerNotLocked, n.source, n.at, "%s needs it, and it is not locked.", n.by)
+	}
+}
+
+// reportNoLockFile gives one finding, on the first provider.
+func reportNoLockFile(c *pass.Context, needs []requirement) {
+	lacking := unlocked(c, needs, nil)
+	if len(lacking) == 0 {
+		return
+	}
+	finding := c.Report(providerNotLocked, lacking[0].source, lacking[0].at, "There is no lock file, so no provider's version or hashes are pinned.")
+	for _, n := range lacking[1:] {
+		finding.Related = append(finding.Related, n.source)
 	}
 }
 

@@ -64,6 +64,16 @@ func (c *Context) UnreadModules(section string) {
 	if c.Code == nil {
 		return
 	}
+	if c.CodeOnly {
+		var names []string
+		for _, call := range c.Code.Unloaded {
+			names = append(names, call.Address.String())
+		}
+		if names != nil {
+			c.NotChecked("the code of %s, which is not on disk", report.List(names, 3))
+		}
+		return
+	}
 	for _, call := range c.Code.Unloaded {
 		c.NotChecked("%s in %s: %s", section, call.Address, call.Why)
 	}

@@ -45,6 +45,8 @@ type Question struct {
 	Addresses []selector.Selector
 	// ListNoise lists the noise, which is otherwise only counted.
 	ListNoise bool
+	// CodeOnly leaves out the passes that take state or a plan.
+	CodeOnly bool
 	// NoValues leaves every attribute value out.
 	NoValues bool
 }
@@ -59,10 +61,22 @@ type Pass struct {
 	// Rank orders the passes of a topic. It decides only where the findings are
 	// listed among those of the same severity.
 	Rank int
+	// ByCode says whether the pass can do with the code alone.
+	ByCode ByCode
 	// Needs is the evidence that the pass reads. A command captures the union.
 	Needs evidence.Needs
 	Run   func(*Context)
 }
+
+// ByCode is a pass's part in a run with the code alone.
+type ByCode int
+
+// A pass is left out of such a run, or runs in any, or in no other.
+const (
+	Never ByCode = iota
+	Also
+	Only
+)
 
 var registered []Pass
 
@@ -71,7 +85,9 @@ func Register(p Pass) { registered = append(registered, p) }
 
 // For returns the passes that answer a question, in order.
 func For(q Question) []Pass {
-	passes := slices.DeleteFunc(slices.Clone(registered), func(p Pass) bool { return !q.Asks(p.Topic) })
+	passes := slices.DeleteFunc(slices.Clone(registered), func(p Pass) bool {
+		return !q.Asks(p.Topic) || q.CodeOnly && p.ByCode == Never || !q.CodeOnly && p.ByCode == Only
+	})
 	slices.SortStableFunc(passes, func(a, b Pass) int {
 		return cmp.Or(bits.TrailingZeros(uint(a.Topic))-bits.TrailingZeros(uint(b.Topic)), a.Rank-b.Rank)
 	})

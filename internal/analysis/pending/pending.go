@@ -64,6 +64,9 @@ func account(c *pass.Context) {
 	for _, p := range result.Pending {
 		p.Reasons = withoutNeedlessDoubt(c, p)
 		entry := report.Pending{Address: p.Address.String(), Deposed: p.Deposed, Action: string(p.Action), PendingCause: causeOf(p, p.Reasons[0])}
+		if p.Action == drift.Create && p.Reasons[0].Cause == drift.CauseDrift && c.IsStranded(p.Address) {
+			entry.Cause, entry.Verdict = string(drift.CauseCode), "it is not found under its new provider configuration"
+		}
 		for _, r := range p.Reasons[1:] {
 			entry.Also = append(entry.Also, causeOf(p, r))
 		}

@@ -43,12 +43,12 @@ func (c checker) reportCascade(chain []facts.Link, stillUsed string) {
 			first = l.Change
 		}
 	}
-	wave := c.Changes().Waves[first.Object]
-	message := fmt.Sprintf("The apply replaces it in wave %d%s.", wave, forcing(first))
+	wave := c.inWave(first)
+	message := fmt.Sprintf("The apply replaces it%s%s.", wave, forcing(first))
 	if len(chain) > 1 {
-		message = fmt.Sprintf("One change replaces %s, this one in wave %d: ", report.Count(len(replaced), "object"), wave)
+		message = fmt.Sprintf("One change replaces %s, this one%s: ", report.Count(len(replaced), "object"), wave)
 		if len(replaced) == 1 {
-			message = fmt.Sprintf("The apply replaces it in wave %d: ", wave)
+			message = fmt.Sprintf("The apply replaces it%s: ", wave)
 		}
 		message += strings.Join(steps, "; ")
 		if len(chain) > most {
@@ -65,7 +65,7 @@ func (c checker) reportCascade(chain []facts.Link, stillUsed string) {
 	switch root := chain[0].Change; {
 	case root != first && c.Renames().Pairs[root] != nil:
 		finding.Fix = fmt.Sprintf("Settle the rename to %s first, which this may follow from.", root)
-	case root != first || argument == "":
+	case root != first || argument == "" || config.IsDownloaded(finding.File):
 		finding.Fix = "If that is not meant, undo the change that forces it."
 	default:
 		finding.Fix = "If that is not meant, undo the change, or keep the old value with:\nlifecycle {\n  ignore_changes = [" + argument + "]\n}"

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
-	"github.com/tfstrata/tfstrata/internal/analysis/rename"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -14,6 +13,8 @@ import (
 type census struct {
 	// before counts the objects in state, and after those that the code wants.
 	before, after map[place]int
+	// read counts the data sources in state, which keep a module from moving there too.
+	read map[place]int
 	// moving counts those that a move would take to their right place.
 	moving map[report.Move]int
 }
@@ -25,7 +26,12 @@ type place struct {
 }
 
 func (c checker) census(pairs map[*facts.Change]*facts.Change) census {
-	n := census{map[place]int{}, map[place]int{}, map[report.Move]int{}}
+	n := census{map[place]int{}, map[place]int{}, map[place]int{}, map[report.Move]int{}}
+	for instance := range c.StoredDataSources() {
+		if c.StateSource != "plan" {
+			countUnder(n.read, instance)
+		}
+	}
 	for _, ch := range c.Changes().All {
 		if ch.Address.Mode != addr.Managed || ch.Deposed != "" {
 			continue
@@ -38,7 +44,7 @@ func (c checker) census(pairs map[*facts.Change]*facts.Change) census {
 		}
 	}
 	for created, old := range pairs {
-		for _, r := range rename.Routes(old.Address, created.Address) {
+		for _, r := range routesOf(old.Address, created.Address) {
 			n.moving[r.Move()]++
 		}
 	}
@@ -46,9 +52,9 @@ func (c checker) census(pairs map[*facts.Change]*facts.Change) census {
 }
 
 func countUnder(counts map[place]int, instance addr.Instance) {
-	for _, s := range rename.Splits(instance) {
+	for _, s := range splitsOf(instance) {
 		counts[place{s.Head, false}]++
-		if !s.BeforeKey() {
+		if !s.beforeKey() {
 			counts[place{s.Head, true}]++
 		}
 	}
@@ -72,6 +78,12 @@ func (n census) takesAll(move report.Move) bool {
 func (n census) occupants(move report.Move) int {
 	_, to := ends(move)
 	return n.before[to]
+}
+
+// isSkipped reports whether Terraform would skip a moved block, as state has something where it leads.
+func (n census) isSkipped(move report.Move) bool {
+	_, to := ends(move)
+	return n.before[to]+n.read[to] > 0
 }
 
 // isLasting reports whether the code wants an object at the place that a move leaves.

@@ -2,6 +2,7 @@
 package refactor
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
@@ -14,7 +15,7 @@ import (
 type checker struct{ *pass.Context }
 
 func register(rank int, run func(checker)) {
-	pass.Register(pass.Pass{Topic: pass.Refactor, Rank: rank, Run: ifAnswerable(run)})
+	pass.Register(pass.Pass{Topic: pass.Refactor, Rank: rank, ByCode: pass.Also, Run: ifAnswerable(run)})
 }
 
 func ifAnswerable(run func(checker)) func(*pass.Context) {
@@ -54,4 +55,20 @@ func (c checker) position(ch *facts.Change, argument string) config.Pos {
 		return config.Pos{}
 	}
 	return block.ArgumentPos(argument)
+}
+
+// inWave says when an object is destroyed, where there is an order to tell of.
+func (c checker) inWave(ch *facts.Change) string {
+	if c.Out.Destroy == nil {
+		return ""
+	}
+	return fmt.Sprintf(" in wave %d", c.Changes().Waves[ch.Object])
+}
+
+// editing returns a fix that edits the code at a position, unless init would overwrite the edit.
+func editing(at config.Pos, fix string) string {
+	if config.IsDownloaded(at.File) {
+		return "Its block is in a downloaded module, where an edit would not last. Change what the call passes, or the module's version."
+	}
+	return fix
 }

@@ -30,15 +30,15 @@ func (c checker) cycles() {
 	if c.Planned() {
 		return
 	}
-	graph := c.cyclicPart()
+	graph, found := c.cyclicPart(), len(c.Out.Findings)
 	refusedByTerraform := slices.ContainsFunc(c.Diagnostics, func(d evidence.Diagnostic) bool { return strings.HasPrefix(d.Summary, "Cycle") })
-	for len(graph) > 0 {
-		cycle := graph.shortestCycle()
-		if cycle == nil {
-			return
-		}
+	for cycle := graph.shortestCycle(); cycle != nil; cycle = graph.shortestCycle() {
 		c.reportCycle(graph, cycle, refusedByTerraform)
 		graph.dropAround(cycle[0])
+	}
+	c.createBeforeDestroyCycles(refusedByTerraform)
+	if len(c.Out.Findings) == found && len(c.RefusedCycle()) > 0 {
+		destroy.ReportRefusedCycle(c.Context)
 	}
 }
 
@@ -55,12 +55,7 @@ func (c checker) cyclicPart() merged {
 	}
 	var vertices []*state.Object
 	vertex := func(resource addr.Resource, dependencies []*addr.Resource) {
-		var module addr.ModuleInstance
-		for _, name := range resource.Module.Calls() {
-			module = module.Child(addr.Call{Name: name})
-		}
-		address := addr.Instance{Module: module, Mode: resource.Mode, Type: resource.Type, Name: resource.Name}
-		vertices = append(vertices, &state.Object{Address: address, Dependencies: dependencies})
+		vertices = append(vertices, &state.Object{Address: config.Unkeyed(resource), Dependencies: dependencies})
 	}
 	for _, block := range c.Code.Resources() {
 		var dependencies []*addr.Resource

@@ -1,7 +1,9 @@
 package refactor
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,11 +34,17 @@ func init() { register(120, checker.dependsOn) }
 // dependsOn looks at each depends_on that is the stack's own to mend, and so
 // not at those in downloaded modules.
 func (c checker) dependsOn() {
-	if c.Code == nil {
+	// In a pull request on many stacks, those that it leaves alone are not its concern.
+	if c.Code == nil || c.CodeOnly && maps.EqualFunc(c.Code.Sources, c.Base.Sources, bytes.Equal) {
 		return
 	}
+	seen := map[config.Pos]bool{}
 	own := func(entries []config.DependsOn) bool {
-		return len(entries) > 0 && !config.IsDownloaded(entries[0].Pos.File)
+		if len(entries) == 0 || config.IsDownloaded(entries[0].Pos.File) || c.CodeOnly && seen[entries[0].Pos] {
+			return false
+		}
+		seen[entries[0].Pos] = true
+		return true
 	}
 	var dataSources []addr.Resource
 	for _, block := range c.Code.Resources() {
@@ -82,13 +90,19 @@ func (c checker) resourceDependsOn(block *config.Resource) {
 				finding.Fix = "Write it as:\ndepends_on = [" + strings.Join(kept, ", ") + "]"
 			}
 		} else if entry.Module {
-			c.Report(broadDependsOn, block.Address.String(), entry.Pos, "It waits for all of %s: %s.", entry.Text, report.Count(len(entry.Targets), "resource")).
-				Path = entry.Text
+			size := ""
+			if len(entry.Targets) > 1 {
+				size = ": " + report.Count(len(entry.Targets), "resource")
+			}
+			c.Report(broadDependsOn, block.Address.String(), entry.Pos, "It waits for all of %s%s.", entry.Text, size).Path = entry.Text
 		}
 	}
 }
 
 func (c checker) broad(owner fmt.Stringer, entries []config.DependsOn, reads []addr.Resource) {
+	if c.CodeOnly && bytes.Equal(c.Code.Sources[entries[0].Pos.File], c.Base.Sources[entries[0].Pos.File]) {
+		return
+	}
 	var names, deferred []string
 	for _, entry := range entries {
 		names = append(names, entry.Text)

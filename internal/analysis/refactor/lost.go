@@ -41,11 +41,12 @@ type use struct {
 	how string
 }
 
+// lostOrder leaves out what is only renamed, as the fix for that ends its destroy.
 func (c checker) lostOrder() {
 	d := doomed{map[addr.Resource][]*facts.Change{}, instances{}, instances{}, map[string][]*facts.Change{}}
 	var all []*facts.Change
 	for _, ch := range c.Changes().All {
-		if !ch.Action.Destroys() || ch.Object == nil || ch.Deposed != "" {
+		if !ch.Action.Destroys() || ch.Object == nil || ch.Deposed != "" || c.Renames().Explained[ch] {
 			continue
 		}
 		all = append(all, ch)
@@ -118,17 +119,13 @@ func (d doomed) movedAway(user *facts.Change) (uses []use) {
 	return uses
 }
 
-// Objects that are made together share their timestamps, and a tag describes an
-// object without tying it to anything.
-var (
-	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d)`)
-	tagging   = regexp.MustCompile(`(?:^|_)(?:tags?|labels?|annotations)(?:_all)?$`)
-)
+// Objects that are made together share their timestamps.
+var timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d)`)
 
 func isTag(path addr.Path) bool {
 	return slices.ContainsFunc(path, func(step addr.Step) bool {
 		name, _ := step.Field()
-		return tagging.MatchString(name)
+		return facts.Tagging.MatchString(name)
 	})
 }
 

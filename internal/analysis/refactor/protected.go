@@ -1,16 +1,28 @@
 package refactor
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/destroy"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
 
-func init() { register(50, checker.protectedDestroys) }
+var guardRemoved = report.Define(report.Rule{
+	ID: "guard-removed", Severity: report.Warning,
+	Summary: "A block loses the prevent_destroy that it had at the base revision, and keeps its objects.",
+	Why:     "Nothing is destroyed yet, so no plan shows it. The next change that replaces the object goes through.",
+	Fix:     "Restore it, unless the object is about to go.",
+})
+
+func init() {
+	register(50, checker.protectedDestroys)
+	register(125, checker.liftedGuards)
+}
 
 // refused matches Terraform's complaint about a protected instance. Older
 // versions leave that instance out of the failed plan.
@@ -39,10 +51,10 @@ func (c checker) protectedDestroys() {
 		case base != nil && base.PreventDestroy != nil && block == nil:
 			c.Report(destroy.ProtectedDestroy, ch.String(), *base.PreventDestroy,
 				"%s. At %s its block had prevent_destroy, and the guard went with the block.", what, c.BaseName).
-				Fix = "Restore the block, or keep the object and stop managing it:\n" + removedBlock(ch)
+				Fix = c.keeping(ch, ch.Address.Resource().String())
 		case base != nil && base.PreventDestroy != nil:
 			c.Report(destroy.ProtectedDestroy, ch.String(), block.Pos, "%s, and drops the prevent_destroy that its block had at %s.", what, c.BaseName).
-				Fix = "If the object is meant to go, lift the guard in a change of its own. Otherwise restore it:\nlifecycle {\n  prevent_destroy = true\n}"
+				Fix = editing(block.Pos, "If the object is meant to go, lift the guard in a change of its own. Otherwise restore it:\n"+guardBlock)
 		}
 	}
 }
@@ -54,6 +66,34 @@ func forcing(ch *facts.Change) string {
 	return ""
 }
 
-func removedBlock(ch *facts.Change) string {
-	return fmt.Sprintf("removed {\n  from = %s\n\n  lifecycle {\n    destroy = false\n  }\n}", ch.Address.Resource())
+const guardBlock = "lifecycle {\n  prevent_destroy = true\n}"
+
+// liftedGuards reports each block that loses its prevent_destroy and keeps its objects.
+func (c checker) liftedGuards() {
+	for _, e := range c.editedBlocks() {
+		if e.base.PreventDestroy != nil && e.block.PreventDestroy == nil {
+			c.Report(guardRemoved, e.block.Address.String(), e.block.Pos, "At %s it had prevent_destroy (%s). Without it, any later change may destroy it.", c.BaseName, e.base.PreventDestroy).
+				Fix = editing(e.block.Pos, "If that is not meant, restore it:\n"+guardBlock)
+		}
+	}
+}
+
+// editedBlock is the two versions of a block.
+type editedBlock struct{ base, block *config.Resource }
+
+// editedBlocks returns the blocks that keep an object, under the same name or a new one.
+// Those of a module that is called many times come once.
+func (c checker) editedBlocks() (edited []editedBlock) {
+	seen := map[[2]config.Pos]bool{}
+	for _, ch := range c.Changes().All {
+		old := cmp.Or(c.Renames().Pairs[ch], ch)
+		if c.Base == nil || ch.Action.Destroys() || old.Action == planjson.Create {
+			continue
+		}
+		base, _ := c.BaseBlock(old)
+		if block := c.Block(ch.Address.Resource()); base != nil && block != nil && !seen[[2]config.Pos{base.Pos, block.Pos}] {
+			seen[[2]config.Pos{base.Pos, block.Pos}], edited = true, append(edited, editedBlock{base, block})
+		}
+	}
+	return edited
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/state"
 )
 
@@ -25,6 +26,7 @@ func (c checker) missingProviders() {
 	if c.Planned() {
 		return
 	}
+	c.missingInstances()
 	var providers []state.Provider
 	orphans := map[state.Provider][]*facts.Change{}
 	for _, ch := range c.Changes().All {
@@ -59,10 +61,33 @@ func (c checker) missingProvider(provider state.Provider, orphans []*facts.Chang
 		"The provider configuration %s is gone from the code, but is needed to take %s out of state. Every plan fails until it is back.",
 		&provider, report.List(names, 5))
 	finding.Related = slices.Clone(names[1:])
+	if !provider.Module.IsRoot() && (c.Code.Module(provider.Module) == nil || config.IsDownloaded(c.Code.Module(provider.Module).Dir+"/")) {
+		finding.Fix = fmt.Sprintf("Restore the call of %s as it was, destroy these objects with -target, and make the change after that.", provider.Module)
+		return
+	}
 	alias := ""
 	if provider.Alias != "" {
 		alias = fmt.Sprintf("  alias = %q\n", provider.Alias)
 	}
 	finding.Fix = fmt.Sprintf("Put it back in %s with its earlier settings, apply, and delete it afterwards:\nprovider %q {\n%s}",
 		cmp.Or(provider.Module.String(), "the root module"), name, alias)
+}
+
+// missingInstances does the same for the keys that leave OpenTofu's for_each of a provider block.
+func (c checker) missingInstances() {
+	findings := map[config.ProviderConfig]int{}
+	for _, ch := range c.Changes().All {
+		p, recorded := c.RecordedProvider(ch)
+		if !recorded || !ch.Action.Vacates() || c.HasProviderInstance(p) || !c.Code.HasProviderConfig(p.Module, p.Source, p.Alias) {
+			continue
+		}
+		if at, reported := findings[p]; reported {
+			c.Out.Findings[at].Related = append(c.Out.Findings[at].Related, ch.String())
+			continue
+		}
+		findings[p] = len(c.Out.Findings)
+		c.Report(missingProviderConfig, ch.String(), c.position(ch, "provider"),
+			"The provider instance %s is gone from the code, but is needed to take this out of state. Every plan fails until it is back.", providerName(p)).
+			Fix = "Keep that key in the provider's for_each until its objects are destroyed, and take it out in a later change."
+	}
 }

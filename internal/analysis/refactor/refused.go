@@ -24,7 +24,7 @@ func (c checker) refusedBlocks() {
 		return
 	}
 	for _, refusal := range c.Evaluator().Refusals() {
-		c.Report(refusedBlock, refusal.Address, refusal.Pos, "%s Every plan fails.", refusal.Why).Fix = refusal.Fix
+		c.Report(refusedBlock, refusal.Address, refusal.Pos, "%s Every plan fails.", refusal.Why).Fix = editing(refusal.Pos, refusal.Fix)
 	}
 }
 

@@ -1,12 +1,13 @@
 package refactor
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
-	"github.com/tfstrata/tfstrata/internal/analysis/rename"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
@@ -22,7 +23,12 @@ var renameWithoutMoved = report.Define(report.Rule{
 		"Where no name ties the two the rename is inferred: a removed block with destroy = true says that they are unrelated.",
 })
 
-func init() { register(70, checker.reportRenames) }
+func init() {
+	register(70, func(c checker) {
+		c.reportRenames()
+		c.reportTrial()
+	})
+}
 
 // reportRenames gives one finding for each moved block, and takes the widest
 // block that moves just the objects that were paired.
@@ -32,7 +38,7 @@ func (c checker) reportRenames() {
 		return
 	}
 	for _, ch := range c.Changes().All {
-		if old := pairs[ch]; old != nil && old.Action == planjson.Forget {
+		if old := pairs[ch]; old != nil && old.Action == planjson.Forget && old.Reason == report.RemovedBlock {
 			c.reportForgotten(old, ch)
 			delete(pairs, ch)
 		}
@@ -61,19 +67,19 @@ func (c checker) reportRenames() {
 // widestBlock returns a block that Terraform neither refuses nor skips.
 func (c checker) widestBlock(n census, old, created *facts.Change) report.Move {
 	_, skipped := c.skippedMove(old)
-	for _, r := range rename.Routes(old.Address, created.Address) {
+	for _, r := range routesOf(old.Address, created.Address) {
 		move := r.Move()
 		// Without the code, a block that makes no instance would go unseen.
 		declared := n.isLasting(move) || c.Code == nil && !keyedEnd(move.From) || c.Code != nil && c.Evaluator().StillDeclares(move.From, move.To)
-		if n.takesAll(move) && n.occupants(move) == 0 && !declared && (!skipped || !r.From.Module) {
+		if n.takesAll(move) && !n.isSkipped(move) && !declared && (!skipped || !r.From.Module) {
 			return move
 		}
 	}
 	return report.Move{From: old.String(), To: created.String()}
 }
 
-// sourcesOf returns the addresses that some objects come from, and a sentence on
-// the replacements that follow.
+// sourcesOf returns the addresses that some objects come from, and the sentences on
+// the replacements that follow and on the proof.
 func (c checker) sourcesOf(arrivals []*facts.Change) (sources []*facts.Change, further string) {
 	var replaced []*facts.Change
 	for _, ch := range arrivals {
@@ -82,18 +88,43 @@ func (c checker) sourcesOf(arrivals []*facts.Change) (sources []*facts.Change, f
 	if len(replaced) > 0 {
 		further = " That in turn replaces " + report.List(report.Texts(replaced), 3) + "."
 	}
-	return sources, further
+	return sources, further + c.proofOf(arrivals)
+}
+
+// proofOf gives all of one object's proof, and counts the strongest part of several.
+func (c checker) proofOf(arrivals []*facts.Change) string {
+	counts := map[string]int{}
+	for _, ch := range arrivals {
+		proof := c.Renames().Proofs[ch]
+		if len(arrivals) > 1 {
+			proof = proof[:1]
+		}
+		counts[strings.Join(proof, ", and ")]++
+	}
+	proofs := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	if len(proofs) > 1 {
+		for i, proof := range proofs {
+			proofs[i] = fmt.Sprintf("for %d, %s", counts[proof], proof)
+		}
+	}
+	return " Proof: " + strings.Join(proofs, "; ") + "."
 }
 
 func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
 	sources, further := c.sourcesOf(arrivals)
 	declared := c.Code != nil && c.Evaluator().StillDeclares(move.From, move.To)
-	if declared && c.isRefused(move.From) {
+	lost := slices.DeleteFunc(slices.Clone(sources), func(old *facts.Change) bool { return old.Reason == report.AlreadyGone })
+	if len(lost) == 0 || declared && c.isRefused(move.From) {
 		return
 	}
-	harm := "destroys and creates " + report.Count(len(sources), "object")
-	if arrivals[0].Imported {
+	harm := "destroys and creates " + report.Count(len(lost), "object")
+	switch {
+	case arrivals[0].Imported:
 		harm = "destroys the very object that it imports"
+	case lost[0].Reason == report.Abandoned:
+		harm = "abandons and creates " + report.Count(len(lost), "object")
+	case slices.ContainsFunc(lost, standsForMany):
+		harm = "destroys and creates all its objects"
 	}
 	finding := c.Report(renameWithoutMoved, sources[0].String(), c.position(arrivals[0], ""),
 		"%s is now %s. With no moved block, the apply %s.%s", move.From, move.To, harm, further)
@@ -105,6 +136,13 @@ func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
 	}
 	if declared {
 		finding.Fix = "No block may lead away from what the code declares. Delete " + move.From + " from the code, and add this to the root module:\n" + move.Block()
+		if config.IsDownloaded(c.position(sources[0], "").File) {
+			finding.Fix = "No block may lead away from what the code declares. Run this right before the apply:\n" + c.command("state mv", sources[0].Previous.String(), move.To)
+		}
+		return
+	}
+	if config.SpellUnknownKeys(move.Block()) != move.Block() {
+		finding.Fix = blocksNeedKeys
 		return
 	}
 	if c.Code != nil {
@@ -113,9 +151,15 @@ func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
 			finding.Fix = "Only one block may lead to an address, so replace that one with:\n" + move.Block()
 			return
 		}
+		if entry := c.Code.EntryTo(move.To); entry != move.To {
+			finding.Message += " The module's own moved block takes it on from " + entry + "."
+			move.To = entry
+		}
 	}
 	finding.Fix, c.Out.Moves = "Add this to the root module:\n"+move.Block(), append(c.Out.Moves, move)
-	if !slices.ContainsFunc(arrivals, func(ch *facts.Change) bool { return !c.Renames().Inferred[ch] }) {
+	// Objects of many blocks do not all look alike by chance.
+	blocks := slices.CompactFunc(slices.Clone(arrivals), func(a, b *facts.Change) bool { return a.Address.Resource() == b.Address.Resource() })
+	if len(blocks) < 3 && !slices.ContainsFunc(arrivals, func(ch *facts.Change) bool { return !c.Renames().Inferred[ch] }) {
 		finding.Message += " The rename is inferred, as no name ties the two. " + acceptance(sources[0])
 	}
 }
@@ -146,8 +190,7 @@ func skippedWords(at config.Pos) string {
 // for another account.
 func (c checker) reportForgotten(old, created *facts.Change) {
 	finding := c.Report(renameWithoutMoved, old.String(), c.position(created, ""),
-		"A removed block lets go of it, and the apply creates %s with the same %s while the old object still exists.",
-		created, facts.Identifier(old.Address.Type, old.Before))
+		"A removed block lets go of it, and the apply creates its twin %s while the old object still exists.%s", created, c.proofOf([]*facts.Change{created}))
 	finding.Severity = report.Warning
 	finding.Fix = "If it is the same object, replace the removed block with:\n" + report.Move{From: old.String(), To: created.String()}.Block()
 }
@@ -156,8 +199,7 @@ func (c checker) reportAmbiguous(created *facts.Change, candidates []*facts.Chan
 	const most = 10
 	names := report.Texts(candidates[:min(len(candidates), most)])
 	finding := c.Report(renameWithoutMoved, created.String(), c.position(created, ""),
-		"It is created, and looks the same as %s being destroyed: %s. Nothing in the arguments says which is which. %s",
-		report.Count(len(candidates), "object"), report.List(names, most), acceptance(candidates[0]))
+		"It is created, and looks the same as what is destroyed, such as %s. Nothing says which is which. %s", report.List(names, most), acceptance(candidates[0]))
 	finding.Related = names
 	finding.Fix = "If it is one of them, add a moved block from that one, such as:\n" + report.Move{From: names[0], To: created.String()}.Block()
 }

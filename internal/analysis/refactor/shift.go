@@ -38,7 +38,11 @@ func (c checker) reportShifts() {
 	}
 	for _, list := range found {
 		if block := c.blockOf(list.List); shifted[block][0].List == list.List {
-			c.reportShift(shifted[block]).Fix = c.forEachFix(list, sharing[block], groups)
+			finding := c.reportShift(shifted[block])
+			finding.Fix = c.forEachFix(list, sharing[block], groups)
+			if config.IsDownloaded(finding.File) {
+				finding.Fix = c.renumberingFix(shifted[block])
+			}
 		}
 	}
 }

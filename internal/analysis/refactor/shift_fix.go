@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/analysis/rename"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -73,8 +75,68 @@ func (c checker) forEachFix(shifted rename.ShiftedList, sharing []rename.List, g
 	} else if c.blockOf(shifted.List).name != shifted.Address {
 		where = " these to the root module"
 	}
-	return fmt.Sprintf("Switch %s from count to for_each, keyed by %s, and add%s:\n%s",
-		shifted.Address, cmp.Or(attribute, "something that does not move"), where, strings.Join(blocks, "\n\n"))
+	return fmt.Sprintf("%sSwitch %s from count to for_each, keyed by %s, and add%s:\n%s",
+		c.pinning(shifted, sharing), shifted.Address, cmp.Or(attribute, "something that does not move"), where, strings.Join(blocks, "\n\n"))
+}
+
+// pinning names the arguments that go by an element's position and not by the element.
+// Once an object is at a new index or a key, they would change.
+func (c checker) pinning(shifted rename.ShiftedList, sharing []rename.List) string {
+	var names []string
+	for _, list := range sharing {
+		if list.Address != shifted.Address {
+			continue
+		}
+		byIndex := map[int]*facts.Change{}
+		for _, e := range c.Renames().Elements[list] {
+			byIndex[e.Index] = e.Change
+		}
+		for _, s := range shifted.Shifts {
+			for _, name := range c.positional(byIndex[s.From.Index], byIndex[s.To.Index]) {
+				names = append(names, strings.TrimPrefix(list.Rest+"."+name, "."))
+			}
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	slices.Sort(names)
+	return fmt.Sprintf("The index decides %s: first pin each instance to the value that it has now. ", report.List(slices.Compact(names), 5))
+}
+
+// positional returns the arguments that differ between two elements, and do not pass from one to the other.
+func (c checker) positional(from, to *facts.Change) []string {
+	if from == nil || to == nil || to.Action.Vacates() || c.Block(to.Address.Resource()) == nil {
+		return nil
+	}
+	return slices.DeleteFunc(c.written(to), func(name string) bool {
+		readsObjects := slices.ContainsFunc(c.Dependencies(to.Address.Resource()), func(d config.Dependency) bool { return d.Argument == name && d.On.Mode == addr.Managed })
+		return readsObjects || !to.Known(name) || value.Equal(from.Before[name], to.Before[name], nil) || value.Equal(from.Before[name], to.After[name], nil)
+	})
+}
+
+// renumberingFix is for a count in a downloaded module, which cannot be switched to for_each.
+func (c checker) renumberingFix(lists []rename.ShiftedList) string {
+	pairs := map[*facts.Change]*facts.Change{}
+	for _, list := range lists {
+		for _, s := range list.Shifts {
+			pairs[s.To.Change] = s.From.Change
+		}
+	}
+	taken := rename.Taken(pairs)
+	var commands []string
+	for _, chain := range chains(c.hops(pairs, taken)) {
+		commands = append(commands, c.stateMoves(chain, pairs, taken, c.heads())...)
+	}
+	fix := "The count is in a downloaded module, so keep each element at its position, and add or remove only at the end."
+	if commands == nil || c.CodeOnly {
+		return fix
+	}
+	derived := ""
+	if names := c.positional(lists[0].Shifts[0].From.Change, lists[0].Shifts[0].To.Change); len(names) > 0 {
+		derived = ", though the index still changes their " + report.List(names, 5)
+	}
+	return fix + " Or renumber the objects right before the apply" + derived + ":\n" + strings.Join(commands, "\n")
 }
 
 // keyAttribute picks the attribute that would serve best as the for_each key, or "":
@@ -87,7 +149,7 @@ func (c checker) keyAttribute(lists map[string][]rename.Element, attributes []st
 		attributes = append([]string{"name"}, attributes...)
 	}
 	for _, name := range attributes {
-		if name != "name" && !c.Planned() && redact.StateLacksMarks(c.Stack) {
+		if name != "name" && !c.Planned() && (c.CodeOnly || redact.StateLacksMarks(c.Stack)) {
 			continue // it may be a secret
 		}
 		unfit := func(elements []rename.Element) bool {

@@ -64,9 +64,9 @@ func (c checker) hops(pairs map[*facts.Change]*facts.Change, taken map[*facts.Ch
 	wanted, evicting := map[report.Move]bool{}, map[report.Move]int{}
 	for created, old := range pairs {
 		if rename.IsHandover(old, created) {
-			for _, r := range rename.Routes(old.Address, created.Address) {
+			for _, r := range routesOf(old.Address, created.Address) {
 				// state mv takes a module's address for that of a single instance.
-				wanted[r.Move()] = !r.From.Module || !r.From.BeforeKey()
+				wanted[r.Move()] = !r.From.Module || !r.From.beforeKey()
 				if created.InUse() && !taken[created] {
 					evicting[r.Move()]++
 				}
@@ -83,8 +83,8 @@ func (c checker) hops(pairs map[*facts.Change]*facts.Change, taken map[*facts.Ch
 		if old == nil {
 			continue
 		}
-		move, all := report.Move{From: old.String(), To: ch.String()}, rename.Routes(old.Address, ch.Address)
-		if at := slices.IndexFunc(all, func(r rename.Route) bool { return wide[r.From.Head] == r.To.Head }); at >= 0 {
+		move, all := report.Move{From: old.String(), To: ch.String()}, routesOf(old.Address, ch.Address)
+		if at := slices.IndexFunc(all, func(r route) bool { return wide[r.From.Head] == r.To.Head }); at >= 0 {
 			move = all[at].Move()
 		} else if !rename.IsHandover(old, ch) {
 			continue
@@ -152,7 +152,7 @@ func blockers(hops []*hop) map[*hop]*hop {
 		leaving[h.From] = h
 	}
 	for _, h := range hops {
-		for _, s := range rename.Splits(h.target) {
+		for _, s := range splitsOf(h.target) {
 			if other := leaving[s.Head]; other != nil && other != h {
 				waitsFor[h] = other
 			}
@@ -248,7 +248,7 @@ func spareAddress(address string, used map[string]bool) string {
 func (c checker) heads() map[string]bool {
 	used := map[string]bool{}
 	for _, ch := range c.Changes().All {
-		for _, s := range slices.Concat(rename.Splits(ch.Address), rename.Splits(ch.Previous)) {
+		for _, s := range slices.Concat(splitsOf(ch.Address), splitsOf(ch.Previous)) {
 			used[s.Head] = true
 		}
 	}

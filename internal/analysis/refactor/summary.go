@@ -29,19 +29,26 @@ func summarize(c *pass.Context) {
 		c.Unanswered("the refactor", cmp.Or(c.Missing.Code, "the code could not be read"))
 		return
 	case c.WholeState() == nil:
-		c.Unanswered("the refactor", c.Missing.State)
+		why := c.Missing.State
+		if why != "" && !c.Live {
+			why += ". With no state at all, --code-only compares the code with that at --base"
+		}
+		c.Unanswered("the refactor", why)
 		return
 	default:
 		basis = "code"
 		predictionGaps(c)
 	}
 	outcome := c.Changes().Outcome
-	c.Out.Destroy, c.Out.Moves = destroy.Section(outcome, basis), []report.Move{}
+	c.Out.Moves = []report.Move{}
+	if len(c.RefusedCycle()) == 0 {
+		c.Out.Destroy = destroy.Section(outcome, basis)
+	}
 	c.UnreadModules("the refactor")
 	if c.Code == nil {
 		c.NotChecked("prevent_destroy, depends_on and what sets off a replacement: %s", cmp.Or(c.Missing.Code, "the code could not be read"))
 	} else if c.Base == nil && slices.ContainsFunc(outcome.Gone(), func(o *state.Object) bool { return c.Block(o.Address.Resource()) == nil }) {
-		c.NotChecked("whether a deleted block had prevent_destroy: only the earlier code shows that, so add --base REF")
+		c.NotChecked("whether a deleted block had prevent_destroy or a destroy-time provisioner: only the earlier code shows that, so add --base REF")
 	}
 	unreadBaseModules(c, outcome)
 }
@@ -64,6 +71,10 @@ func predictionGaps(c *pass.Context) {
 		c.Unanswered("whether nothing changes", "--strict needs a normal plan: leave out --offline, or add --plan FILE")
 	}
 	c.NotChecked("replacements and drift: only a plan that succeeds shows them")
+	evaluationGaps(c)
+}
+
+func evaluationGaps(c *pass.Context) {
 	if len(c.Changes().Unexpanded) > 0 {
 		c.NotChecked("the instances of %s: count or for_each cannot be evaluated from the HCL", report.List(report.Texts(c.Changes().Unexpanded), 5))
 	}

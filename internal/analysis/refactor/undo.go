@@ -64,7 +64,7 @@ func (c checker) removedMasks() map[addr.Instance][]addr.Path {
 				"At %s, ignore_changes had %s (%s), which is masking %s. Without it the apply %s the object to match the code.",
 				c.BaseName, rule.Text, rule.Pos, report.List(report.Texts(paths), 3), verbs[ch.Action])
 			finding.Path = paths[0].String()
-			finding.Fix = "Put the actual value in the code, or keep ignoring it:\n" + ignoreLine(block, paths...)
+			finding.Fix = editing(block.Pos, "Put the actual value in the code, or keep ignoring it:\n"+ignoreLine(block, paths...))
 		}
 	}
 	return exposed
@@ -98,14 +98,14 @@ func (c checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
 	}
 	for _, d := range c.Drift().Changes {
 		ch := c.Changes().At(d.Address)
-		if ch == nil || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
+		if ch == nil || c.IsStranded(d.Address) || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
 			continue
 		}
 		undone := d.Next == drift.Reverts || d.Next == drift.Overwrites || d.Next == drift.Replaces
 		switch at := c.position(ch, value.LastName(d.Path[:min(1, len(d.Path))])); {
 		case d.Next == drift.Creates:
 			c.Report(driftReverted, ch.String(), at, "It was deleted outside Terraform, and this apply creates it again.").
-				Fix = "If it is meant to be gone, delete its block."
+				Fix = editing(at, "If it is meant to be gone, delete its block.")
 		case d.Discarded:
 			c.Report(driftReverted, ch.String(), at, "%s was changed outside Terraform and is ignored, but this apply replaces the object and loses the value.", d.Path).
 				Path = d.Path.String()
@@ -113,7 +113,7 @@ func (c checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
 			finding := c.Report(driftReverted, ch.String(), at, "%s was changed outside Terraform, and this apply %s it.", d.Path, d.Next)
 			finding.Path = d.Path.String()
 			if block := c.Block(d.Address.Resource()); block != nil && !facts.Covers(block.Ignores, d.Path) {
-				finding.Fix = "To keep the change, put it in the code, or ignore it:\n" + ignoreLine(block, d.Path)
+				finding.Fix = editing(block.Pos, "To keep the change, put it in the code, or ignore it:\n"+ignoreLine(block, d.Path))
 			}
 		}
 	}

@@ -1,76 +1,105 @@
 package rename
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
-	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// byReferences pairs objects whose arguments cannot be evaluated but refer to
-// another renamed one: the old object then holds that one's old value.
-func (m *matcher) byReferences() {
-	valueIndex := map[[3]string][]*facts.Change{}
-	pending := map[*facts.Change]bool{}
-	for _, old := range m.sources {
-		if old.Action != planjson.Destroy {
-			continue
-		}
-		value.Leaves(old.Before, func(path addr.Path, leaf any) {
-			text, _ := leaf.(string)
-			key := [3]string{old.Address.Type, value.LastName(path[:1]), text}
-			if list := valueIndex[key]; text != "" && (len(list) == 0 || list[len(list)-1] != old) {
-				valueIndex[key] = append(list, old)
-			}
-		})
-	}
-	for _, ch := range m.targets {
-		pending[ch] = ch.Action == planjson.Create
-	}
-	taken := map[*facts.Change]bool{}
-	var resolve func(ch *facts.Change)
-	resolve = func(ch *facts.Change) {
-		if !pending[ch] {
-			return
-		}
-		pending[ch] = false
-		for _, dependency := range m.Dependencies(ch.Address.Resource()) {
-			source := m.Changes().Counterpart(ch, dependency.On)
-			if source == nil || dependency.Via != config.Reference || ch.Known(dependency.Argument) {
-				continue
-			}
-			resolve(source)
-			source = cmp.Or(m.Pairs[source], source)
-			source.LoadAttributes()
-			text, _ := source.Before[dependency.Attribute].(string)
-			if old := soleMatch(ch, valueIndex[[3]string{ch.Address.Type, dependency.Argument, text}], taken); old != nil {
-				m.Pairs[ch], taken[old] = old, true
-				return
-			}
-		}
-	}
-	for _, ch := range m.targets {
-		resolve(ch)
-	}
+// side holds the managed objects before the apply, or after it.
+type side struct {
+	byResource map[addr.Resource][]*facts.Change
+	// byKeys has each under all its keys, and under those of its modules alone.
+	byKeys map[keyed][]*facts.Change
+	// symbolic evaluates that side's code. It is nil where there is none.
+	symbolic *config.Evaluator
 }
 
-// soleMatch returns the one free candidate with a created object's known
-// arguments. A long list says little, and is left to the other passes.
-func soleMatch(ch *facts.Change, candidates []*facts.Change, taken map[*facts.Change]bool) *facts.Change {
-	const most = 32
-	if len(candidates) > most {
+type keyed struct {
+	resource addr.Resource
+	keys     string
+}
+
+func moduleKeys(instance addr.Instance) string {
+	return strings.TrimSuffix(instance.Keys(), instance.Key.String())
+}
+
+func sideOf(changes *facts.Changes, includes func(*facts.Change) bool) side {
+	s := side{byResource: map[addr.Resource][]*facts.Change{}, byKeys: map[keyed][]*facts.Change{}}
+	for _, ch := range changes.All {
+		if ch.Address.Mode != addr.Managed || ch.Deposed != "" || !includes(ch) {
+			continue
+		}
+		resource := ch.Address.Resource()
+		s.byResource[resource] = append(s.byResource[resource], ch)
+		for _, keys := range slices.Compact([]string{ch.Address.Keys(), moduleKeys(ch.Address)}) {
+			s.byKeys[keyed{resource, keys}] = append(s.byKeys[keyed{resource, keys}], ch)
+		}
+	}
+	return s
+}
+
+// readBy returns the instances of a resource that an argument reads. Where the code
+// does not say, it takes those with the reader's keys, or else all.
+func (s side) readBy(reader addr.Instance, argument string, resource addr.Resource) (read []*facts.Change) {
+	if s.symbolic != nil && len(s.byResource[resource]) > 1 {
+		for _, instance := range s.symbolic.Reads(reader, argument, resource) {
+			read = append(read, s.byKeys[keyed{resource, instance.Keys()}]...)
+		}
+	}
+	for _, keys := range []string{reader.Keys(), moduleKeys(reader)} {
+		if read == nil {
+			read = s.byKeys[keyed{resource, keys}]
+		}
+	}
+	if read == nil {
+		return s.byResource[resource]
+	}
+	return read
+}
+
+// usedBefore returns the one object that an object in state used where the code now has a reference, or nil.
+func (m *matcher) usedBefore(user *facts.Change, reference config.Dependency) *facts.Change {
+	var used []*facts.Change
+	if block, instance := m.BaseBlock(user); block != nil {
+		for _, d := range m.Base.Dependencies(block.Address) {
+			if d.On.Type == reference.On.Type && d.Argument == reference.Argument {
+				used = append(used, m.before.readBy(instance, d.Argument, d.On)...)
+			}
+		}
+	} else if user.Object != nil {
+		// State records the indirect dependencies too, and no keys. So a value has to tell.
+		for _, resource := range user.Object.Dependencies {
+			if resource.Type == reference.On.Type {
+				used = append(used, m.heldBy(user, reference, *resource)...)
+			}
+		}
+	}
+	if used = slices.Compact(used); len(used) != 1 {
 		return nil
 	}
-	names := knownArguments(ch)
-	alike := slices.DeleteFunc(slices.Clone(candidates), func(old *facts.Change) bool {
-		return signature(old.Before, names) != signature(ch.After, names)
+	return used[0]
+}
+
+// heldBy returns the instances of a resource whose attribute stands in a user's argument.
+func (m *matcher) heldBy(user *facts.Change, reference config.Dependency, resource addr.Resource) []*facts.Change {
+	instances := m.before.byResource[resource]
+	if len(instances) > few {
+		instances = m.before.readBy(user.Address, "", resource)
+	}
+	attributes := []string{reference.Attribute}
+	if reference.Attribute == "" { // the whole object passes through a for expression or a module
+		attributes = []string{"id", "arn", "name", "result", "hex"}
+	}
+	holder := value.Encode(m.Recorded(user)[reference.Argument])
+	return slices.DeleteFunc(slices.Clone(instances[:min(len(instances), few)]), func(ch *facts.Change) bool {
+		return !slices.ContainsFunc(attributes, func(name string) bool {
+			text, _ := m.Recorded(ch)[name].(string)
+			return text != "" && strings.Contains(holder, strings.Trim(value.Encode(text), `"`))
+		})
 	})
-	if len(alike) != 1 || taken[alike[0]] {
-		return nil
-	}
-	return alike[0]
 }

@@ -115,7 +115,7 @@ func (m *matcher) mayPassOn(ch *facts.Change, resized bool) (sets [][]string) {
 	if len(changed) > 0 {
 		sets = append(sets, changed)
 	}
-	if len(changed) < 2 || !resized || m.Planned() && ch.Action == planjson.Update && !changesIdentifier(ch, ch.After) {
+	if len(changed) < 2 || !resized || m.Planned() && ch.Action == planjson.Update && !changesIdentifier(ch) {
 		return sets
 	}
 	if name := facts.Identifier(ch.Address.Type, ch.Before); name != "" {
@@ -138,7 +138,7 @@ func (m *matcher) editedInPlace(elements []Element, attributes []string) bool {
 		case e.Action != planjson.Update:
 			return e.Action != planjson.NoOp
 		case m.Planned() || facts.Identifier(e.Address.Type, e.Before) != "":
-			return changesIdentifier(e.Change, e.After)
+			return changesIdentifier(e.Change)
 		}
 		return slices.ContainsFunc(attributes, func(name string) bool {
 			_, isNumber := e.Before[name].(json.Number)

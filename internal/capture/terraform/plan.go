@@ -181,12 +181,14 @@ func (s *Session) showPlan(ctx context.Context, run planRun, file string) (*Plan
 // openPlanState opens the "tfstate" entry of a plan file, which holds the
 // refreshed objects under the stored serial and lineage; "tfstate-prev" holds the
 // stored objects but neither of those. An encrypted or remote plan is no archive.
-func openPlanState(planFile string) (io.ReadCloser, error) {
+func openPlanState(planFile string) (io.ReadCloser, error) { return openPlanEntry(planFile, "tfstate") }
+
+func openPlanEntry(planFile, name string) (io.ReadCloser, error) {
 	archive, err := zip.OpenReader(planFile)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := archive.Open("tfstate")
+	entry, err := archive.Open(name)
 	if err != nil {
 		archive.Close()
 		return nil, err

@@ -112,6 +112,14 @@ func (t *shadow) replace(file string, content []byte) error {
 	return writeFile(file, content)
 }
 
+// add writes a file that the real folder does not have.
+func (t *shadow) add(file string, content []byte) error {
+	if err := t.unfold(filepath.Dir(file)); err != nil {
+		return err
+	}
+	return writeFile(file, content)
+}
+
 // graft makes the folder from appear at a path of the shadow, in place of any link.
 func (t *shadow) graft(from, path string) error {
 	if err := t.unfold(filepath.Dir(path)); err != nil {

@@ -29,7 +29,9 @@ func Write(w io.Writer, r *report.Report) error {
 		page.stack(r.Command, r.Stacks[0], true)
 	} else {
 		page.table(section.Normal, section.Fleet(r.Stacks))
-		for _, s := range section.WorstFirst(r.Stacks) {
+		gaps, stacks := section.SharedGaps(r.Stacks)
+		page.sections(false, gaps)
+		for _, s := range stacks {
 			summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + quoteTokens(s.Verdict, htmlCode)
 			page.fold(wrapper, summary, false).stack(r.Command, s, false)
 		}

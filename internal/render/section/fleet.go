@@ -13,6 +13,23 @@ func WorstFirst(stacks []*report.Stack) []*report.Stack {
 	return slices.SortedStableFunc(slices.Values(stacks), func(a, b *report.Stack) int { return a.Status.Compare(b.Status) })
 }
 
+// SharedGaps takes out of a fleet what every one of its stacks did not check, to be said once.
+// It returns copies of the stacks, the worst first.
+func SharedGaps(stacks []*report.Stack) (shared []Section, rest []*report.Stack) {
+	var gaps []string
+	if len(stacks) > 1 {
+		gaps = slices.DeleteFunc(slices.Clone(stacks[0].NotChecked), func(gap string) bool {
+			return slices.ContainsFunc(stacks, func(s *report.Stack) bool { return !slices.Contains(s.NotChecked, gap) })
+		})
+	}
+	for _, s := range WorstFirst(stacks) {
+		own := *s
+		own.NotChecked = slices.DeleteFunc(slices.Clone(s.NotChecked), func(gap string) bool { return slices.Contains(gaps, gap) })
+		rest = append(rest, &own)
+	}
+	return Messages("Not checked in any stack", Severe, gaps), rest
+}
+
 // StackAnchor returns the HTML id of the stack at an index of [WorstFirst].
 func StackAnchor(index int) string { return fmt.Sprint("s", index+1) }
 

@@ -48,6 +48,17 @@ func providers(v View) []Section {
 	}}
 }
 
+func requirements(v View) []Section {
+	table := Table{Columns: []Column{{Title: "Provider", Width: 40, Address: true}, {Title: "Constraints", Width: 24}, {Title: "Where", Address: true}}}
+	for _, r := range v.Requirements {
+		table.Rows = append(table.Rows, row(code(r.Provider), code(cmp.Or(r.Constraints, "none")), code(r.String())))
+	}
+	return ifContent(Section{
+		Name: "Provider constraints", Title: "Provider constraints", Priority: Minor, Blocks: []Block{table},
+		Lead: "The versions of each plug-in that the code allows.",
+	})
+}
+
 // hashSchemes counts a provider's hashes by scheme.
 func hashSchemes(p report.Provider) string {
 	counts := each(slices.Sorted(maps.Keys(p.Schemes)), func(scheme string) string { return fmt.Sprint(p.Schemes[scheme], " ", scheme) })

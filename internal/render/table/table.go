@@ -77,10 +77,12 @@ func (p *page) fleet(r *report.Report) {
 		p.paragraph(0, faint, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
 	}
 	p.section(section.Section{Blocks: []section.Block{section.Fleet(r.Stacks)}})
-	stacks := section.WorstFirst(r.Stacks)
-	if r.Command == "drift" || r.Command == "check" {
-		stacks = slices.DeleteFunc(stacks, func(s *report.Stack) bool { return s.Status == report.StatusOK && len(s.Findings)+len(s.Resolved) == 0 })
-	}
+	gaps, stacks := section.SharedGaps(r.Stacks)
+	p.sections(gaps)
+	stacks = slices.DeleteFunc(stacks, func(s *report.Stack) bool {
+		isQuiet := len(s.Errors)+len(s.Findings)+len(s.Resolved)+len(s.NotChecked) == 0
+		return isQuiet && (r.Command == "drift" || r.Command == "check")
+	})
 	divider := "\n" + p.paint(faint, strings.Repeat("─", width)) + "\n"
 	limited(p, stacks, func(s *report.Stack) {
 		p.WriteString(divider)

@@ -38,7 +38,7 @@ var grammar = map[string]map[string]int{
 	"dynamic":   {"content": 0},
 	"content":   {"dynamic": 1},
 	"check":     {"data": 2},
-	"removed":   {"lifecycle": 0},
+	"removed":   {"lifecycle": 0, "provisioner": 1},
 	"terraform": {"required_providers": 0, "backend": 1, "cloud": 0},
 	"backend":   {"workspaces": 0},
 	"cloud":     {"workspaces": 0},

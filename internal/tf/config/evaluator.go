@@ -41,6 +41,9 @@ type Evaluator struct {
 	workspace string
 	given     given
 	objects   Objects
+	symbols   *Symbols
+	// standsFor leads from each text that symbols made to its object.
+	standsFor map[string]addr.Instance
 	root      *scope
 	usages    map[hcl.Expression]usage
 }

@@ -106,11 +106,19 @@ func (x *expansion) lacks(key addr.Key) bool {
 
 func (x *expansion) keys() []addr.Key { return slices.SortedFunc(maps.Keys(x.each), addr.Key.Compare) }
 
+// someKeys returns the keys, or else the one that stands for them.
+func (x *expansion) someKeys() []addr.Key {
+	if x.each == nil {
+		return []addr.Key{UnknownKey(x.kind)}
+	}
+	return x.keys()
+}
+
 // bindings returns count or each for one instance. A key of the wrong kind
 // stands for an instance whose key is unknown.
 func (x *expansion) bindings(key addr.Key) bindings {
 	switch {
-	case key.Kind() != x.kind || x.kind == addr.NoKey:
+	case key.Kind() != x.kind || x.kind == addr.NoKey || isUnknownKey(key):
 		return nil
 	case x.kind == addr.CountKey:
 		return bindings{"count": known(cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(key.Index()))}))}

@@ -109,10 +109,13 @@ func (g *graph) call(call *Call, ref reference) []origin {
 	}
 	origins := g.expansionOrigins(call)
 	m := call.module
+	used, literal := ref.member(2, call.Repeat)
+	if g.tree.Resource(call.StandIn()) != nil {
+		return append(origins, origin{resource: call.StandIn(), attribute: used})
+	}
 	if m == nil {
 		return origins
 	}
-	used, literal := ref.member(2, call.Repeat)
 	for name := range m.Outputs {
 		if used == "" || used == name {
 			origins = append(origins, g.output(m, name)...)

@@ -22,6 +22,11 @@ type Options struct {
 	// Tofu reads as OpenTofu does: a .tofu file shadows the .tf file of the
 	// same name. A root module with only .tofu files implies it.
 	Tofu bool
+	// Inputs decide the source or version of a module that is given by a variable. If
+	// they are nil or do not say, the module that was installed is taken on trust.
+	Inputs *Inputs
+	// StandIns gives each call whose module is not found a resource: see [IsCall].
+	StandIns bool
 }
 
 // Load reads a root module and all the modules that it calls. A module that
@@ -39,7 +44,7 @@ func Load(files Files, options Options) (*Tree, error) {
 		Sources: map[string][]byte{}, tofu: options.Tofu || language(code[0]) == ".tofu",
 		modules: map[addr.Module]*Module{}, resources: map[addr.Resource]*Resource{}, removals: map[addr.Resource]Removed{},
 	}
-	l := &loader{files: files, tree: tree, folders: map[string]*folder{}}
+	l := &loader{Options: options, files: files, tree: tree, folders: map[string]*folder{}}
 	if err := l.loadRoot(names); err != nil {
 		return nil, err
 	}
@@ -48,6 +53,7 @@ func Load(files Files, options Options) (*Tree, error) {
 }
 
 type loader struct {
+	Options
 	files     Files
 	tree      *Tree
 	folders   map[string]*folder
@@ -123,6 +129,9 @@ func (l *loader) loadModule(m *Module, code *folder) error {
 }
 
 func (l *loader) loadCall(call *Call) error {
+	if l.Inputs != nil {
+		l.tree.computeSource(call, *l.Inputs)
+	}
 	dirs, why := l.locate(call)
 	for _, dir := range dirs {
 		code, err := l.folder(dir)
@@ -142,6 +151,9 @@ func (l *loader) loadCall(call *Call) error {
 	}
 	call.Why = why
 	l.tree.Unloaded = append(l.tree.Unloaded, call)
+	if l.StandIns {
+		l.tree.addStandIn(call)
+	}
 	return nil
 }
 
@@ -158,6 +170,14 @@ func (l *loader) locate(call *Call) (dirs []string, why string) {
 		dirs = append(dirs, entry.Dir)
 	} else if ok && dirs == nil {
 		why = "its source or version changed since it was downloaded; run `terraform init`"
+	}
+	// A call that was renamed or wrapped has the code that was downloaded under its other name.
+	if dirs == nil && !call.computedSource {
+		for _, key := range slices.Sorted(maps.Keys(l.installed)) {
+			if entry := l.installed[key]; entry.satisfies(call) {
+				dirs = append(dirs, entry.Dir)
+			}
+		}
 	}
 	return dirs, why
 }

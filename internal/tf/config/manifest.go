@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 )
 
 const (
@@ -53,7 +55,7 @@ func rewriteManifest(source []byte, rewrite func(dir string) string) []byte {
 }
 
 // satisfies reports whether what was installed is what the call asks for now.
-// A source that OpenTofu computes from variables is taken on trust.
+// A source that could not be computed is taken on trust.
 func (i installed) satisfies(call *Call) bool {
 	if !call.computedSource && canonicalSource(i.Source) != canonicalSource(call.source) {
 		return false
@@ -93,4 +95,22 @@ func canonicalSource(source string) string {
 func isLocalSource(source string) bool {
 	source = strings.ReplaceAll(source, `\`, "/")
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
+// computeSource evaluates a source and a version that variables or locals give.
+func (t *Tree) computeSource(call *Call, in Inputs) {
+	wanted := call.block.expr("version")
+	if !call.computedSource && (wanted == nil || call.version != "") {
+		return
+	}
+	s := t.Evaluator(in).anyScope(call.parent.Address)
+	text := func(expr hcl.Expression) (cty.Value, bool) {
+		return knownAs(recovering(func() result { return s.eval(expr, nil) }).value, cty.String)
+	}
+	if source, known := text(call.block.expr("source")); known {
+		call.source, call.computedSource = source.AsString(), false
+	}
+	if constraint, known := text(wanted); known {
+		call.version = constraint.AsString()
+	}
 }

@@ -25,12 +25,13 @@ type Module struct {
 	RequiredProviders map[string]Requirement
 	Backend           Backend
 
-	blocks    []*block
-	resources []*Resource
-	variables map[string]*variable
-	locals    map[string]hcl.Expression
-	moves     moveIndex
-	imports   []importBlock
+	blocks         []*block
+	providerBlocks []*block
+	resources      []*Resource
+	variables      map[string]*variable
+	locals         map[string]hcl.Expression
+	moves          moveIndex
+	imports        []importBlock
 	// backendBlock is nil where Backend is zero.
 	backendBlock *block
 }
@@ -95,7 +96,7 @@ func (m *Module) decodeBlock(b *block, t *Tree) error {
 		m.Outputs[b.labels[0]] = &Output{Pos: b.pos, secret: secret, block: b}
 	case "provider":
 		alias, _ := literalString(b.expr("alias"))
-		m.Providers = append(m.Providers, Provider{b.labels[0], alias, b.pos})
+		m.Providers, m.providerBlocks = append(m.Providers, Provider{b.labels[0], alias, b.pos}), append(m.providerBlocks, b)
 	case "module":
 		return m.decodeCall(b, t)
 	case "moved":

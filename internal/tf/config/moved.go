@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -97,4 +98,47 @@ func (t *Tree) MoveTo(address string) (from string, at Pos, ok bool) {
 		return "", Pos{}, false
 	}
 	return m.from.String(), m.pos, true
+}
+
+// EntryTo returns where a moved block of the root module must lead for an object to end at an
+// address. A called module may have a block of its own that leads there, and only one may.
+func (t *Tree) EntryTo(address string) string {
+	at, ok := parseAddress(address)
+	if !ok {
+		return address
+	}
+	for followed := map[*move]bool{}; ; {
+		before := len(followed)
+		for depth, m := range t.enclosing(at) {
+			if mv := m.moves.to[endpoint{at.calls[depth:], at.object}.String()]; depth > 0 && mv != nil && !followed[mv] {
+				at, followed[mv] = endpoint{slices.Concat(at.calls[:depth], mv.from.calls), mv.from.object}, true
+				break
+			}
+		}
+		if len(followed) == before {
+			return at.String()
+		}
+	}
+}
+
+// MovesKeysOf reports whether a moved block leads from some of the keys that an
+// instance's [UnknownKey] stands for.
+func (t *Tree) MovesKeysOf(instance addr.Instance) bool {
+	text := instance.String()
+	if !HasUnknownKey(instance) {
+		return false
+	}
+	resource := instance.Resource()
+	if IsCall(resource) {
+		resource.Module = resource.Module.Child(resource.Name)
+	}
+	for _, m := range t.enclosing(endpointOf(instance)) {
+		for _, mv := range m.moves.all {
+			from, kind := mv.from.resource(m.Address), mv.from.key().Kind()
+			if kind != addr.NoKey && strings.Contains(text, UnknownKey(kind).String()) && (from == resource || mv.from.isModule() && from.Module.Contains(resource.Module)) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -36,7 +36,7 @@ func (s *scope) resources(root string, refs []reference) cty.Value {
 		if byType[address.Type] == nil {
 			byType[address.Type] = map[string]cty.Value{}
 		}
-		byType[address.Type][address.Name] = s.instances(r)
+		byType[address.Type][address.Name] = s.instances(r, refs)
 	}
 	if _, isMode := modes[root]; !isMode {
 		return cty.ObjectVal(byType[root])
@@ -48,19 +48,27 @@ func (s *scope) resources(root string, refs []reference) cty.Value {
 	return cty.ObjectVal(types)
 }
 
-func (s *scope) instances(r *Resource) cty.Value {
-	return s.once("resource."+r.Address.String(), func() result {
+func (s *scope) instances(r *Resource, refs []reference) cty.Value {
+	if s.evaluator.symbols != nil {
+		return s.symbolic(r, refs)
+	}
+	return s.eachInstance(r, "", func(instance addr.Instance) cty.Value {
+		if s.evaluator.objects != nil {
+			if attributes := s.evaluator.objects(instance); attributes != nil {
+				return fromJSON(attributes)
+			}
+		}
+		return cty.DynamicVal
+	})
+}
+
+// eachInstance gathers the objects of a resource, once for each variant.
+func (s *scope) eachInstance(r *Resource, variant string, object func(addr.Instance) cty.Value) cty.Value {
+	return s.once("resource."+r.Address.String()+variant, func() result {
 		x := s.expand(r.block)
 		if len(x.each) > maxReferred {
 			return unknown("it has too many instances")
 		}
-		return x.collect(func(key addr.Key) result {
-			if s.evaluator.objects != nil {
-				if attributes := s.evaluator.objects(s.instance(r, key)); attributes != nil {
-					return known(fromJSON(attributes))
-				}
-			}
-			return known(cty.DynamicVal)
-		})
+		return x.collect(func(key addr.Key) result { return known(object(s.instance(r, key))) })
 	}).value
 }

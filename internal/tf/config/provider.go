@@ -123,13 +123,20 @@ func (m *Module) passedProviders() []Provider {
 	var passed []Provider
 	pairs, _ := members(m.Call.block.expr("providers"))
 	for _, pair := range pairs {
-		if name, diags := hcl.AbsTraversalForExpr(pair.Key); !diags.HasErrors() {
-			passed = append(passed, Provider{Name: name.RootName(), Alias: field(stepsOf(name), 1)})
-		} else if name, ok := staticPath(pair.Key); ok {
-			passed = append(passed, Provider{Name: field(name, 0), Alias: field(name, 1)})
+		if p, ok := passedName(pair.Key); ok {
+			passed = append(passed, p)
 		}
 	}
 	return passed
+}
+
+// passedName reads a key of a call's providers argument.
+func passedName(key hcl.Expression) (Provider, bool) {
+	if name, diags := hcl.AbsTraversalForExpr(key); !diags.HasErrors() {
+		return Provider{Name: name.RootName(), Alias: field(stepsOf(name), 1)}, true
+	}
+	name, ok := staticPath(key)
+	return Provider{Name: field(name, 0), Alias: field(name, 1)}, ok
 }
 
 func sameProvider(recorded, localName, declared string) bool {

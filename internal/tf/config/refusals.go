@@ -33,7 +33,7 @@ func (e *Evaluator) refusedMoves(m *Module) (refusals []Refusal) {
 		return nil
 	}
 	// Terraform looks at a module's blocks once for each of its instances.
-	scopes, _ := e.scopes(m.Address)
+	scopes, _ := e.scopes(m.Address, (*expansion).keys)
 	if len(scopes) == 0 {
 		return nil
 	}

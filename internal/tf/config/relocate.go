@@ -48,6 +48,9 @@ func (t *Tree) RelocateAll(stored []addr.Instance) map[addr.Instance]addr.Instan
 }
 
 func (t *Tree) relocate(instance addr.Instance, occupied map[selector]bool) (to addr.Instance, by *Pos) {
+	if instance.Type == callType {
+		return t.relocateCall(instance, occupied)
+	}
 	at := endpointOf(instance)
 	if implied := t.implied(at); !occupied[implied.selector(false)] {
 		at = implied

@@ -6,7 +6,9 @@ import "github.com/tfstrata/tfstrata/state/addr"
 type Removed struct {
 	// Destroy is false where the objects are only forgotten.
 	Destroy bool
-	Pos     Pos
+	// Provisions is set where it has a provisioner to run before the destroy.
+	Provisions bool
+	Pos        Pos
 }
 
 func (t *Tree) addRemoval(m *Module, b *block) error {
@@ -14,7 +16,7 @@ func (t *Tree) addRemoval(m *Module, b *block) error {
 	if err != nil {
 		return err
 	}
-	removed := Removed{Destroy: !t.tofu, Pos: b.pos}
+	removed := Removed{Destroy: !t.tofu, Provisions: destroyProvisioner(b) != nil, Pos: b.pos}
 	if destroy := b.child("lifecycle").expr("destroy"); destroy != nil {
 		removed.Destroy = isTrue(destroy)
 	}
@@ -28,6 +30,9 @@ func (t *Tree) addRemoval(m *Module, b *block) error {
 func (t *Tree) Removed(resource addr.Resource) (Removed, bool) {
 	if len(t.removals) == 0 {
 		return Removed{}, false
+	}
+	if IsCall(resource) {
+		resource.Module = resource.Module.Child(resource.Name)
 	}
 	best, found := t.removals[resource]
 	var module addr.Module

@@ -20,7 +20,9 @@ type Resource struct {
 	// PreventDestroy is where prevent_destroy is switched on, or nil.
 	PreventDestroy      *Pos
 	CreateBeforeDestroy bool
-	DependsOn           []DependsOn
+	// Abandons is set by lifecycle { destroy = false }.
+	Abandons  bool
+	DependsOn []DependsOn
 
 	// block is all that is written, and body the part that goes to the provider.
 	block, body *block
@@ -40,6 +42,7 @@ func (m *Module) decodeResource(b *block, t *Tree) (err error) {
 		Pos:                 b.pos,
 		Repeat:              repeatOf(b),
 		CreateBeforeDestroy: isTrue(lifecycle.expr("create_before_destroy")),
+		Abandons:            lifecycle.expr("destroy") != nil && !maybeTrue(lifecycle.expr("destroy")),
 		block:               b,
 		body:                body,
 	}

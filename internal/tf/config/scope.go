@@ -20,11 +20,13 @@ type scope struct {
 	evaluator *Evaluator
 	module    *Module
 	address   addr.ModuleInstance
-	// parent is nil for the root. Otherwise repetition is the count or each of the call.
+	// parent is nil for the root. Otherwise repetition is the count or each of the call, for its key.
 	parent     *scope
+	key        addr.Key
 	repetition bindings
 
 	values     map[string]result
+	digests    map[string]string
 	expansions map[*block]*expansion
 	children   map[addr.Call]*scope
 }
@@ -33,7 +35,10 @@ type scope struct {
 type bindings map[string]result
 
 func (e *Evaluator) newScope(module *Module) *scope {
-	return &scope{evaluator: e, module: module, values: map[string]result{}, expansions: map[*block]*expansion{}, children: map[addr.Call]*scope{}}
+	return &scope{
+		evaluator: e, module: module, values: map[string]result{}, digests: map[string]string{},
+		expansions: map[*block]*expansion{}, children: map[addr.Call]*scope{},
+	}
 }
 
 // once caches a named value. One that refers to itself is unknown.
@@ -111,6 +116,8 @@ func (s *scope) lookup(ref reference, all []reference) result {
 		return s.local(name)
 	case root == "module" && s.module.Calls[name] != nil:
 		return s.outputs(s.module.Calls[name], all)
+	case root == "path" && name == "module" && s.evaluator.symbols != nil:
+		return known(cty.StringVal("path.module")) // a block takes its files along
 	case root == "path" && name == "module":
 		return known(cty.StringVal(s.module.Dir))
 	case root == "path" && name == "root":
@@ -197,6 +204,9 @@ func typed(r result, b *block) result {
 // outputs returns the value of module.NAME. It holds only the outputs that
 // refs use, as two modules may each use some output of the other.
 func (s *scope) outputs(call *Call, refs []reference) result {
+	if standIn := s.evaluator.tree.Resource(call.StandIn()); standIn != nil && s.evaluator.symbols != nil {
+		return known(s.symbolic(standIn, refs))
+	}
 	if call.module == nil {
 		return unknown(fmt.Sprintf("refers to %s, which is not loaded", call.Address))
 	}
@@ -230,7 +240,7 @@ func (s *scope) child(call *Call, key addr.Key) *scope {
 	step := addr.Call{Name: call.block.labels[0], Key: key}
 	if s.children[step] == nil {
 		child := s.evaluator.newScope(call.module)
-		child.address, child.parent, child.repetition = s.address.Child(step), s, s.expand(call.block).bindings(key)
+		child.address, child.parent, child.key, child.repetition = s.address.Child(step), s, key, s.expand(call.block).bindings(key)
 		s.children[step] = child
 	}
 	return s.children[step]
