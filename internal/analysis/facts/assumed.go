@@ -76,6 +76,7 @@ func RecordedBy(code *config.Tree) func(addr.Resource) []*addr.Resource {
 				}
 			}
 		}
+		slices.SortFunc(list, func(a, b *addr.Resource) int { return a.Compare(*b) })
 		closures[resource] = list
 		return list
 	}

@@ -64,12 +64,21 @@ func (f *Facts) DestroyAll() *Outcome {
 	o, recordedBy := newOutcome(), RecordedBy(f.Code)
 	for _, object := range managed(f.WholeState(), f.moves()) {
 		if resource := object.Address.Resource(); f.Block(resource) != nil && object.Deposed == "" && len(f.Code.Unloaded) == 0 {
-			object = new(*object)
-			object.Dependencies = recordedBy(resource)
+			object = withDependencies(object, recordedBy(resource))
 		}
 		o.add(planjson.Destroy, object, report.FullDestroy)
 	}
 	return o
+}
+
+// withDependencies copies an object only if it has other ones, as few of a large state do.
+func withDependencies(object *state.Object, coded []*addr.Resource) *state.Object {
+	if slices.EqualFunc(object.Dependencies, coded, func(a, b *addr.Resource) bool { return *a == *b }) {
+		return object
+	}
+	object = new(*object)
+	object.Dependencies = coded
+	return object
 }
 
 // cycleMember matches a node of Terraform's graph, such as "aws_instance.web (destroy deposed 1a2b)".

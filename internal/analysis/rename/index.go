@@ -2,6 +2,7 @@ package rename
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
@@ -82,7 +83,11 @@ func (x *index) read(ch *facts.Change) *source {
 		}
 	}
 	s.identifier = facts.Identifier(ch.Address.Type, named)
-	for _, k := range slices.Concat(placeKeys(ch.Address), valueKeys(s.recorded), valueKeys(ch.Before)) {
+	keys := append(placeKeys(ch.Address), valueKeys(s.recorded)...)
+	if !reflect.DeepEqual(s.recorded, ch.Before) {
+		keys = append(keys, valueKeys(ch.Before)...)
+	}
+	for _, k := range keys {
 		s.keys[k] = true
 	}
 	return s

@@ -118,7 +118,7 @@ func (a *surroundings) addMoves(c *candidate) {
 }
 
 func (a *surroundings) add(ch *facts.Change, fate fates) {
-	if a.isNamed(ch, fate) {
+	if !ch.Address.Module.IsRoot() && a.isNamed(ch, fate) {
 		for _, module := range ModulesAround(ch.Address.Module) {
 			a.named[module] |= fate
 		}

@@ -39,13 +39,10 @@ type argument struct {
 func (s *sweep) target(ch *facts.Change) *target {
 	t := &target{Change: ch, block: s.Block(ch.Address.Resource()), arguments: map[string]*argument{}}
 	// At an address in use, the rest is carried over from the object that is there now.
-	planned := ch.Changed()
-	if ch.Action == planjson.Create || ch.Action == planjson.Replace && t.block == nil {
-		planned = slices.Collect(maps.Keys(ch.After))
-	}
-	for _, name := range planned {
-		if ch.Planned != nil && ch.Known(name) && !value.IsZero(ch.After[name]) {
-			t.arguments[name] = &argument{value: ch.After[name], known: true, isDefault: t.block != nil}
+	isFresh := ch.Action == planjson.Create || ch.Action == planjson.Replace && t.block == nil
+	for name, planned := range ch.After {
+		if ch.Planned != nil && !value.IsZero(planned) && ch.Known(name) && (isFresh || !value.Equal(ch.Before[name], planned, nil)) {
+			t.arguments[name] = &argument{value: planned, known: true, isDefault: t.block != nil}
 		}
 	}
 	if t.block == nil {
