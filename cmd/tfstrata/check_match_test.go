@@ -103,6 +103,14 @@ func TestNoBlockThatTerraformRefuses(t *testing.T) {
 	})
 }
 
+func TestAKeyThatIsSwappedDuringAWrapIsNew(t *testing.T) {
+	code := func(users string) string { return block("app") + secret("token", "for_each = toset(["+users+"])") }
+	eachRefactor(t, code(`"ann", "bob"`), func(r refactor) {
+		r.wrap(code(`"ann", "cy"`)).findsEitherWay(2,
+			"rename-without-moved fixture_object.app", `rename-without-moved terraform_data.token["ann"]`, `destroy terraform_data.token["bob"]`)
+	})
+}
+
 func TestPasswordsOfAListFollowTheirUsers(t *testing.T) {
 	code := func(repeat, key string) string {
 		return secret("password", repeat) + "resource \"fixture_object\" \"user\" {\n  count = 2\n  name = [\"ann\", \"bob\"][count.index]\n" +

@@ -1,10 +1,13 @@
 package refactor
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/destroy"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -21,12 +24,12 @@ var destroyUndoesCreate = report.Define(report.Rule{
 	Fix: "Apply the deletion as a change of its own. Or keep the object: let go of it with destroy = false, and import it at the new address.",
 })
 
-func init() { register(75, checker.recreations) }
+func init() { register(92, checker.recreations) }
 
 // recreations looks among what is not a rename, which has a better fix.
 func (c checker) recreations() {
 	var holders map[[2]string][]*facts.Change
-	recordedBy := facts.RecordedBy(c.Code)
+	recordedBy, twins := facts.RecordedBy(c.Code), map[string]*facts.Change{}
 	for _, created := range c.Changes().All {
 		if created.Action != planjson.Create && created.Action != planjson.Replace || c.Renames().Pairs[created] != nil || c.Renames().Explained[created] {
 			continue
@@ -45,8 +48,15 @@ func (c checker) recreations() {
 				c.Report(destroyUndoesCreate, created.String(), c.position(created, ""),
 					"It stands for the same real object as %s, which the apply destroys. Nothing orders the two, so the destroy may undo the create.", old).
 					Related = []string{old.String()}
+				twins[old.String()] = created
 				break
 			}
+		}
+	}
+	// A removed block alone would leave the create to fail, or to make a second one.
+	for i, finding := range c.Out.Findings {
+		if twin := twins[finding.Address]; twin != nil && finding.Rule == destroy.Destroy.ID {
+			c.Out.Findings[i].Fix = fmt.Sprintf("Settle the finding on %s, which stands for the same object.", twin)
 		}
 	}
 }

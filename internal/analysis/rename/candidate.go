@@ -24,6 +24,11 @@ func (c *candidate) keepsLabel() bool {
 
 func (c *candidate) isNamed() bool { return slices.Contains(c.agreed, c.old.identifier) }
 
+func (c *candidate) keepsNameTag() bool {
+	tag, asked := value.Get(c.old.recorded["tags"], nameTag), c.new.arguments["tags"]
+	return tag != nil && asked != nil && value.Equal(tag, value.Get(asked.value, nameTag), nil)
+}
+
 func (c *candidate) isExact() bool {
 	return c.sameBlock || len(c.cosmetic) == 0 && c.isExactButForCosmetics()
 }
@@ -71,9 +76,9 @@ func (c *candidate) isLookAlike() bool { return c.around != nil && c.isInferred(
 // isAdrift leaves out what an argument ties to an object that exists, as a subnet to
 // its network, and what an argument tells from all others as a name would.
 func (c *candidate) isAdrift() bool {
-	return c.isLookAlike() && c.reads(c.agreed)&(stays|moves) == 0 && !slices.ContainsFunc(c.agreed, func(name string) bool {
+	return c.isLookAlike() && c.reads(c.agreed)&(stays|moves) == 0 && !c.keepsNameTag() && !slices.ContainsFunc(c.agreed, func(name string) bool {
 		_, isText := c.old.recorded[name].(string)
-		return isText && c.isLikeAName(c.old.Address.Type, name) || value.Get(c.old.recorded[name], nameTag) != nil
+		return isText && c.isLikeAName(c.old.Address.Type, name)
 	})
 }
 
@@ -169,7 +174,7 @@ func (c *candidate) fitsBetter() bool {
 // swapsKey holds where nothing shows that a for_each key was renamed. Arguments that
 // an instance which stays has too, such as the length of a password, do not.
 func (c *candidate) swapsKey() bool {
-	if !isKeySwap(c.old.Address, c.new.Address) || c.around.carriesKey(c) || c.reads(c.agreed)&moves != 0 {
+	if !isKeySwap(c.old.Address, c.new.Address) || c.around.carriesKey(c) || c.around.sharedUsers(c)&(stays|moves) != 0 || c.reads(c.agreed)&moves != 0 {
 		return false
 	}
 	instances := c.before.byResource[c.old.Address.Resource()]

@@ -33,7 +33,8 @@ var signs = []sign{
 	{200, "only tags or a description differ", func(c *candidate) bool { return !c.isExact() && c.isExactButForCosmetics() }},
 	{100, "most arguments agree", func(c *candidate) bool { return !c.isExactButForCosmetics() && len(c.agreed) >= len(c.differing) }},
 	{200, "what refers to it moves along", func(c *candidate) bool { return c.around.sharedUsers(c)&moves != 0 }},
-	{100, "the same object uses it", func(c *candidate) bool { return c.around.sharedUsers(c) == stays }},
+	{100, "what uses it is the same", func(c *candidate) bool { return c.around.sharedUsers(c) != 0 && c.around.sharedUsers(c)&moves == 0 }},
+	{100, "the Name tag is the same", (*candidate).keepsNameTag},
 	{100, "it keeps its label", func(c *candidate) bool { return c.keepsLabel() && !c.isSelf() }},
 	{100, "its neighbours make the same move", func(c *candidate) bool { return c.keepsLabel() && c.around.isUsual(c) }},
 	// These only tell look-alikes apart.
@@ -133,7 +134,7 @@ func (c *candidate) proof() (words []string) {
 func (c *candidate) doubt() string {
 	alike := c.isExact() || c.isNamed() || len(c.agreed) > 0 && len(c.agreed) >= len(c.differing) || len(c.differing) == 0 && len(c.open) > 0 || c.keepsLabel()
 	switch {
-	case !alike || isKeySwap(c.old.Address, c.new.Address):
+	case !alike || !c.changesBlock() && isKeySwap(c.old.Address, c.new.Address):
 		return ""
 	case c.objection != "":
 		return "is taken to be new: " + c.spell(c.objection)

@@ -51,9 +51,9 @@ func keyMove(from, to addr.Instance) report.Move {
 	return report.Move{From: a.String(), To: b.String()}
 }
 
-// isKeySwap reports whether two instances of a resource differ in a key of for_each.
+// isKeySwap reports whether two addresses differ in a key of for_each.
 // That one key goes while another comes is how for_each is meant to be used.
 func isKeySwap(from, to addr.Instance) bool {
 	a, b := firstKeys(from, to)
-	return from.Resource() == to.Resource() && a.Kind() == addr.ForEachKey && b.Kind() == addr.ForEachKey
+	return a.Kind() == addr.ForEachKey && b.Kind() == addr.ForEachKey
 }

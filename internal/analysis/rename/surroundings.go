@@ -160,17 +160,19 @@ func (a *surroundings) passOn(user addr.Resource, fate fates) {
 	}
 }
 
-// addUser notes what an object used, against what it uses now. One that has moved counts
-// only if a name or a label ties it, and not just its likeness to another such user.
+// addUser notes what an object used, against what it uses now. One that only looks like the
+// old user counts for less than one that a name or a label ties to it.
 func (a *surroundings) addUser(user *facts.Change) {
 	s, fate := a.draft, stays
 	origin := s.origin(user)
-	if c := s.pairs[user]; c != nil && !c.isSelf() {
-		isTied := c.isNamed() || c.keepsLabel() && c.isExact()
-		if !isTied {
-			return
-		}
+	switch c := s.pairs[user]; {
+	case c == nil || c.isSelf():
+	case c.isNamed() || c.keepsLabel() && c.isExact():
 		fate = moves
+	case c.isExact():
+		fate = inferred
+	default:
+		return
 	}
 	for _, d := range s.Dependencies(user.Address.Resource()) {
 		if origin == nil || s.sources.byType[d.On.Type] == nil {

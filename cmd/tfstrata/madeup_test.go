@@ -44,8 +44,9 @@ func TestOneObjectUnderTwoTypes(t *testing.T) {
 		{"aws_iam_role", `{"id": "app", "name": "app"}`, "aws_iam_user", `name = "app"`, false},
 	} {
 		code := fmt.Sprintf("resource %q \"new\" {\n%s\n}", c.created, c.arguments)
-		found := findingsOf(offline(t, "check", savedStack(t, code, [3]string{c.old + ".old", c.attributes}), "--offline", "--format", "json").stack(), "destroy-undoes-create")
-		wantEqual(t, c.old+" is "+c.created, len(found) == 1, c.same)
+		s := offline(t, "check", savedStack(t, code, [3]string{c.old + ".old", c.attributes}), "--offline", "--format", "json").stack()
+		wantEqual(t, c.old+" is "+c.created, len(findingsOf(s, "destroy-undoes-create")) == 1, c.same)
+		wantEqual(t, "a removed block is advised for "+c.old, strings.Contains(findingsOf(s, "destroy")[0].Fix, "removed {"), !c.same)
 	}
 
 	ordered := savedStack(t, `resource "aws_lb" "new" { name = "web" }`, [3]string{"aws_alb.old", `{"id": "1", "name": "web"}`, `, "dependencies": ["aws_lb.new"]`})
@@ -76,4 +77,21 @@ func TestAbandonedObjects(t *testing.T) {
 	}, ",") + `]}`})
 	wantEqual(t, "findings of a plan", ruleAndAddress(offline(t, "check", filepath.Join(plan, "plan.json"), "--format", "json").exits(0).stack()),
 		[]string{"abandoned-object aws_sqs_queue.a[0]", "destroy aws_sqs_queue.b"})
+}
+
+func TestANamelessParentIsEditedAsItIsRenamed(t *testing.T) {
+	t.Parallel()
+	code := func(label, lines string) string {
+		return fmt.Sprintf("resource \"aws_vpc\" %q {\n%s\n}\nresource \"aws_subnet\" \"in_%[1]s\" {\nvpc_id = aws_vpc.%[1]s.id\ncidr_block = \"10.0.1.0/24\"\n}", label, lines)
+	}
+	for lines, blocks := range map[string]int{
+		"cidr_block = \"10.0.0.0/16\"\ntags = { Name = \"shop\", Team = \"web\" }":             2,
+		"cidr_block = \"10.0.0.0/16\"\ntags = { Name = \"shop\" }\nenable_dns_support = false": 2,
+		"cidr_block = \"10.0.0.0/20\"\ntags = { Name = \"other\" }\nenable_dns_support = true": 0,
+	} {
+		dir := savedStack(t, code("b", lines),
+			[3]string{"aws_vpc.a", `{"id": "vpc-1", "cidr_block": "10.0.0.0/16", "tags": {"Name": "shop"}, "enable_dns_support": true}`},
+			[3]string{"aws_subnet.in_a", `{"id": "subnet-1", "vpc_id": "vpc-1", "cidr_block": "10.0.1.0/24"}`, `, "dependencies": ["aws_vpc.a"]`})
+		wantEqual(t, "blocks with "+lines, len(offline(t, "check", dir, "--offline", "--format", "json").stack().Moves), blocks)
+	}
 }
