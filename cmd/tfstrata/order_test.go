@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,14 @@ func destroyLines(s *report.Stack) []string {
 		lines = append(lines, fmt.Sprint(o.Wave, " ", o.Address, " ", o.Reason, " ", o.After))
 	}
 	return lines
+}
+
+// destroyAll runs a destroy, and returns the objects in the order in which it began on them.
+func destroyAll(s *tftest.Stack) (addresses []string) {
+	for _, match := range regexp.MustCompile(`(?m)^(.+): Destroying`).FindAllStringSubmatch(s.Run("destroy", "-auto-approve", "-no-color"), -1) {
+		addresses = append(addresses, match[1])
+	}
+	return addresses
 }
 
 func movedBlock(from, to string) string {
@@ -69,10 +78,16 @@ removed {
 			wantEqual(t, d.Basis, d.Dependents, []report.Dependent{{Address: "terraform_data.stays", DependsOn: []string{"terraform_data.net"}}})
 		}
 
-		all := destroyLines(live(t, bin, s, "order", "--all").exits(0).stack())
-		wantEqual(t, "--all", all[9:], []string{"2 terraform_data.net full-destroy [terraform_data.stays terraform_data.vm]"})
-		alone := offline(t, "order", filepath.Join(s.Dir, "terraform.tfstate"), "--format", "json")
-		wantEqual(t, "a state alone", destroyLines(alone.exits(0).stack()), all)
+		// The code has dropped a dependency and moved an object, which a state alone cannot know.
+		alone := offline(t, "order", filepath.Join(s.Dir, "terraform.tfstate"), "--format", "json").exits(0).shows("terraform_data.old").stack()
+		wantEqual(t, "a state alone", destroyLines(alone)[9:], []string{"2 terraform_data.net full-destroy [terraform_data.stays terraform_data.vm]"})
+		all := live(t, bin, s, "order", "--all").exits(0).stack()
+		wantEqual(t, "--all", destroyLines(all)[9:], []string{"2 terraform_data.net full-destroy [terraform_data.vm]"})
+		var predicted []string
+		for _, doomed := range all.Destroy.Objects {
+			predicted = append(predicted, doomed.Address)
+		}
+		wantEqual(t, "destroyed", slices.Sorted(slices.Values(predicted)), slices.Sorted(slices.Values(destroyAll(s))))
 	})
 }
 
@@ -129,12 +144,7 @@ func TestAFullDestroyFollowsTheCode(t *testing.T) {
 		s.Apply()
 		s.Write("main.tf", data("left", "depends_on = [terraform_data.right]")+data("right", ""))
 		run := live(t, bin, s, "order", "--all").exits(0).shows("the code has the reverse")
-		predicted := run.stack().Destroy.LongestChain
-		var actual []string
-		for _, match := range regexp.MustCompile(`(\S+): Destroying`).FindAllStringSubmatch(s.Run("destroy", "-auto-approve", "-no-color"), -1) {
-			actual = append(actual, match[1])
-		}
-		wantEqual(t, "order", predicted, actual)
+		wantEqual(t, "order", run.stack().Destroy.LongestChain, destroyAll(s))
 
 		s.Write("main.tf", data("left", "")+data("right", "input = terraform_data.left.id"))
 		s.Apply()
