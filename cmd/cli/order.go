@@ -22,6 +22,7 @@ Terraform will destroy it, with the recorded dependencies that put it there.
 
 With --offline it works from state and HCL alone, which cannot judge a change of
 count or for_each. Given only a state file, or --all, it orders a full destroy.
+In a stack's folder that order follows the code where the code and state differ.
 
 --remove asks before the edit: what would go, what depends on it in state, what
 refers to it in the code, and whether prevent_destroy guards it. --why shows how
