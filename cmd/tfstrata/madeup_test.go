@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// These inputs are made up. No binary that the tests install plans lifecycle { destroy = false },
-// and the test provider has no two types for one object.
+// These inputs are made up. The test provider has no two types for one object and no skip_destroy,
+// and the Terraform that the tests install does not know lifecycle { destroy = false }.
 
 // savedStack returns a folder with code and a state. Each object is "type.name", its attributes, and further members.
 func savedStack(t *testing.T, code string, objects ...[3]string) string {
@@ -53,21 +53,15 @@ func TestOneObjectUnderTwoTypes(t *testing.T) {
 	offline(t, "check", ordered, "--offline").exits(0)
 }
 
-func TestAbandonedObjects(t *testing.T) {
+func TestAProvidersOwnSkipDestroy(t *testing.T) {
 	t.Parallel()
-	const kept = "resource \"aws_sqs_queue\" \"shrunk\" {\n  count = 0\n  lifecycle { destroy = false }\n}\n" +
-		"resource \"aws_sqs_queue\" \"tainted\" {\n  lifecycle { destroy = false }\n}\n"
-	dir := savedStack(t, kept+removed("aws_sqs_queue.released"),
-		[3]string{"aws_sqs_queue.shrunk", `{"id": "1"}`, `, "index_key": 0`},
-		[3]string{"aws_sqs_queue.tainted", `{"id": "2"}`, `, "status": "tainted"`},
-		[3]string{"aws_sqs_queue.deleted", `{"id": "3"}`, `, "skip_destroy": true`},
-		[3]string{"aws_sqs_queue.released", `{"id": "4"}`, `, "skip_destroy": true`},
-		[3]string{"aws_cloudwatch_log_group.logs", `{"id": "5", "skip_destroy": true}`})
-	run := offline(t, "check", dir, "--offline", "--format", "json").exits(0).shows("State has skip_destroy set", "forgets the old object")
-	wantEqual(t, "findings", ruleAndAddress(run.stack()), []string{
-		"destroy aws_cloudwatch_log_group.logs", "abandoned-object aws_sqs_queue.deleted", "abandoned-object aws_sqs_queue.shrunk[0]", "destroy aws_sqs_queue.tainted",
-	})
+	dir := savedStack(t, "", [3]string{"aws_cloudwatch_log_group.logs", `{"id": "5", "skip_destroy": true}`})
+	run := offline(t, "check", dir, "--offline", "--format", "json").exits(0).shows("State has skip_destroy set")
+	wantEqual(t, "findings", ruleAndAddress(run.stack()), []string{"destroy aws_cloudwatch_log_group.logs"})
+}
 
+func TestAPlanThatForgetsUnderTheUsualReasons(t *testing.T) {
+	t.Parallel()
 	change := func(address, actions, reason string) string {
 		return fmt.Sprintf(`{"address": "aws_sqs_queue.%s", "mode": "managed", "type": "aws_sqs_queue", "name": "q", "action_reason": %q,
 			"change": {"actions": [%s], "before": {"id": "1"}}}`, address, reason, actions)

@@ -73,6 +73,7 @@ func orderRemoval(c *pass.Context) {
 	if chosen == nil {
 		return
 	}
+	chosen.releaseAbandoned(c)
 	outcome, unrelated := chosen.removal()
 	if unrelated > 0 {
 		c.Note("The same apply also destroys %s, left out here: see `tfstrata order`.", report.Count(unrelated, "unrelated object"))
@@ -87,6 +88,26 @@ func orderRemoval(c *pass.Context) {
 	c.Out.Destroy = Section(outcome, "remove")
 	c.Out.Destroy.Removal = removalInCode(c, outcome)
 	destroyFindings(c, "The removal")
+}
+
+// releaseAbandoned sets apart what the removal would forget. A deleted block takes
+// its destroy = false with it, so that only the record in state counts.
+func (s *selection) releaseAbandoned(c *pass.Context) {
+	abandoned := map[*state.Object]bool{}
+	for i, address := range c.Question.Addresses {
+		for _, object := range s.picked[i] {
+			abandoned[object] = abandoned[object] || object.SkipDestroy || !address.Whole() && c.Abandons(object)
+		}
+	}
+	var staying []*state.Object
+	for _, object := range s.Staying {
+		if abandoned[object] {
+			s.Released, s.Reasons[object] = append(s.Released, object), report.Abandoned
+		} else {
+			staying = append(staying, object)
+		}
+	}
+	s.Staying = staying
 }
 
 // removal destroys what was picked. Of what has left the code already, it keeps

@@ -66,7 +66,11 @@ func (f *Facts) DestroyAll() *Outcome {
 		if resource := object.Address.Resource(); f.Block(resource) != nil && object.Deposed == "" && len(f.Code.Unloaded) == 0 {
 			object = withDependencies(object, recordedBy(resource))
 		}
-		o.add(planjson.Destroy, object, report.FullDestroy)
+		if f.Abandons(object) {
+			o.add(planjson.Forget, object, report.Abandoned)
+		} else {
+			o.add(planjson.Destroy, object, report.FullDestroy)
+		}
 	}
 	return o
 }

@@ -13,7 +13,8 @@ import (
 func (f *Facts) OutcomeOfCode() *Outcome {
 	o, s, code, moves := newOutcome(), f.WholeState(), f.Code, f.moves()
 	if code == nil {
-		return &Outcome{Staying: managed(s, nil)}
+		o.Staying = managed(s, nil)
+		return o
 	}
 	renamed := map[addr.Instance]bool{}
 	for from, to := range moves {
@@ -28,7 +29,7 @@ func (f *Facts) OutcomeOfCode() *Outcome {
 		switch {
 		case reason != "" && hasRemoved && !removed.Destroy:
 			o.add(planjson.Forget, object, report.RemovedBlock)
-		case (reason != "" && !hasRemoved || object.Deposed != "") && f.abandons(object):
+		case (reason != "" && !hasRemoved || object.Deposed != "") && f.Abandons(object):
 			o.add(planjson.Forget, object, report.Abandoned)
 		case object.Deposed != "":
 			o.add(planjson.Destroy, object, report.Deposed)
@@ -39,15 +40,6 @@ func (f *Facts) OutcomeOfCode() *Outcome {
 		}
 	}
 	return o
-}
-
-// abandons reports whether lifecycle { destroy = false } holds for an object. Once the
-// block is gone, only OpenTofu remembers it.
-func (f *Facts) abandons(object *state.Object) bool {
-	if block := f.Block(object.Address.Resource()); block != nil {
-		return block.Abandons
-	}
-	return object.SkipDestroy
 }
 
 // moves returns the new address of each object in state that the code moves. Both may be nil.

@@ -47,7 +47,7 @@ func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.R
 		case block == nil || ch.Action != planjson.NoOp && ch.Action != planjson.Create:
 		case lacks && config.HasUnknownKey(ch.Address):
 			unexpanded = append(unexpanded, block.Address)
-		case lacks && block.Abandons:
+		case lacks && ch.Object != nil && f.Abandons(ch.Object):
 			ch.Action, ch.Reason = planjson.Forget, report.Abandoned
 		case lacks:
 			ch.Action, ch.Reason = planjson.Destroy, lackReasons[kind]
