@@ -34,9 +34,9 @@ sensitive-paths:
 	@sh fixtures/install.sh terraform providers
 	go run ./internal/redact/sensitive/generate .tools/providers-mirror internal/redact/sensitive/providers
 
-# Without Terraform, OpenTofu or pre-commit the tests that need them skip. In CI they fail.
+# Without Terraform, OpenTofu, Terragrunt or pre-commit the tests that need them skip. In CI they fail.
 tools: $(PROVIDER)
-	@sh fixtures/install.sh terraform tofu pre-commit || [ -z "$$CI" ]
+	@sh fixtures/install.sh terraform tofu terragrunt pre-commit || [ -z "$$CI" ]
 
 test: tools
 	go test $(RACE) -timeout 30m $(PACKAGES)
