@@ -38,6 +38,8 @@ func parseArguments(opts Options, env environment, stack string) (arguments, err
 			return arguments{}, err
 		}
 	}
+	args.inheritWords("extra_arguments", cliArgs+"_init", opts.InitArgs, stack)
+	args.inheritWords("extra_arguments", cliArgs+"_plan", opts.PlanArgs, stack)
 	for _, file := range opts.VarFiles {
 		args.vars = append(args.vars, VarArg{File: findFile(absolute(file), under(stack, file))})
 	}
@@ -67,6 +69,12 @@ func (a *arguments) inherit(variable, line, stack string) error {
 	if err != nil {
 		return &Error{Cause: variable + " has an unclosed quote or an unquoted parenthesis, or ends in a backslash", Fix: "Correct or unset it."}
 	}
+	a.inheritWords(variable, variable, words, stack)
+	return nil
+}
+
+// inheritWords takes flags from an origin as if they stood in a variable.
+func (a *arguments) inheritWords(origin, variable string, words []string, stack string) {
 	var dropped []string
 	for i := 0; i < len(words); i++ {
 		match := flagName.FindStringSubmatch(words[i])
@@ -84,9 +92,8 @@ func (a *arguments) inherit(variable, line, stack string) error {
 		}
 	}
 	if len(dropped) > 0 {
-		a.dropped = append(a.dropped, fmt.Sprintf("Ignored %s in %s.", strings.Join(dropped, ", "), variable))
+		a.dropped = append(a.dropped, fmt.Sprintf("Ignored %s in %s.", strings.Join(dropped, ", "), origin))
 	}
-	return nil
 }
 
 // keep records a flag that supplies an input, and reports false for any other.

@@ -13,7 +13,7 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// backendSettings are the string arguments of a local or remote backend, together
+// backendSettings are the string arguments of a backend, together
 // with those of its workspaces block.
 type backendSettings map[string]string
 
@@ -24,6 +24,19 @@ func (b backendStub) settings() backendSettings {
 		settings[value.LastName(path)], _ = leaf.(string)
 	})
 	return settings
+}
+
+// BackendConfig returns what completes the backend block of the code: the settings of
+// -backend-config, or else those that the stack's own init recorded. It starts no process.
+func (s *Session) BackendConfig() (given, recorded map[string]string, err error) {
+	if len(s.args.backendConfig) > 0 {
+		settings := backendSettings{}
+		return settings, nil, settings.override(s.args.backendConfig)
+	}
+	if stub := readStub(s.stackData); stub.Type == s.opts.Backend.Type {
+		recorded = stub.settings()
+	}
+	return nil, recorded, nil
 }
 
 // override applies -backend-config arguments.
@@ -53,6 +66,9 @@ var settingsSchema = &hcl.BodySchema{
 		{Name: "path"}, {Name: "workspace_dir"}, // local
 		{Name: "hostname"}, {Name: "organization"}, {Name: "token"}, // remote
 		{Name: "name"}, {Name: "prefix"}, // in the workspaces block
+		// The others.
+		{Name: "bucket"}, {Name: "key"}, {Name: "workspace_key_prefix"}, {Name: "storage_account_name"}, {Name: "container_name"},
+		{Name: "address"}, {Name: "schema_name"}, {Name: "secret_suffix"}, {Name: "namespace"},
 	},
 	Blocks: []hcl.BlockHeaderSchema{{Type: "workspaces"}},
 }

@@ -76,6 +76,9 @@ func namedTofu(path string) bool {
 	return strings.Contains(strings.ToLower(filepath.Base(path)), openTofu.command)
 }
 
+// Program returns the path of the binary that would be run. It starts no process.
+func (s *Session) Program() (string, error) { return s.findBinary() }
+
 // findBinary returns the absolute path of the binary to run.
 func (s *Session) findBinary() (string, error) {
 	names := []string{s.opts.Binary}
@@ -83,7 +86,7 @@ func (s *Session) findBinary() (string, error) {
 		switch maker, only := s.madeWith(); {
 		case only:
 			names = []string{maker.command}
-		case maker == openTofu:
+		case maker == openTofu || maker != terraform && s.opts.PreferTofu:
 			names = []string{openTofu.command, terraform.command}
 		default:
 			names = []string{terraform.command, openTofu.command}

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/sys/descendants"
 )
 
 // helperToken returns the first token that a credentials helper has for a host, or "".
@@ -51,7 +53,7 @@ func (s *Session) runHelper(ctx context.Context, name string, args []string) str
 		return ""
 	}
 	helper := exec.CommandContext(ctx, found[len(found)-1], args...)
-	helper.Env, helper.WaitDelay = append(s.inherited.entries(), markerVariable+"="+s.marker), signalInterval
+	helper.Env, helper.WaitDelay = append(s.inherited.entries(), descendants.Variable+"="+s.marker), signalInterval
 	var credentials struct {
 		Token string `json:"token"`
 	}

@@ -33,6 +33,15 @@ func (s *Session) Init(ctx context.Context) error {
 	return s.prepared(ctx, func() error { return nil })
 }
 
+// InitInPlace leaves the stack's folder as an init would, for as long as the session
+// lasts. It is for a scratch copy in which other programs are to run Terraform.
+func (s *Session) InitInPlace(ctx context.Context) error {
+	if err := s.Init(ctx); err != nil || s.workdir.reusesInit {
+		return err
+	}
+	return scratchError(errors.Join(linkOrCopy(s.workdir.data, s.stackData), copyIfPresent(s.workdir.path, s.dir, lockFile)))
+}
+
 // prepared calls read once the stack is ready. Only Terraform can tell for sure
 // that the stack's own init is stale, so read may be called a second time.
 func (s *Session) prepared(ctx context.Context, read func() error) error {

@@ -1,6 +1,10 @@
 package terraform
 
-import "time"
+import (
+	"time"
+
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+)
 
 // Options say which stack to read, and how.
 type Options struct {
@@ -14,6 +18,11 @@ type Options struct {
 	// Vars, VarFiles and BackendConfig are as typed. A relative file is looked
 	// for in the process's working directory, then in Dir.
 	Vars, VarFiles, BackendConfig []string
+	// InitArgs and PlanArgs are what Terragrunt adds to those commands. As of
+	// TF_CLI_ARGS, only the flags that supply inputs are kept.
+	InitArgs, PlanArgs []string
+	// PreferTofu picks OpenTofu where nothing says which binary made the stack.
+	PreferTofu bool
 	// Parallelism is Terraform's default when zero.
 	Parallelism int
 	// Lock makes plans take the state lock, waiting for at most LockTimeout.
@@ -41,6 +50,17 @@ type Backend struct {
 	Settings map[string]string
 	// Computed is set if one of these comes from OpenTofu's variables, and is not known.
 	Computed bool
+}
+
+// BackendOf returns the backend of some code.
+func BackendOf(code *config.Tree, inputs config.Inputs) Backend {
+	block := code.Root.Backend
+	backend := Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
+	if backend.onHCP() {
+		settings, known := code.Evaluator(inputs).RemoteSettings()
+		backend.Settings, backend.Computed = settings, !known
+	}
+	return backend
 }
 
 func (b Backend) local() bool { return b.Type == "" || b.Type == "local" }

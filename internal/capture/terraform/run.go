@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfstrata/tfstrata/internal/sys/descendants"
 )
 
 const (
-	markerVariable = "TFSTRATA_SESSION"
 	// signalInterval is how long a cancelled process gets between two signals.
 	signalInterval = time.Second
 	// interrupts is how many interrupts it gets before it is killed.
@@ -60,7 +61,7 @@ func (s *Session) run(ctx context.Context, wd *workdir, cmd command) error {
 		if err == nil {
 			return nil
 		}
-		signalSession(s.marker, os.Kill) // the providers of a Terraform that crashed
+		descendants.Signal(s.marker, os.Kill) // the providers of a Terraform that crashed
 		// terraform-exec's own error can panic when printed after a cancellation.
 		if ctx.Err() == nil {
 			return s.failure(cmd.name, parseText(err.Error()))
@@ -110,7 +111,7 @@ func (s *Session) childEnv(wd *workdir, cmd command) environment {
 	maps.Copy(env, cmd.env)
 	env["TF_DATA_DIR"] = wd.data
 	env["CHECKPOINT_DISABLE"] = "1"
-	env[markerVariable] = s.marker
+	env[descendants.Variable] = s.marker
 	if len(cmd.flags) > 0 {
 		env[cliArgs+"_"+strings.ReplaceAll(cmd.name, " ", "_")] = joinWords(cmd.flags)
 	}
@@ -128,10 +129,10 @@ func (s *Session) childEnv(wd *workdir, cmd command) environment {
 func (s *Session) stop(result <-chan error) (exited bool) {
 	exited = awaitExit(result)
 	for n := 1; !exited && n < interrupts; n++ {
-		signalSession(s.marker, os.Interrupt)
+		descendants.Signal(s.marker, os.Interrupt)
 		exited = awaitExit(result)
 	}
-	signalSession(s.marker, os.Kill)
+	descendants.Signal(s.marker, os.Kill)
 	if !exited {
 		// The wait is limited, as a process that escaped may hold the output open for ever.
 		awaitExit(result)
@@ -146,15 +147,6 @@ func awaitExit(result <-chan error) bool {
 		return true
 	case <-time.After(signalInterval):
 		return false
-	}
-}
-
-// signalSession signals every process that a session started, however indirectly.
-// After a kill it waits for them to go, and catches any forked meanwhile.
-func signalSession(marker string, sig os.Signal) {
-	deadline := time.Now().Add(signalInterval)
-	for signalMarked(markerVariable+"="+marker, sig) && sig == os.Kill && time.Now().Before(deadline) {
-		time.Sleep(signalInterval / 100)
 	}
 }
 

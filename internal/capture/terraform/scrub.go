@@ -125,7 +125,12 @@ func (c *scrubber) add(value string) {
 
 // clean returns text on one line, without secrets or control characters.
 func (c *scrubber) clean(text string) string {
-	text = urlUser.ReplaceAllString(c.values.Replace(oneLine(text), redacted), "${1}"+redacted+"@")
+	return ScrubURLs(c.values.Replace(oneLine(text), redacted))
+}
+
+// ScrubURLs takes the user and the query out of each URL in a text.
+func ScrubURLs(text string) string {
+	text = urlUser.ReplaceAllString(text, "${1}"+redacted+"@")
 	return urlQuery.ReplaceAllString(text, "${1}"+redacted)
 }
 

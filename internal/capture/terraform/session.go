@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfstrata/tfstrata/internal/sys/childenv"
+	"github.com/tfstrata/tfstrata/internal/sys/descendants"
 )
 
 // Session reads one workspace of one stack. It is safe for concurrent use, and
@@ -163,7 +164,7 @@ func (s *Session) openScratch() error {
 	if err != nil {
 		return err
 	}
-	s.dismissWatchdog = startWatchdog(s.marker, s.scratch)
+	s.dismissWatchdog = descendants.StartWatchdog(s.marker, s.scratch)
 	environ := s.env.entries()
 	standIns, err := childenv.StandIns(environ, s.scratch)
 	s.inherited = newEnvironment(append(childenv.Inherited(environ), standIns...))

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package terraform
+package descendants
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package terraform
+package descendants
 
 import (
 	"io"
@@ -17,10 +17,10 @@ func init() {
 	}
 }
 
-// startWatchdog starts a process that cleans up after a session if this one dies
+// StartWatchdog starts a process that cleans up after a session if this one dies
 // without doing so, as on SIGKILL. The kernel then kills Terraform, but not the
 // providers that it started. A session works without one, so failure is no error.
-func startWatchdog(marker, scratch string) (dismiss func()) {
+func StartWatchdog(marker, scratch string) (dismiss func()) {
 	cmd := &exec.Cmd{
 		Path: "/proc/self/exe", Args: []string{watchdogName, marker, scratch}, Dir: "/", Env: []string{},
 		// Out of reach of a signal to this process's group.
@@ -39,7 +39,7 @@ func startWatchdog(marker, scratch string) (dismiss func()) {
 // watch waits for the end of standard input, which comes when the parent is gone.
 func watch(marker, scratch string) {
 	_, _ = io.Copy(io.Discard, os.Stdin) // an error means the same
-	signalSession(marker, os.Kill)
+	Signal(marker, os.Kill)
 	_ = os.RemoveAll(scratch) // nobody is left to tell
 	os.Exit(0)
 }
