@@ -119,3 +119,34 @@ func (g Graph) Path(from, goals []int32) []int32 {
 	slices.Reverse(path)
 	return path
 }
+
+// Components returns the largest sets of nodes that all lead to each other. Each comes
+// after those that it leads to.
+func (g Graph) Components() (components [][]int32) {
+	// Tarjan's algorithm. low is 0 before a node is visited, and past any depth after.
+	low, stack := make([]int, len(g)), []int32(nil)
+	var visit func(node int32)
+	visit = func(node int32) {
+		stack = append(stack, node)
+		depth := len(stack)
+		low[node] = depth
+		for _, next := range g[node] {
+			if low[next] == 0 {
+				visit(next)
+			}
+			low[node] = min(low[node], low[next])
+		}
+		if low[node] == depth {
+			components, stack = append(components, slices.Clone(stack[depth-1:])), stack[:depth-1]
+			for _, member := range components[len(components)-1] {
+				low[member] = len(g) + 1
+			}
+		}
+	}
+	for node := range g {
+		if low[node] == 0 {
+			visit(int32(node))
+		}
+	}
+	return components
+}

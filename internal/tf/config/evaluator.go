@@ -46,6 +46,7 @@ type Evaluator struct {
 	standsFor map[string]addr.Instance
 	root      *scope
 	usages    map[hcl.Expression]usage
+	flows     *flow
 }
 
 // Evaluator returns an evaluator for the code with the given inputs.

@@ -110,3 +110,39 @@ func (d disk) portable(dir string) string {
 	}
 	return dir
 }
+
+// Within returns the files of the root module in a folder of others.
+func Within(files Files, dir string) Files { return within{files, dir} }
+
+type within struct {
+	files Files
+	dir   string
+}
+
+func (w within) locate(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return w.dir + "/" + name
+}
+
+func (w within) ReadDir(dir string) ([]string, error) { return w.files.ReadDir(w.locate(dir)) }
+
+func (w within) ReadFile(name string) ([]byte, error) { return w.files.ReadFile(w.locate(name)) }
+
+// WithDownloads takes downloaded modules, which only a working copy holds, from there.
+// The code reader passes over any whose source or version has changed since.
+func WithDownloads(code, workingCopy Files) Files { return withDownloads{code, workingCopy} }
+
+type withDownloads struct{ code, workingCopy Files }
+
+func (w withDownloads) holder(path string) Files {
+	if IsDownloaded(path) {
+		return w.workingCopy
+	}
+	return w.code
+}
+
+func (w withDownloads) ReadDir(dir string) ([]string, error) { return w.holder(dir).ReadDir(dir) }
+
+func (w withDownloads) ReadFile(name string) ([]byte, error) { return w.holder(name).ReadFile(name) }

@@ -22,6 +22,10 @@ type Inputs struct {
 	Known map[string]any
 }
 
+// UnknownText stands, in an entry of [Inputs.Env], for a value or a part of one that is
+// given and not known. Bundles store it.
+const UnknownText = "(not known to tfstrata)"
+
 // VarFile is a source of variable values. A Name that ends in .json selects
 // JSON syntax.
 type VarFile struct {
@@ -52,7 +56,9 @@ func (t *Tree) given(in Inputs) given {
 	for _, file := range slices.Concat(files, t.varFiles, in.Files) {
 		if file.assignment {
 			name, text, _ := strings.Cut(string(file.Source), "=")
-			if v := t.Root.variables[name]; v != nil {
+			if v := t.Root.variables[name]; v != nil && strings.Contains(text, UnknownText) {
+				g[name] = append(g[name], v.parsePartly(text))
+			} else if v != nil {
 				g[name] = append(g[name], v.parse(text))
 			}
 		} else {
@@ -97,6 +103,18 @@ func (v *variable) parse(text string) result {
 		return invalidValue(v.name)
 	}
 	return constant(expr)
+}
+
+// parsePartly reads a value that has [UnknownText] in it.
+func (v *variable) parsePartly(text string) result {
+	r := unknown("refers to var." + v.name + ", which takes Terragrunt to tell")
+	parsed, _ := cty.Transform(v.parse(text).value, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() && strings.Contains(part.AsString(), UnknownText) {
+			return cty.DynamicVal, nil
+		}
+		return part, nil
+	})
+	return r.with(parsed)
 }
 
 func invalidValue(variable string) result {

@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -89,4 +90,21 @@ func (t *Tree) text(expr hcl.Expression) string {
 		return text
 	}
 	return string(expr.Range().SliceBytes(withoutBOM(t.Sources[expr.Range().Filename])))
+}
+
+// CallThatDownloads returns the outermost call through which a file was downloaded, or nil. So may the tree be.
+func (t *Tree) CallThatDownloads(file string) *Call {
+	if t == nil {
+		return nil
+	}
+	for _, m := range t.Modules() {
+		if m.Dir != path.Dir(file) {
+			continue
+		}
+		for IsDownloaded(m.Call.Pos.File) {
+			m = m.Call.parent
+		}
+		return m.Call
+	}
+	return nil
 }
