@@ -22,6 +22,8 @@ type ReadOptions struct {
 	Visit func(*Object)
 	// Digest asks for [State.Digest], which makes reading several times slower.
 	Digest bool
+	// Identity keeps that of each object.
+	Identity bool
 }
 
 // Read reads raw state of format 1 to 4, or the output of `show -json`, as a

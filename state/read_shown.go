@@ -78,6 +78,8 @@ func (r *reader) readShownResource(moduleKnown bool) (address string) {
 			d.Sensitive = readShared(r, r.shared.paths, "a tree of sensitive marks", parseSensitiveTree)
 		case "depends_on":
 			d.Dependencies = r.readDependencies()
+		case "identity":
+			d.Identity = r.readIdentity()
 		case "tainted":
 			d.Tainted = r.Bool()
 		case "schema_version":

@@ -50,6 +50,7 @@ func differInKeyAlone(a, b *Object) bool {
 	address.Key = a.Address.Key
 	return a.Address == address && a.Deposed == b.Deposed && a.Provider == b.Provider && a.ProviderKey == b.ProviderKey && a.Tainted == b.Tainted &&
 		a.CreateBeforeDestroy == b.CreateBeforeDestroy && a.SkipDestroy == b.SkipDestroy && a.SchemaVersion == b.SchemaVersion && a.Private == b.Private &&
+		a.Identity == b.Identity &&
 		isShared(a.Dependencies, b.Dependencies) && isShared(a.Attributes, b.Attributes) && isShared(a.Sensitive, b.Sensitive)
 }
 

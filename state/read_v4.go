@@ -1,6 +1,10 @@
 package state
 
-import "github.com/tfstrata/tfstrata/state/addr"
+import (
+	"bytes"
+
+	"github.com/tfstrata/tfstrata/state/addr"
+)
 
 // header is what the objects of one resource have in common.
 type header struct {
@@ -121,6 +125,8 @@ func (r *reader) readInstance(h *header) {
 			d.SkipDestroy = r.Bool()
 		case "schema_version":
 			d.SchemaVersion = r.Uint(64)
+		case "identity":
+			d.Identity = r.readIdentity()
 		case "private":
 			d.Private = r.readPrivate()
 		default:
@@ -137,6 +143,13 @@ func (r *reader) readPrivate() string {
 		return ""
 	}
 	return r.readName()
+}
+
+func (r *reader) readIdentity() string {
+	if raw := r.Raw(); r.opts.Identity && len(raw) > 0 && raw[0] == '{' {
+		return string(unindent(bytes.Clone(raw)))
+	}
+	return ""
 }
 
 func (r *reader) readMode() addr.Mode {

@@ -58,6 +58,9 @@ type Object struct {
 	// Private is the provider's own data, in base64, and may hold secrets. It
 	// is "" unless [ReadOptions] looks at attributes.
 	Private string
+	// Identity is the resource identity that the provider recorded, as a JSON
+	// object. It is "" where there is none, or [ReadOptions] did not ask for it.
+	Identity string
 	// Dependencies is the transitive closure that the last apply recorded. It
 	// may name resources that are gone; entries that are no resource address
 	// are left out. Within one State, equal resources are one pointer and

@@ -12,6 +12,7 @@ import (
 
 // view makes the JSON value that an expression sees of an object.
 type view struct {
+	*Input
 	// redactor is nil where secrets are revealed.
 	redactor *redact.Redactor
 }
@@ -35,6 +36,16 @@ var fields = map[string]func(view, *state.Object) any{
 			return nil
 		}
 		return o.Deposed
+	},
+	"identity": func(v view, o *state.Object) any {
+		if o.Identity == "" {
+			return nil
+		}
+		identity, _ := value.Decode([]byte(o.Identity)) // the reader has checked it
+		if members, ok := identity.(map[string]any); ok && v.redactor != nil {
+			v.redactor.Attributes(o, members)
+		}
+		return identity
 	},
 	"tainted": func(_ view, o *state.Object) any { return o.Tainted },
 	"dependencies": func(_ view, o *state.Object) any {
@@ -63,6 +74,9 @@ func (v view) address(text string) string {
 // instance has just the fields and attributes that are read.
 func (v view) instance(object *state.Object, attributes []byte, wanted *reads) map[string]any {
 	instance := map[string]any{}
+	if v.Stack != "" {
+		instance["stack"], instance["workspace"] = v.Stack, v.Workspace
+	}
 	if wanted.everything {
 		for name, field := range fields {
 			instance[name] = field(v, object)

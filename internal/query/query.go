@@ -22,7 +22,7 @@ import (
 // keepLimit is how many bytes of attributes are kept to save a second reading.
 const keepLimit = 16 << 20
 
-// Query is an expression, for one run over one state.
+// Query is an expression, which may run over several states.
 type Query struct {
 	// each runs on every instance. Its results are printed, or if there is a
 	// then, are the list that then runs on.
@@ -31,10 +31,6 @@ type Query struct {
 	// gate, if any, holds for every instance for which each does anything.
 	gate      *jq.Program
 	gateReads *reads
-
-	// kept holds attributes by the number of their object.
-	kept          map[int][]byte
-	visited, size int
 }
 
 // Compile checks an expression, and works out how little it needs.
@@ -64,7 +60,7 @@ func Compile(expression string) (*Query, error) {
 }
 
 func newQuery(each pipeline, then *jq.Program) (q *Query, err error) {
-	q = &Query{then: then, reads: readsOf(each), kept: map[int][]byte{}}
+	q = &Query{then: then, reads: readsOf(each)}
 	if q.each, err = jq.Compile(each.String()); err != nil {
 		return nil, err
 	}
@@ -84,35 +80,52 @@ func (q *Query) passes(ctx context.Context, v view, object *state.Object) bool {
 	return holds || err != nil
 }
 
-// Visit takes the objects of the first reading, when the secrets are not all
-// known yet, and keeps the attributes that are likely to be needed.
-func (q *Query) Visit(ctx context.Context, object *state.Object) {
-	if q.reads.anyAttribute() && q.size < keepLimit && q.passes(ctx, view{}, object) {
-		q.kept[q.visited] = bytes.Clone(object.Attributes)
-		q.size += len(object.Attributes)
-	}
-	q.visited++
-}
+// ReadsIdentity reports whether the expression may see the identity of an object.
+func (q *Query) ReadsIdentity() bool { return q.reads.has("identity") }
 
-// Input is the state that was visited.
+// Input is one state for a query.
 type Input struct {
-	State *state.State
+	// Stack and Workspace go on each instance, unless Stack is "".
+	Stack, Workspace string
+	State            *state.State
 	// Revisit passes each of its objects with its attributes, until visit reports false.
 	Revisit func(visit func(object *state.Object, attributes []byte) bool) error
 	// Redactor is nil where secrets are revealed.
 	Redactor *redact.Redactor
+
+	query *Query
+	// kept holds attributes by the number of their object.
+	kept          map[int][]byte
+	visited, size int
+}
+
+// NewInput returns an input that has yet to visit its state.
+func (q *Query) NewInput() *Input { return &Input{query: q, kept: map[int][]byte{}} }
+
+// Visit takes the objects of the first reading, when the secrets are not all
+// known yet, and keeps the attributes that are likely to be needed.
+func (in *Input) Visit(ctx context.Context, object *state.Object) {
+	limit := keepLimit
+	if in.Stack != "" { // there may be hundreds
+		limit /= 16
+	}
+	if q := in.query; q.reads.anyAttribute() && in.size < limit && q.passes(ctx, view{Input: in}, object) {
+		in.kept[in.visited] = bytes.Clone(object.Attributes)
+		in.size += len(object.Attributes)
+	}
+	in.visited++
 }
 
 // Failure is an error of the expression. It may quote what the expression saw.
 type Failure struct{ error }
 
 // Print writes each result as a line of JSON, or with raw, strings as they are.
-func (q *Query) Print(ctx context.Context, w io.Writer, in Input, raw bool) error {
+func (q *Query) Print(ctx context.Context, w io.Writer, inputs []*Input, raw bool) error {
 	if q.then == nil {
-		return q.instances(ctx, in, func(instance any) error { return q.each.Print(ctx, w, instance, raw) })
+		return q.instances(ctx, inputs, func(instance any) error { return q.each.Print(ctx, w, instance, raw) })
 	}
 	list := []any{}
-	err := q.instances(ctx, in, func(instance any) error {
+	err := q.instances(ctx, inputs, func(instance any) error {
 		return q.each.Each(ctx, instance, func(result any) error {
 			list = append(list, result)
 			return nil
@@ -131,14 +144,23 @@ func failure(err error) error {
 	return Failure{err}
 }
 
-// instances passes on those that pass the gate, in the order of the file.
-func (q *Query) instances(ctx context.Context, in Input, use func(any) error) error {
-	v, objects := view{in.Redactor}, in.State.Objects
+func (q *Query) instances(ctx context.Context, inputs []*Input, use func(any) error) error {
+	for _, in := range inputs {
+		if err := q.instancesOf(ctx, in, use); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// instancesOf passes on those that pass the gate, in the order of the file.
+func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error) error {
+	v, objects := view{in, in.Redactor}, in.State.Objects
 	var wanted []int
 	allKept := true
 	for i := range objects {
 		if q.passes(ctx, v, &objects[i]) {
-			wanted, allKept = append(wanted, i), allKept && q.kept[i] != nil
+			wanted, allKept = append(wanted, i), allKept && in.kept[i] != nil
 		}
 	}
 	var err error
@@ -149,11 +171,11 @@ func (q *Query) instances(ctx context.Context, in Input, use func(any) error) er
 		return err == nil && len(wanted) > 0
 	}
 	if !allKept && q.reads.anyAttribute() {
-		q.kept = nil
+		in.kept = nil
 		readErr := in.Revisit(next)
 		return errors.Join(err, readErr)
 	}
-	for len(wanted) > 0 && next(&objects[wanted[0]], q.kept[wanted[0]]) {
+	for len(wanted) > 0 && next(&objects[wanted[0]], in.kept[wanted[0]]) {
 		continue
 	}
 	return err

@@ -26,16 +26,19 @@ func run(t *testing.T, expression string, keep bool) (printed string, rereads in
 		t.Fatal(err)
 	}
 	stack := capture.New(capture.Request{Target: "-", Stdin: strings.NewReader(snapshot)})
+	in := q.NewInput()
 	stack.Scan(t.Context(), func(object *state.Object) {
 		if keep {
-			q.Visit(t.Context(), object)
+			in.Visit(t.Context(), object)
 		}
 	})
 	var out bytes.Buffer
-	err = q.Print(t.Context(), &out, Input{State: stack.State, Redactor: facts.New(stack.Stack, stack.Secrets).Secrets(), Revisit: func(visit func(*state.Object, []byte) bool) error {
+	in.State, in.Redactor = stack.State, facts.New(stack.Stack, stack.Secrets).Secrets()
+	in.Revisit = func(visit func(*state.Object, []byte) bool) error {
 		rereads++
 		return capture.Revisit(t.Context(), stack.Reread, stack.State, visit)
-	}}, false)
+	}
+	err = q.Print(t.Context(), &out, []*Input{in}, false)
 	return fmt.Sprint(out.String(), err), rereads
 }
 
