@@ -11,32 +11,30 @@ import (
 
 // readBase reads the code as it was at a git revision.
 func (g *Gatherer) readBase(ctx context.Context) {
-	committed, err := git.Files(ctx, g.Target, g.Needs.Base, g.Driver.Env)
+	committed, err := git.Files(ctx, g.inRepository(), g.Needs.Base, g.Driver.Env)
 	if !g.ok(err) {
 		return
 	}
-	files := withDownloads{committed, config.Dir(g.Target, g.dataDir)}
-	g.Base, err = config.Load(files, g.codeOptions())
 	g.BaseName = g.Needs.Base
+	if g.unit != nil {
+		committed, err = g.unitAtBase(ctx, committed)
+	}
+	if err == nil && committed != nil {
+		g.Base, err = config.Load(config.WithDownloads(committed, config.Dir(g.dir, g.dataDir)), g.codeOptions())
+	}
 	switch {
 	case errors.Is(err, config.ErrNoCode):
 		g.Notes = append(g.Notes, fmt.Sprintf("At %s this folder held no code, so there is nothing to compare with.", g.BaseName))
 	case err != nil:
 		g.Fail(fmt.Errorf("at %s: %w", g.BaseName, err))
 	}
+	g.inputsAtBase()
 }
 
-// withDownloads takes downloaded modules, which git does not hold, from the disk.
-// The code reader passes over any whose source or version has changed since.
-type withDownloads struct{ committed, disk config.Files }
-
-func (w withDownloads) holder(path string) config.Files {
-	if config.IsDownloaded(path) {
-		return w.disk
+// inRepository returns a folder of the stack's repository that is sure to exist.
+func (g *Gatherer) inRepository() string {
+	if g.unit != nil {
+		return g.unit.root
 	}
-	return w.committed
+	return g.Target
 }
-
-func (w withDownloads) ReadDir(dir string) ([]string, error) { return w.holder(dir).ReadDir(dir) }
-
-func (w withDownloads) ReadFile(name string) ([]byte, error) { return w.holder(name).ReadFile(name) }

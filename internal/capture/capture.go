@@ -11,6 +11,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
+	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
+
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
@@ -34,6 +37,11 @@ type Request struct {
 	Now time.Time
 	// Driver lacks Dir and Backend, which come from the target.
 	Driver terraform.Options
+	// Terragrunt lets the units of a run share a scratch copy, and Estate finds the stacks
+	// around this one. Either may be nil. AmongMany is set for a stack that was found by a search.
+	Terragrunt *terragrunt.Runner
+	Estate     *estate.Finder
+	AmongMany  bool
 }
 
 // Files are used in place of capturing what they hold.
@@ -58,6 +66,11 @@ type Gatherer struct {
 	// lacks is that of [Gatherer.Gather].
 	lacks   func() evidence.Lacks
 	session *terraform.Session
+	// dir is the root module's folder: the target, or the working copy of a unit.
+	dir string
+	// unit is nil for any other target. mocked says why it is not to be planned, if it is not.
+	unit   *openUnit
+	mocked string
 	// dataDir is where the code's downloaded modules were read from.
 	dataDir string
 	// started holds the snapshot that each plan started from.
@@ -88,7 +101,7 @@ type Gatherer struct {
 func New(request Request) *Gatherer {
 	request.Offline = request.Offline || request.Needs.CodeOnly
 	return &Gatherer{
-		Request: request, Secrets: redact.New(), digests: map[string]string{},
+		Request: request, dir: request.Target, Secrets: redact.New(), digests: map[string]string{},
 		Stack: &evidence.Stack{Name: NameOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly},
 	}
 }
@@ -103,6 +116,8 @@ func (g *Gatherer) Gather(ctx context.Context, lacks func() evidence.Lacks) {
 func (g *Gatherer) gather(ctx context.Context) {
 	info, err := os.Stat(g.Target)
 	switch {
+	case g.findUnit():
+		g.gatherUnit(ctx)
 	case g.Target != "-" && errors.Is(err, fs.ErrNotExist):
 		g.Fail(fmt.Errorf("%s does not exist: give the folder of a root module, or a state, plan or lock file", g.Target))
 	case g.Target != "-" && g.replay():
@@ -117,8 +132,23 @@ func (g *Gatherer) gather(ctx context.Context) {
 	}
 	g.checkGivenPlans()
 	g.stateFromPlan()
+	if g.bundle == nil && (g.Code != nil || g.Unit != nil) {
+		g.link(ctx)
+	}
 	if g.Needs.Provenance {
 		g.describe(ctx)
+	}
+}
+
+func (g *Gatherer) gatherUnit(ctx context.Context) {
+	if !g.readFiles() {
+		return
+	}
+	g.Path, g.Live = pathInRepository(g.Target), !g.Offline
+	leave, ready := g.enterUnit(ctx)
+	defer leave()
+	if ready {
+		g.folder(ctx)
 	}
 }
 
@@ -129,13 +159,16 @@ func (g *Gatherer) folder(ctx context.Context) {
 		g.readLock()
 	}
 	if !g.open() {
-		g.readSideFiles(g.Files.State, g.Target)
-		g.hashPackages(ctx, g.Target)
+		g.readSideFiles(g.Files.State, g.dir)
+		g.hashPackages(ctx, g.dir)
 		return
 	}
 	defer g.close()
-	defer g.hashPackages(ctx, g.Target)
-	g.readSideFiles(g.statePath(), g.Target)
+	defer g.hashPackages(ctx, g.dir)
+	g.readSideFiles(g.statePath(), g.dir)
+	if g.mocked != "" {
+		g.dropPlansOnMocks()
+	}
 	if g.State == nil && (g.Needs.State || g.Needs.LocalState) {
 		g.withState(ctx)
 	} else {

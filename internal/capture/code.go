@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
+
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
@@ -13,7 +15,7 @@ import (
 // open reads the code and makes the session. It starts no process.
 func (g *Gatherer) open() bool {
 	options := g.Driver
-	options.Dir = g.Target
+	options.Dir = g.dir
 	// Which files count as code depends on the binary, and where state lies
 	// depends on the code. So a first session, which never runs, is only asked.
 	scout, err := terraform.New(options)
@@ -28,31 +30,40 @@ func (g *Gatherer) open() bool {
 	if !g.loadCode(scout) {
 		return false
 	}
-	options.Backend = g.backend()
+	if g.Code != nil {
+		options.Backend = terraform.BackendOf(g.Code, g.Variables())
+	}
+	if g.readsAlone() {
+		g.useRemoteState(&options)
+	}
 	g.session, err = terraform.New(options)
 	return g.ok(err)
 }
 
-func (g *Gatherer) backend() terraform.Backend {
-	block := g.Code.Root.Backend
-	backend := terraform.Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
-	if block.Type == "cloud" || block.Type == "remote" {
-		settings, known := g.Code.Evaluator(g.Variables()).RemoteSettings()
-		backend.Settings, backend.Computed = settings, !known
-	}
-	return backend
-}
-
 func (g *Gatherer) loadCode(session *terraform.Session) bool {
 	g.dataDir, g.tofu = session.DataDir(), session.Tofu()
-	code, err := config.Load(config.Dir(g.Target, g.dataDir), g.codeOptions())
+	files := config.Dir(g.dir, g.dataDir)
+	if g.readsAlone() {
+		files = g.unit.files
+	}
+	if files == nil {
+		return true // the unit's source is remote
+	}
+	code, err := config.Load(files, g.codeOptions())
 	switch {
 	case errors.Is(err, config.ErrNoCode) && g.Files.OfOneStack():
 		g.filesAlone()
+	case errors.Is(err, config.ErrNoCode) && g.unit != nil:
+		g.Fail(errors.New("neither the unit nor its source holds a .tf or .tofu file: check its source"))
+	case errors.Is(err, config.ErrNoCode) && estate.NewReader(g.dir, nil).IsStack(estate.RealPath(g.dir)):
+		g.Fail(fmt.Errorf("%s is a stack of Terragrunt units: give one of them, as `tfstrata state --list` names them", g.folderName()))
 	case errors.Is(err, config.ErrNoCode):
 		g.Fail(fmt.Errorf("%s is not a root module, as it holds no .tf or .tofu file: run in the folder where you run `terraform plan`, or give that folder", g.folderName()))
 	case g.ok(err):
 		g.Code = code
+		if g.unit != nil {
+			g.takeInputs()
+		}
 		return true
 	}
 	return false

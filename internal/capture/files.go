@@ -133,7 +133,7 @@ func wrongKind(kind input.Kind, want expectation) error {
 func (g *Gatherer) readState(r io.Reader) error {
 	g.Secrets.UseSchemas(g.Schemas)
 	secrets := &learner{redactor: g.Secrets}
-	options := state.ReadOptions{Visit: g.visitor(secrets), Digest: g.Needs.Digest}
+	options := state.ReadOptions{Visit: g.visitor(secrets), Digest: g.Needs.Digest, Identity: g.Needs.Identity}
 	// A saved plan is held against every object, and the plans' data sources against theirs.
 	if all := g.Needs.Attributes || g.visit == nil && (g.plansGiven || len(g.Files.Plans) > 0); all || g.Needs.Drift {
 		options.Attributes = func(instance addr.Instance) bool { return all || instance.Mode == addr.Data }
@@ -236,7 +236,7 @@ const lockName = ".terraform.lock.hcl"
 
 // readLock reads the lock file of the target folder.
 func (g *Gatherer) readLock() {
-	path := filepath.Join(g.Target, lockName)
+	path := filepath.Join(g.lockFolder(), lockName)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		g.Missing.Lock = "there is no " + lockName + ": run `terraform init` and commit the file"
 	} else if g.readFile(path, aLockFile) {

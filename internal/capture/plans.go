@@ -19,6 +19,7 @@ func (g *Gatherer) runPlans(ctx context.Context) {
 // firstPlan runs the one that does not depend on what the state holds.
 func (g *Gatherer) firstPlan(ctx context.Context) {
 	switch want := g.Needs.Plans; {
+	case g.mocked != "":
 	case g.Offline:
 		g.Missing.Plan = "--offline runs no plan, and only a plan shows drift: add --plan FILE, or leave out --offline"
 	case want == evidence.NoPlans || len(g.Files.Plans) > 0 || !g.useGivenState(ctx) || g.planRemotely(ctx):
@@ -50,7 +51,7 @@ func (g *Gatherer) refreshOrFallBack(ctx context.Context) {
 
 // laterPlans gets what the first plan and the state show to be lacking.
 func (g *Gatherer) laterPlans(ctx context.Context) {
-	if g.Offline || g.Needs.Plans == evidence.NoPlans || g.NoState && len(g.Files.Plans) == 0 {
+	if g.Offline || g.mocked != "" || g.Needs.Plans == evidence.NoPlans || g.NoState && len(g.Files.Plans) == 0 {
 		return
 	}
 	if g.mayPlanNormally && len(g.Errors) == 0 && (g.Needs.Plans == evidence.Both || g.stillLacks(ctx).NormalPlan) {
@@ -63,7 +64,7 @@ func (g *Gatherer) laterPlans(ctx context.Context) {
 
 // refreshCode reads the code again if a private init has downloaded its modules anew.
 func (g *Gatherer) refreshCode() {
-	if g.session.DataDir() != g.dataDir {
+	if g.session.DataDir() != g.dataDir && !g.readsAlone() {
 		g.loadCode(g.session)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,7 +57,7 @@ func (g *Gatherer) describe(ctx context.Context) {
 	if g.Provenance == nil {
 		g.Provenance = &evidence.Provenance{CapturedAt: g.Now}
 		if g.Code != nil {
-			checkout, _ := git.Describe(ctx, g.Target, g.Driver.Env)
+			checkout, _ := git.Describe(ctx, g.inRepository(), g.Driver.Env)
 			g.Provenance.GitRevision, g.Provenance.GitDirty = checkout.Revision, checkout.Dirty
 		}
 	}
@@ -83,15 +82,10 @@ func digestOfAll(files map[string][]byte) string {
 // pathInRepository returns a folder as a slash path from the root of its git
 // repository, or "" outside one. It starts no process.
 func pathInRepository(folder string) string {
-	full, err := filepath.Abs(folder)
-	for root := full; err == nil; root = filepath.Dir(root) {
-		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
-			relative, _ := filepath.Rel(root, full) // one lies within the other
-			return filepath.ToSlash(relative)
-		}
-		if root == filepath.Dir(root) {
-			break
-		}
+	full, _ := filepath.Abs(folder) // "" is in no repository
+	relative, err := filepath.Rel(git.Root(full), full)
+	if err != nil {
+		return ""
 	}
-	return ""
+	return filepath.ToSlash(relative)
 }

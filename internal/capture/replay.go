@@ -36,6 +36,7 @@ func (g *Gatherer) replay() bool {
 	case len(g.Mirrors) > 0:
 		g.Fail(errors.New("a bundle holds only the hashes that were taken at its capture: give --mirror to `tfstrata capture`"))
 	default:
+		g.bundle = b
 		g.restoreFacts(b, f)
 		g.restoreFiles(b, f)
 	}
@@ -44,7 +45,7 @@ func (g *Gatherer) replay() bool {
 
 func (g *Gatherer) restoreFacts(b *bundle.Bundle, f facts) {
 	g.Name, g.Path, g.Workspace, g.Missing, g.Notes, g.Diagnostics = b.Stack, f.Path, b.Workspace, f.Missing, f.Notes, f.Diagnostics
-	g.Disk, g.NoState, g.Settings = f.Disk, f.NoState, f.Settings
+	g.Disk, g.NoState, g.Settings, g.Unit, g.Links = f.Disk, f.NoState, f.Settings, f.Unit, f.Links
 	if b.Product != "" {
 		g.Binary = &evidence.Binary{Product: b.Product, Version: b.Version}
 	}
@@ -76,7 +77,6 @@ func (g *Gatherer) restoreCode(b *bundle.Bundle, names map[string]string) *confi
 }
 
 func (g *Gatherer) restoreFiles(b *bundle.Bundle, f facts) {
-	g.bundle = b
 	read := func(needed bool, name string, want expectation) bool {
 		return needed && b.Has(name) && g.readFile(name, want)
 	}

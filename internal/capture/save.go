@@ -36,6 +36,8 @@ type facts struct {
 	Disk        evidence.Disk         `json:"disk"`
 	NoState     bool                  `json:"no_state,omitempty"`
 	Trial       *evidence.Trial       `json:"trial,omitempty"`
+	Unit        *evidence.Unit        `json:"unit,omitempty"`
+	Links       *evidence.Links       `json:"links,omitempty"`
 	// Settings is absent from the bundles of the first release.
 	Settings json.RawMessage `json:"settings,omitempty"`
 }
@@ -82,7 +84,7 @@ func (g *Gatherer) pack() (err error) {
 		Code: g.packCode("code", g.Code), Base: g.packCode("base", g.Base), BaseName: g.BaseName, Variables: g.variables,
 		Environment: slices.DeleteFunc(slices.Clone(g.Inputs.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") }),
 		Diagnostics: g.Diagnostics, Missing: g.Missing, Errors: g.Errors, Notes: g.Notes, Disk: g.Disk, NoState: g.NoState,
-		Settings: g.Settings, Trial: g.Trial,
+		Settings: g.Settings, Trial: g.Trial, Unit: g.Unit, Links: g.Links,
 	}
 	for _, slot := range g.planSlots() {
 		switch plan := *slot.plan; {

@@ -53,7 +53,7 @@ func (g *Gatherer) rereadable(r io.Reader) (io.Reader, evidence.Source) {
 	if from != nil && path != "" {
 		return r, func(read func(io.Reader) error) error { return from.Read(path, read) }
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && path != g.pulled {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && path != g.pulled && g.unit == nil { // a working copy does not last
 		return r, fileSource(path, info)
 	}
 	return remember(r)

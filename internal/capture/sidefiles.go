@@ -121,7 +121,7 @@ func (g *Gatherer) displayPath(path string) string {
 		resolved, _ := filepath.EvalSymlinks(absolute)
 		return resolved
 	}
-	relative, err := filepath.Rel(resolve(g.Target), resolve(filepath.Dir(path)))
+	relative, err := filepath.Rel(resolve(g.dir), resolve(filepath.Dir(path)))
 	if err == nil && filepath.IsLocal(relative) {
 		path = filepath.Join(relative, filepath.Base(path))
 	}

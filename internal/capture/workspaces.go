@@ -14,7 +14,12 @@ func NameOf(target string) string { return filepath.ToSlash(filepath.Clean(targe
 // Workspaces lists those of a root module, in order. Its error is redacted.
 func Workspaces(ctx context.Context, request Request) (names []string, err error) {
 	g := New(request)
-	if g.open() {
+	leave, ready := func() {}, true
+	if g.findUnit() {
+		g.Needs.State = true
+		leave, ready = g.enterUnit(ctx)
+	}
+	if ready && g.open() {
 		if _, isLocal, _ := g.session.LocalState(); g.Offline && !isLocal {
 			err = errors.New("only Terraform can list the workspaces of this backend: leave out --offline or --all-workspaces")
 		} else {
@@ -22,6 +27,10 @@ func Workspaces(ctx context.Context, request Request) (names []string, err error
 		}
 		g.ok(err)
 		g.close()
+	}
+	leave()
+	if g.Skipped != "" {
+		return []string{"default"}, nil // where it is skipped once more, and said to be
 	}
 	if len(g.Errors) > 0 {
 		return nil, errors.New(g.allSecrets().Text(strings.Join(g.Errors, "\n")))

@@ -52,6 +52,10 @@ type Stack struct {
 	Base     *config.Tree
 	BaseName string
 
+	// Unit is nil for a plain root module, and Links where no other stack was looked at.
+	Unit  *Unit
+	Links *Links
+
 	Lock     *lockfile.File
 	LockName string
 
@@ -69,6 +73,8 @@ type Stack struct {
 
 	// Missing says why a piece is nil, and how to get it.
 	Missing Missing
+	// Skipped says why the stack is not to be run at all.
+	Skipped string
 	// Errors says what was tried and failed. They may quote secrets.
 	Errors []string
 	Notes  []string
@@ -116,6 +122,10 @@ type Missing struct {
 	Recent string `json:"recent,omitempty"`
 	// Fit says why it is in doubt that a saved plan is of this code.
 	Fit string `json:"fit,omitempty"`
+	// Parts names the parts of a unit that could not be read.
+	Parts []string `json:"parts,omitempty"`
+	// Expected is set where what is missing is no fault of the run, as a plan that would rest on mock outputs.
+	Expected bool `json:"expected,omitempty"`
 }
 
 // Fail records an error, once.

@@ -16,13 +16,16 @@ type Needs struct {
 	Verify bool
 	// Digest adds that of the state's content.
 	Digest bool
-	// Attributes keeps those of every object in state.
-	Attributes bool
+	// Attributes keeps those of every object in state, and Identity its resource identity.
+	Attributes, Identity bool
 	// Base is a git revision at which to read the code as well.
 	Base string
 	// Drift adds the provider schemas where they would make a difference, and
 	// Schemas adds them anyway.
 	Drift, Schemas bool
+	// Reads adds the stacks that this one reads. Readers adds those that read it, and
+	// ReadersOfChanges does unless a plan shows that no output changes.
+	Reads, Readers, ReadersOfChanges bool
 	// Provenance adds the time, the git revision and the digests of the evidence.
 	Provenance bool
 	Plans      Plans
@@ -54,7 +57,8 @@ func (n Needs) Union(m Needs) Needs {
 		Integrity: n.Integrity || m.Integrity, Verify: n.Verify || m.Verify, Digest: n.Digest || m.Digest,
 		Attributes: n.Attributes || m.Attributes, Base: cmp.Or(n.Base, m.Base), Drift: n.Drift || m.Drift,
 		Schemas: n.Schemas || m.Schemas, Provenance: n.Provenance || m.Provenance, Plans: plans, Deep: n.Deep || m.Deep,
-		CodeOnly: n.CodeOnly || m.CodeOnly,
+		CodeOnly: n.CodeOnly || m.CodeOnly, Identity: n.Identity || m.Identity,
+		Reads: n.Reads || m.Reads, Readers: n.Readers || m.Readers, ReadersOfChanges: n.ReadersOfChanges || m.ReadersOfChanges,
 	}
 }
 

@@ -19,6 +19,12 @@ func (r *Redactor) LearnEvidence(s *evidence.Stack, evaluator *config.Evaluator)
 	if s.State != nil {
 		r.LearnOutputs(s.State.Outputs)
 	}
+	if s.Unit != nil {
+		// As an input, a dependency's output has lost its mark.
+		for _, outputs := range s.Unit.Outputs {
+			r.LearnOutputs(outputs)
+		}
+	}
 	for _, plan := range append(s.Plans(), s.Unmasked) {
 		if plan != nil {
 			r.LearnPlan(plan.JSON)
