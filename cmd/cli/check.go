@@ -11,7 +11,7 @@ import (
 )
 
 func newCheck(c *console) *cobra.Command {
-	r := newReporter(c, pass.Refactor, report.Error)
+	r := newReporter(c, pass.Refactor|pass.Reads, report.Error)
 	var strict, emitMoved bool
 	cmd := &cobra.Command{
 		Use:   "check [TARGET...]",
@@ -19,7 +19,8 @@ func newCheck(c *console) *cobra.Command {
 		Long: `Say whether a change to the code is safe to apply, from state, code and one normal
 plan. Each finding has a position, the consequence and a fix to paste.
 
-The moved blocks that it proposes are tried in a plan of a scratch copy.
+The moved blocks that it proposes are tried in a plan of a scratch copy. Outputs
+that go or change are held against the other stacks of the repository that read them.
 
 --offline needs no credentials and does all that state and HCL allow. --code-only
 needs no state either, and compares the code with that at --base.`,

@@ -8,7 +8,7 @@ import (
 )
 
 func newDrift(c *console) *cobra.Command {
-	return newReporter(c, pass.Drift, report.Warning).attach(&cobra.Command{
+	return newReporter(c, pass.Drift|pass.Reads, report.Warning).attach(&cobra.Command{
 		Use:   "drift [TARGET...]",
 		Short: "Show what changed outside Terraform, and what the next apply does about it",
 		Long: `Show each attribute that changed outside Terraform, next to the ignore_changes

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,11 @@ In a stack's folder that order follows the code where the code and state differ.
 --remove asks before the edit: what would go, what depends on it in state, what
 refers to it in the code, and whether prevent_destroy guards it. --why shows how
 one address depends on another, in either direction. Neither runs a plan. Both
-take a resource, an instance or a module.
+take a resource, an instance or a module. --remove takes output.NAME too, and
+lists the other stacks that read what goes.
+
+With --recursive it also gives the order in which the stacks can be destroyed.
+--code-only gives that alone, and starts no Terraform.
 
 In a graph (--format dot or mermaid), an arrow leads from a dependent to what it
 depends on, which is also the order of a destroy.`,
@@ -35,6 +40,8 @@ depends on, which is also the order of a destroy.`,
   tfstrata order --offline
   tfstrata order terraform.tfstate
   tfstrata order --remove module.network --remove 'aws_eip.nat["eu"]'
+  tfstrata order --remove output.vpc_id envs/network
+  tfstrata order --recursive --code-only --format mermaid
   tfstrata order --why aws_instance.web aws_vpc.main envs/prod
   tfstrata order --all --format dot | dot -Tsvg > destroy.svg`,
 	}
@@ -52,6 +59,13 @@ depends on, which is also the order of a destroy.`,
 		if err := r.suppose(*all, remove, ends); err != nil {
 			return err
 		}
+		isFleet := r.Recursive || len(targets) > 1
+		if r.Question.CodeOnly && (!isFleet || len(remove)+len(ends) > 0) {
+			return errors.New("--code-only orders stacks and not their objects: add --recursive, and leave out --remove and --why")
+		}
+		if isFleet && len(remove)+len(ends) == 0 {
+			r.Question.Topics |= pass.Reads
+		}
 		return r.run(cmd, targets)
 	}
 	return cmd
@@ -65,7 +79,11 @@ func (r *reporter) suppose(all bool, remove, why []string) (err error) {
 	case all:
 		r.Question.Topics = pass.FullDestroy
 	case len(remove) > 0:
-		r.Question.Topics = pass.Removal
+		remove, r.Question.Outputs = splitOutputs(remove)
+		r.Question.Topics = pass.Readers
+		if len(remove) > 0 {
+			r.Question.Topics |= pass.Removal
+		}
 	case len(why) > 0:
 		r.Question.Topics = pass.Why
 	}
@@ -74,6 +92,18 @@ func (r *reporter) suppose(all bool, remove, why []string) (err error) {
 		return errors.New("--why got the same address twice: give two different ones")
 	}
 	return err
+}
+
+// splitOutputs takes the names of outputs from among addresses.
+func splitOutputs(texts []string) (addresses, outputs []string) {
+	for _, text := range texts {
+		if name, isOutput := strings.CutPrefix(text, "output."); !isOutput {
+			addresses = append(addresses, text)
+		} else if !slices.Contains(outputs, name) {
+			outputs = append(outputs, name)
+		}
+	}
+	return addresses, outputs
 }
 
 // parseAddresses leaves out repeats.

@@ -3,9 +3,11 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +18,7 @@ import (
 // querier holds the flags of query.
 type querier struct {
 	source
-	raw, reveal bool
+	raw, reveal, list bool
 }
 
 func newQuery(c *console) *cobra.Command {
@@ -26,10 +28,14 @@ func newQuery(c *console) *cobra.Command {
 		Short: "Run a jq expression over the instances in a state",
 		Long: `Run a jq expression over a flat list of the instances in a state. Each has address,
 module, mode, type, name, key, provider, provider_config, deposed, tainted,
-dependencies and attributes. Secrets are withheld before the expression runs.`,
+dependencies, identity and attributes. Secrets are withheld before the expression runs.
+
+With --recursive or --all-workspaces the list covers every state, and each instance has
+stack and workspace too. A state that cannot be read is named, and the exit code is 1.`,
 		Example: `  tfstrata query -r '.[].address'
   tfstrata query '.[] | select(.type == "aws_instance") | {address, ip: .attributes.private_ip}'
-  tfstrata query 'map(select(.tainted)) | length' terraform.tfstate.backup`,
+  tfstrata query 'map(select(.tainted)) | length' terraform.tfstate.backup
+  tfstrata query -R -r '.[] | select(.attributes.id == "sg-0a1b") | .stack'`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 && len(args) != 2 {
 				return errors.New("query takes an expression, in quotes, and at most one target, as in `tfstrata query '.[].address' FILE`")
@@ -44,7 +50,8 @@ dependencies and attributes. Secrets are withheld before the expression runs.`,
 	cmd.Flags().BoolVarP(&q.raw, "raw-output", "r", false, "print strings without quotes")
 	cmd.Flags().BoolVar(&q.reveal, "reveal", false, "let the expression see and print secrets")
 	q.addFlags(cmd, evidence.Needs{})
-	hideFlags(cmd, "plan")
+	q.addSelectionFlags(cmd, &q.list)
+	hideFlags(cmd, "plan", "retries")
 	return cmd
 }
 
@@ -60,23 +67,59 @@ func (q *querier) run(cmd *cobra.Command, expression, target string) error {
 	if err := q.prepare(cmd, []string{target}); err != nil {
 		return err
 	}
+	// A single state is read with no settings file unless one is named.
+	many := q.Recursive || q.AllWorkspaces || q.Shard != nil || q.list
+	if many || q.settingsFile != "" || len(q.Filter.Include)+len(q.Filter.Exclude) > 0 {
+		if err := q.prepareSelection([]string{target}); err != nil {
+			return err
+		}
+	}
 	ctx := cmd.Context()
+	switch {
+	case q.list:
+		return q.listStacks(ctx, []string{target})
+	case many:
+		return q.searchAll(ctx, program, target)
+	}
 	in, err := q.Scan(ctx, target, program)
-	q.stopProgress()
 	if err != nil {
 		return err
 	}
-	redactor := in.Redactor
-	if q.reveal {
-		in.Redactor = nil
+	return q.print(ctx, program, []*query.Input{in})
+}
+
+func (q *querier) searchAll(ctx context.Context, program *query.Query, target string) error {
+	inputs, skipped, err := q.ScanAll(ctx, []string{target}, program)
+	q.stopProgress()
+	for _, stack := range skipped {
+		q.console.complain(fmt.Sprintf("%s was not searched, as %s", stack.Name, stack.Reason))
+	}
+	if len(inputs) == 0 {
+		return cmp.Or(err, errors.New("no state was searched"))
+	}
+	return errors.Join(q.print(ctx, program, inputs), err)
+}
+
+func (q *querier) print(ctx context.Context, program *query.Query, inputs []*query.Input) error {
+	q.stopProgress()
+	for _, in := range inputs {
+		if q.reveal {
+			in.Redactor = nil
+		}
 	}
 	out := bufio.NewWriter(q.console.out)
-	err = program.Print(ctx, out, in, q.raw)
-	err = cmp.Or(out.Flush(), ctx.Err(), q.explain(err))
-	if note := redactor.Guesses(); note != "" && err == nil {
-		q.console.complain(note)
+	err := program.Print(ctx, out, inputs, q.raw)
+	if err = cmp.Or(out.Flush(), ctx.Err(), q.explain(err)); err != nil || q.reveal {
+		return err
 	}
-	return err
+	var notes []string
+	for _, in := range inputs {
+		if note := in.Redactor.Guesses(); note != "" && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+			q.console.complain(note)
+		}
+	}
+	return nil
 }
 
 // explain keeps what was revealed off standard error, which tends to go to a log.

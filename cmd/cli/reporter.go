@@ -46,7 +46,7 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 	}
 	r.addOutputFlags(cmd)
 	r.source.addFlags(cmd, needs)
-	if r.Question.Asks(pass.Audit) || r.Question.Asks(pass.Refactor) {
+	if r.Question.Asks(pass.NextApply) || r.Question.Asks(pass.Refactor) {
 		cmd.Flags().BoolVar(&r.Question.CodeOnly, "code-only", false, "read the code alone, with no state, binary or credentials")
 	}
 	r.addSelectionFlags(cmd, &r.list)

@@ -14,6 +14,7 @@ import (
 
 	// Each family registers its passes and rules.
 	_ "github.com/tfstrata/tfstrata/internal/analysis/across"
+	_ "github.com/tfstrata/tfstrata/internal/analysis/between"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/destroy"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/diff"
 	_ "github.com/tfstrata/tfstrata/internal/analysis/drift"
@@ -30,7 +31,7 @@ func Needs(q pass.Question) evidence.Needs {
 		needs = needs.Union(p.Needs)
 	}
 	if q.CodeOnly {
-		return evidence.Needs{CodeOnly: true, Lock: needs.Lock, Provenance: needs.Provenance}
+		return evidence.Needs{CodeOnly: true, Lock: needs.Lock, Provenance: needs.Provenance, Reads: needs.Reads, ReadersOfChanges: needs.ReadersOfChanges}
 	}
 	return needs
 }
@@ -41,11 +42,12 @@ func Stack(f *facts.Facts, q pass.Question) *report.Stack {
 	out := c.Out
 	out.Workspace, out.Path, out.Binary = f.Workspace, f.Path, (*report.Binary)(f.Binary)
 	out.Provenance, out.Notes, out.Errors = provenanceOf(f.Provenance), slices.Clone(f.Notes), append(out.Errors, f.Errors...)
+	out.NotChecked = append(out.NotChecked, f.Missing.Parts...)
 	for _, p := range pass.For(q) {
 		p.Run(c)
 	}
 	// An audit may have gaps, but not gaps alone.
-	if q.Asks(pass.Audit) && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && f.Lock == nil && out.Drift == nil && out.Ignores == nil {
+	if q.Asks(pass.Audit) && !f.Missing.Expected && len(out.Errors) == 0 && out.State == nil && out.Destroy == nil && f.Lock == nil && out.Drift == nil && out.Ignores == nil {
 		why := f.Missing.State
 		if q.CodeOnly {
 			why = f.Missing.Code
@@ -54,6 +56,9 @@ func Stack(f *facts.Facts, q pass.Question) *report.Stack {
 	}
 	if q.Asks(pass.Audit) && !f.Live && !f.CodeOnly && f.Code != nil && f.State == nil && len(f.Plans()) == 0 {
 		c.Note("With no state at hand, --code-only gives a shorter report of what the code shows.")
+	}
+	if f.Unit != nil {
+		placeInRepository(out, f.Stack)
 	}
 	out.Conclude()
 	return out

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfstrata/tfstrata/internal/analysis/between"
+
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/pipeline/history"
@@ -70,7 +72,9 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 	if store != nil {
 		defer store.Close()
 	}
+	done := j.shareTerragrunt()
 	stacks := j.runUnits(ctx, j.units(ctx, chosen), store, r)
+	r.Fail(done())
 	// A run that was stopped says nothing of its stacks, so the history does not hear of it.
 	var run *history.Run
 	if store != nil && ctx.Err() == nil {
@@ -144,6 +148,9 @@ func (j *Job) finish(r *report.Report, stacks []*stack, tally *settings.Tally) *
 		r.Stacks = append(r.Stacks, s.Stack)
 	}
 	r.Accepts = tally.Count(r.Stacks)
+	if r.Shard == nil {
+		r.Order = j.orderOf(r)
+	}
 	if r.Shard != nil {
 		r.Shard.Undecided = tally.Undecided
 	}
@@ -159,6 +166,16 @@ func (j *Job) finish(r *report.Report, stacks []*stack, tally *settings.Tally) *
 	r.Stamp()
 	r.Conclude()
 	return r
+}
+
+// orderOf returns nil for one stack, and for a fleet whose stacks have nothing to do with each other.
+func (j *Job) orderOf(r *report.Report) *report.StackOrder {
+	order := between.Order(r.Stacks)
+	isFleet := j.Recursive || slices.ContainsFunc(r.Stacks, func(s *report.Stack) bool { return s.Name != r.Stacks[0].Name })
+	if isFleet && (len(order.Edges) > 0 || r.Command == "order" && j.Question.Asks(pass.Reads)) {
+		return order
+	}
+	return nil
 }
 
 // limit starts the time-out of one stack.

@@ -33,8 +33,7 @@ type runner struct {
 	step func(string)
 }
 
-// runUnits returns the stacks in order. One that is optional, has no state and never
-// had one is noted in the report as skipped.
+// runUnits returns the stacks in order. Those that turn out not to be run are noted in the report as skipped.
 func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, r *report.Report) []*stack {
 	run := runner{Job: j, question: j.Question, store: store, inFleet: len(units) > 1 || j.Shard != nil, step: j.Progress}
 	if run.inFleet && j.Question.Asks(pass.Audit) {
@@ -59,17 +58,17 @@ func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, 
 		stacks[i] = run.timed(ctx, units[i])
 		count(func() {
 			running, done = running-1, done+1
-			if stacks[i] != nil && !stacks[i].Complete {
+			if stacks[i].skipped == nil && !stacks[i].Complete {
 				failed++
 			}
 		})
 	})
-	for i, s := range stacks {
-		if s == nil {
-			r.Skipped = append(r.Skipped, report.Skipped{Name: capture.NameOf(units[i].target), Reason: "its default workspace has no state", NoState: true})
+	for _, s := range stacks {
+		if s.skipped != nil {
+			r.Skipped = append(r.Skipped, *s.skipped)
 		}
 	}
-	return slices.DeleteFunc(stacks, func(s *stack) bool { return s == nil })
+	return slices.DeleteFunc(stacks, func(s *stack) bool { return s.skipped != nil })
 }
 
 func (j *Job) each(n int, work func(int)) {
@@ -97,7 +96,7 @@ func (r runner) timed(ctx context.Context, u unit) *stack {
 		e := &evidence.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace, Errors: []string{err.Error()}}
 		s = r.analyse(facts.New(e, redact.New()), r.question, u)
 	}
-	if s == nil || !r.Timed && r.History == "" && (!r.inFleet || s.Binary == nil) {
+	if !r.Timed && r.History == "" && (!r.inFleet || s.Binary == nil) {
 		return s
 	}
 	if s.Complete {
@@ -127,7 +126,9 @@ func (r runner) attempt(ctx context.Context, u unit, run *report.Run) (s *stack,
 	}
 	s = r.analyse(f, r.question, u)
 	if u.optional && f.NoState && (r.store == nil || !r.store.HadState(s.Stack)) {
-		return nil, nil
+		s.skipped = &report.Skipped{Name: s.Name, Reason: "its default workspace has no state", NoState: true}
+	} else if f.Skipped != "" {
+		s.skipped = &report.Skipped{Name: s.Name, Reason: f.Skipped}
 	}
 	if r.inFleet {
 		s.secrets.Detach()

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,11 +12,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
-	"github.com/tfstrata/tfstrata/internal/query"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/selector"
-	"github.com/tfstrata/tfstrata/state"
 )
 
 // Diff reports what happened between two targets.
@@ -49,33 +46,14 @@ func failuresOf(f *facts.Facts) error {
 	return errors.Join(failures...)
 }
 
-// Scan reads a target's state for a query, and returns the query's input.
-func (j *Job) Scan(ctx context.Context, target string, program *query.Query) (query.Input, error) {
-	scanning, cancel := j.limit(ctx)
-	defer cancel()
-	request := j.request(scanning, target, "", j.Progress)
-	request.Needs = evidence.Needs{State: true}
-	g := capture.New(request)
-	g.Scan(scanning, func(object *state.Object) { program.Visit(scanning, object) })
-	f := facts.New(g.Stack, g.Secrets)
-	if err := failuresOf(f); err != nil {
-		return query.Input{}, err
-	}
-	if f.WholeState() == nil {
-		return query.Input{}, errors.New(cmp.Or(f.Missing.State, "the target holds no state: give a state file, or the stack's folder"))
-	}
-	return query.Input{State: f.State, Redactor: f.Secrets(), Revisit: func(visit func(*state.Object, []byte) bool) error {
-		return capture.Revisit(ctx, f.Reread, f.State, visit)
-	}}, nil
-}
-
 // Capture saves all the evidence on a target as a bundle, with the settings that are in force
 // for it, and returns the digest of its manifest. What it could get is saved even where more failed.
 func (j *Job) Capture(ctx context.Context, target, location string) (digest string, err error) {
 	ctx, cancel := j.limit(ctx)
 	defer cancel()
 	request := j.request(ctx, target, "", j.Progress)
-	request.Needs = request.Needs.Union(evidence.Needs{State: true, Integrity: true, Lock: true, Verify: true, Drift: true, Schemas: true, Plans: evidence.Both})
+	request.Needs = request.Needs.Union(evidence.Needs{State: true, Integrity: true, Lock: true, Verify: true, Drift: true, Schemas: true, Plans: evidence.Both, Reads: true, Readers: true})
+	request.Estate = j.newFinder(nil, []string{target})
 	g := capture.New(request)
 	g.KeepFiles()
 	f := facts.New(g.Stack, g.Secrets)

@@ -27,6 +27,8 @@ type stack struct {
 	observation *history.Observation
 	// order is the place of its target in the whole fleet.
 	order int
+	// skipped is set for one that is left out of the report after all.
+	skipped *report.Skipped
 }
 
 func newStack(out *report.Stack, secrets *redact.Redactor) *stack {

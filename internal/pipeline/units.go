@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
+	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
+
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -39,23 +42,17 @@ type unit struct {
 func (j *Job) List(ctx context.Context, targets []string, visit func(name, workspace string, err error)) ([]report.Skipped, error) {
 	r := j.newReport()
 	chosen, err := j.choose(targets, r)
+	done := j.shareTerragrunt()
 	for _, u := range j.units(ctx, chosen) {
 		visit(capture.NameOf(u.target), u.workspace, u.err)
 	}
-	return r.Skipped, err
+	return r.Skipped, errors.Join(err, done())
 }
 
 // choose returns a unit for each target to run, and notes in the report what it left out.
 func (j *Job) choose(targets []string, r *report.Report) (chosen []unit, err error) {
-	if j.Recursive {
-		roots := targets
-		j.Filter.Excludes = j.Settings.Excludes
-		if targets, r.Skipped, err = fleet.Discover(roots, j.Filter); err != nil {
-			return nil, err
-		}
-		if len(targets) == 0 {
-			return nil, noStacks(roots, r.Skipped)
-		}
+	if targets, err = j.find(targets, r); err != nil {
+		return nil, err
 	}
 	var names []string
 	seen := map[string]bool{}
@@ -73,6 +70,43 @@ func (j *Job) choose(targets []string, r *report.Report) (chosen []unit, err err
 		j.Shard.Fleet = fleet.Digest(names)
 	}
 	return chosen, nil
+}
+
+// find returns the stacks that some targets stand for.
+func (j *Job) find(targets []string, r *report.Report) (stacks []string, err error) {
+	env := j.Request.Driver.Env
+	if j.Recursive {
+		j.Filter.Excludes = j.Settings.Excludes
+		if stacks, r.Skipped, err = fleet.Discover(targets, j.Filter, env); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; !j.Recursive && i < len(targets); i++ {
+		units, skipped := fleet.UnitsOf(targets[i], env)
+		stacks, r.Skipped = append(stacks, units...), append(r.Skipped, skipped...)
+	}
+	if len(stacks) == 0 {
+		return nil, noStacks(targets, r.Skipped)
+	}
+	j.Request.Estate, j.Request.AmongMany = j.newFinder(targets, stacks), j.Recursive
+	if _, absent := terragrunt.Program(env); absent != nil && !j.Request.Offline && !j.Question.CodeOnly {
+		stacks = slices.DeleteFunc(stacks, func(stack string) bool {
+			dir := estate.RealPath(stack)
+			// One that the user named fails, as any stack does whose binary is missing.
+			skip := (j.Recursive || !slices.Contains(targets, stack)) && estate.NewReader(dir, env).IsUnit(dir)
+			if skip {
+				r.Skipped = append(r.Skipped, report.Skipped{Name: capture.NameOf(stack), Reason: absent.Error()})
+			}
+			return skip
+		})
+	}
+	return stacks, nil
+}
+
+// shareTerragrunt lets the units of a run use one scratch copy, until the result is called.
+func (j *Job) shareTerragrunt() (done func() error) {
+	j.Request.Terragrunt = terragrunt.NewRunner(j.Request.Driver.Env)
+	return j.Request.Terragrunt.Close
 }
 
 func noStacks(targets []string, skipped []report.Skipped) error {

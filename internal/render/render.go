@@ -34,8 +34,8 @@ var formats = map[string]Format{
 
 // graphs draw the destroy graph and nothing else of a report.
 var graphs = map[string]Format{
-	"dot":     func(w io.Writer, r *report.Report, _ Options) error { return graph.DOT(w, r.Stacks) },
-	"mermaid": func(w io.Writer, r *report.Report, _ Options) error { return graph.Mermaid(w, r.Stacks, 0) },
+	"dot":     func(w io.Writer, r *report.Report, _ Options) error { return graph.DOT(w, r.Order, r.Stacks) },
+	"mermaid": func(w io.Writer, r *report.Report, _ Options) error { return graph.Mermaid(w, r.Order, r.Stacks, 0) },
 }
 
 // Find returns the format of a name, or nil.

@@ -53,6 +53,8 @@ type Removal struct {
 	// References is nil where the code was not read.
 	References []Reference `json:"references,omitzero"`
 	Guards     []Guard     `json:"guards,omitzero"`
+	// Readers are the other stacks that read an output which goes, or which comes from what goes.
+	Readers []Reader `json:"readers,omitempty"`
 }
 
 // Reference is a place where a block that stays uses something that is removed.

@@ -21,6 +21,8 @@ type PendingCause struct {
 	Paths []string `json:"paths"`
 	// From is the other object or the data source that the change comes from.
 	From string `json:"from,omitempty"`
+	// FromStack is the stack whose outputs changed, where the change starts with one.
+	FromStack string `json:"from_stack,omitempty"`
 	// Origin is set for a dependency. It is the cause at the start of the chain.
 	Origin string `json:"origin,omitempty"`
 	// Forces is set where this cause alone would create, replace or destroy the object.

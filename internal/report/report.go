@@ -2,7 +2,10 @@
 // format renders. Its fields are a contract: add to them, rename nothing.
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // The versions of the document. A new field raises the minor number of the reports
 // that can hold it, and readers accept every version with the same major number.
@@ -10,15 +13,19 @@ const (
 	FormatVersion        = "1.0"
 	shardFormatVersion   = "1.1"
 	pendingFormatVersion = "1.2"
-	// LatestFormatVersion added the plan with the moved blocks, and the provider constraints.
-	LatestFormatVersion = "1.3"
+	// movesFormatVersion added the plan with the moved blocks, and the provider constraints.
+	movesFormatVersion = "1.3"
+	// LatestFormatVersion added what stacks read of each other. Only a report that holds any of that has it.
+	LatestFormatVersion = "1.4"
 )
 
 // Stamp sets the report's FormatVersion, by what its command can hold.
 func (r *Report) Stamp() {
 	switch {
-	case r.Command == "audit" || r.Command == "check":
+	case r.Order != nil || slices.ContainsFunc(r.Stacks, (*Stack).isLinked):
 		r.FormatVersion = LatestFormatVersion
+	case r.Command == "audit" || r.Command == "check":
+		r.FormatVersion = movesFormatVersion
 	case r.Command == "drift" || len(r.Unchecked()) < len(r.Skipped):
 		r.FormatVersion = pendingFormatVersion
 	case r.Shard != nil:
@@ -42,6 +49,8 @@ type Report struct {
 	Stacks  []*Stack  `json:"stacks"`
 	Skipped []Skipped `json:"skipped,omitempty"`
 	Accepts []Accept  `json:"accepts,omitempty"`
+	// Order is set for `order` on several stacks, and for any fleet in which one reads another.
+	Order *StackOrder `json:"order,omitempty"`
 }
 
 // Stack is what was found in one workspace of one root module, or in one file.
@@ -74,6 +83,8 @@ type Stack struct {
 	Moves   []Move   `json:"moves,omitzero"`
 	// WithMoves is absent unless a plan with the Moves was made.
 	WithMoves *WithMoves `json:"with_moves,omitempty"`
+	// Reads are the places where it takes something from another stack.
+	Reads []Read `json:"reads,omitempty"`
 	// Requirements are listed where the code alone is audited.
 	Requirements []Requirement `json:"requirements,omitempty"`
 	// Plans names those that the drift rests on: refresh-only, normal or assessment.

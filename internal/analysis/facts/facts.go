@@ -91,17 +91,21 @@ func (m *memo[T]) get(from inputs, compute func() T) T {
 }
 
 // Evaluator evaluates the code with the stack's variables. It is nil with no code.
-func (f *Facts) Evaluator() *config.Evaluator { return f.evaluatorOf(&f.evaluator, f.Code) }
+func (f *Facts) Evaluator() *config.Evaluator {
+	return f.evaluatorOf(&f.evaluator, f.Code, f.Variables)
+}
 
 // BaseEvaluator is [Facts.Evaluator] for the code at the base revision.
-func (f *Facts) BaseEvaluator() *config.Evaluator { return f.evaluatorOf(&f.baseEvaluator, f.Base) }
+func (f *Facts) BaseEvaluator() *config.Evaluator {
+	return f.evaluatorOf(&f.baseEvaluator, f.Base, f.BaseVariables)
+}
 
-func (f *Facts) evaluatorOf(m *memo[*config.Evaluator], code *config.Tree) *config.Evaluator {
+func (f *Facts) evaluatorOf(m *memo[*config.Evaluator], code *config.Tree, variables func() config.Inputs) *config.Evaluator {
 	if code == nil {
 		return nil
 	}
 	from := inputs{code: code, refresh: f.Refresh, normal: f.Normal, assessment: f.Assessment}
-	return m.get(from, func() *config.Evaluator { return code.Evaluator(f.Variables()) })
+	return m.get(from, func() *config.Evaluator { return code.Evaluator(variables()) })
 }
 
 // Drift classifies the drift that the evidence shows.
@@ -128,7 +132,7 @@ func (f *Facts) Lacks() evidence.Lacks {
 	result := f.Drift()
 	return evidence.Lacks{
 		// What state has absorbed shows in no refresh, so it is a second reason.
-		NormalPlan:   f.RefreshChanged() || result.NeedsNormal || slices.ContainsFunc(result.Changes, drift.Change.Outside),
+		NormalPlan:   f.RefreshChanged() || f.readsDependencies() || result.NeedsNormal || slices.ContainsFunc(result.Changes, drift.Change.Outside),
 		Schemas:      result.NeedsSchemas,
 		UnmaskedPlan: slices.ContainsFunc(result.Rules, func(use drift.RuleUse) bool { return len(use.Gaps) > 0 }),
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfstrata/tfstrata/drift"
@@ -53,8 +54,10 @@ func (c *Context) Note(format string, args ...any) {
 // command which asks nothing else, and is a gap in an audit.
 func (c *Context) Unanswered(section, why string) {
 	why = cmp.Or(why, "the evidence for it could not be read")
-	c.NotChecked("%s: %s", section, why)
-	if !c.Question.Asks(Audit) && len(c.Out.Errors) == 0 {
+	if !slices.ContainsFunc(c.Missing.Parts, func(part string) bool { return strings.HasSuffix(part, why) }) {
+		c.NotChecked("%s: %s", section, why)
+	}
+	if !c.Question.Asks(Audit) && !c.Missing.Expected && len(c.Out.Errors) == 0 {
 		c.Out.Errors = append(c.Out.Errors, why)
 	}
 }
@@ -100,6 +103,6 @@ func (c *Context) PositionOf(resource addr.Resource, path addr.Path) config.Pos 
 	case len(path) == 0:
 		return block.Pos
 	default:
-		return cmp.Or(block.ArgumentPos(path[0].Attr), block.Pos)
+		return cmp.Or(c.InputPos(resource, path[0].Attr), block.ArgumentPos(path[0].Attr), block.Pos)
 	}
 }

@@ -35,14 +35,20 @@ const (
 	Identities
 	// Secrets lists where secrets sit in state.
 	Secrets
+	// Reads lists what the stack takes from others.
+	Reads
+	// Readers finds the stacks that lose by the removal of [Question.Addresses] and [Question.Outputs].
+	Readers
 
-	Audit = State | NextApply | Lock | Packages | Drift | Secrets
+	Audit = State | NextApply | Lock | Packages | Drift | Secrets | Reads
 )
 
 // Question is what a command wants to know of a stack.
 type Question struct {
 	Topics    Topic
 	Addresses []selector.Selector
+	// Outputs are names of the root module's.
+	Outputs []string
 	// ListNoise lists the noise, which is otherwise only counted.
 	ListNoise bool
 	// CodeOnly leaves out the passes that take state or a plan.

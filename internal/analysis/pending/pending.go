@@ -22,7 +22,7 @@ var Unapplied = report.Define(report.Rule{
 
 var inputChanged = report.Define(report.Rule{
 	ID: "input-changed", Severity: report.Warning,
-	Summary: "A data source or a remote state gives another result, and the next apply changes an object to match.",
+	Summary: "A data source, a remote state or a Terragrunt dependency gives another result, and the next apply changes an object to match.",
 	Why: "The code is unchanged, so nobody reviews this change, and it rides along with the next apply. " +
 		"It is an error where it replaces or destroys the object.",
 	Fix: "Apply it on purpose, or pin the value in the code, or put the argument under ignore_changes.",
@@ -61,14 +61,14 @@ func account(c *pass.Context) {
 	}
 	c.Out.Pending, c.Out.PendingOutputs = make([]report.Pending, 0, len(result.Pending)), planjson.ChangedOutputs(c.FullestPlan().JSON)
 	covered := coveredByCheck(c)
-	for _, p := range result.Pending {
+	for _, p := range withDependencies(c, result.Pending) {
 		p.Reasons = withoutNeedlessDoubt(c, p)
-		entry := report.Pending{Address: p.Address.String(), Deposed: p.Deposed, Action: string(p.Action), PendingCause: causeOf(p, p.Reasons[0])}
+		entry := report.Pending{Address: p.Address.String(), Deposed: p.Deposed, Action: string(p.Action), PendingCause: causeOf(c, p, p.Reasons[0])}
 		if p.Action == drift.Create && p.Reasons[0].Cause == drift.CauseDrift && c.IsStranded(p.Address) {
 			entry.Cause, entry.Verdict = string(drift.CauseCode), "it is not found under its new provider configuration"
 		}
 		for _, r := range p.Reasons[1:] {
-			entry.Also = append(entry.Also, causeOf(p, r))
+			entry.Also = append(entry.Also, causeOf(c, p, r))
 		}
 		c.Out.Pending = append(c.Out.Pending, entry)
 		reportChange(c, p, covered[entry.Address])
@@ -100,8 +100,9 @@ func coveredByCheck(c *pass.Context) map[string]bool {
 	return covered
 }
 
-func causeOf(p drift.Pending, r drift.Reason) report.PendingCause {
-	cause := report.PendingCause{Cause: string(r.Cause), Paths: report.Texts(r.Paths), Forces: r.Forces, Circumstance: string(r.Circumstance), Verdict: why(p, r)}
+func causeOf(c *pass.Context, p drift.Pending, r drift.Reason) report.PendingCause {
+	cause := report.PendingCause{Cause: string(r.Cause), Paths: report.Texts(r.Paths), Forces: r.Forces, Circumstance: string(r.Circumstance), Verdict: why(p, r) + whence(c, r)}
+	cause.FromStack = stackBehind(c, r)
 	if r.From != (addr.Instance{}) {
 		cause.From = r.From.String()
 	}
@@ -115,7 +116,7 @@ func causeOf(p drift.Pending, r drift.Reason) report.PendingCause {
 // the finding on that drift, which lists its effects.
 func reportChange(c *pass.Context, p drift.Pending, covered bool) {
 	find := func(rule *report.Rule, r drift.Reason) *report.Finding {
-		return c.Report(rule, p.Address.String(), position(c, p.Address.Resource(), r.Paths), "The next apply %s: %s.", what(p, r), why(p, r))
+		return c.Report(rule, p.Address.String(), position(c, p.Address.Resource(), r.Paths), "The next apply %s: %s.", what(p, r), why(p, r)+whence(c, r))
 	}
 	isAudit, isCheck, first := c.Question.Asks(pass.Audit), c.Question.Asks(pass.Refactor), p.Reasons[0]
 	if isAudit && p.Action == drift.Replace && first.Circumstance != drift.Tainted {

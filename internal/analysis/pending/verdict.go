@@ -2,6 +2,7 @@ package pending
 
 import (
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -90,4 +91,12 @@ func unknownWords(r drift.Reason) string {
 	default:
 		return "neither the code, nor drift, nor a data source accounts for it"
 	}
+}
+
+// whence continues [why] with the stack that an input comes from.
+func whence(c *pass.Context, r drift.Reason) string {
+	if stack := stackBehind(c, r); stack != "" {
+		return " with the outputs of the stack " + stack
+	}
+	return ""
 }

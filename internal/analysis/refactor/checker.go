@@ -2,6 +2,7 @@
 package refactor
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -54,7 +55,7 @@ func (c checker) position(ch *facts.Change, argument string) config.Pos {
 	if block == nil {
 		return config.Pos{}
 	}
-	return block.ArgumentPos(argument)
+	return cmp.Or(c.InputPos(ch.Address.Resource(), argument), block.ArgumentPos(argument))
 }
 
 // inWave says when an object is destroyed, where there is an order to tell of.

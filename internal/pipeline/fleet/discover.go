@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
+	"github.com/tfstrata/tfstrata/internal/tf/unit"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
@@ -23,6 +26,8 @@ type Filter struct {
 	Include, Exclude []string
 	// Excludes may be nil.
 	Excludes func(dir string) bool
+	// Depth limits how many folders down the search goes. 0 is no limit.
+	Depth int
 }
 
 // Check reports a pattern that is not one.
@@ -47,47 +52,61 @@ func (f Filter) admits(c candidate) bool {
 // candidate is a folder that holds code, or that could not be read.
 type candidate struct {
 	dir, relative string
-	terragrunt    bool
+	// unit is set for one of Terragrunt's, and template where it only works as the source of another.
+	unit, template bool
+	// home is the real path of the stack file's folder that it comes from, and err why that file's units cannot all be told.
+	home string
+	err  error
 	// components is set for the folder of a Terraform Stack, and inTests below a folder that holds tests and no code.
 	components, inTests bool
 	// linked is set where a link leads to the folder.
 	linked bool
-	// applied is set where the folder has a backend or a state of its own.
-	applied bool
+	// applied is set where the folder has a backend or a state of its own, and hasState for the latter.
+	applied, hasState bool
 }
 
 // Discover returns the root modules under some folders, in order. A folder that
 // cannot be read or parsed counts as one, so that it fails in the open.
-func Discover(roots []string, filter Filter) (stacks []string, skipped []report.Skipped, err error) {
-	d := discovery{called: map[string]bool{}, seen: map[string]bool{}}
+func Discover(roots []string, filter Filter, env []string) (stacks []string, skipped []report.Skipped, err error) {
+	d := newDiscovery(env)
+	d.depth = filter.Depth
 	for _, root := range roots {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			return nil, nil, fmt.Errorf("%s is not a folder: --recursive searches folders for root modules", root)
 		}
+		d.reader = nil // it may be in another repository
 		d.walk(filepath.Clean(root), ".", false)
 	}
+	stacks, skipped = d.sort(filter)
+	return stacks, skipped, nil
+}
+
+// sort tells the stacks among the candidates from the rest.
+func (d *discovery) sort(filter Filter) (stacks []string, skipped []report.Skipped) {
 	for _, c := range d.candidates {
 		name := filepath.ToSlash(c.dir)
 		switch {
 		case !filter.admits(c):
-		case c.linked && (d.seen[realPath(c.dir)] || d.called[realPath(c.dir)]):
+		case c.linked && (d.seen[estate.RealPath(c.dir)] || d.called[estate.RealPath(c.dir)]):
 		case c.linked:
 			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a link to a folder that was not searched: give it as a target of its own"})
-		case c.terragrunt:
-			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a Terragrunt unit: run `terragrunt plan -out=p` and " +
-				"`terragrunt show -json p > plan.json` there, then `tfstrata drift plan.json`"})
-		case c.applied:
+		case c.home != "" && d.sourced[c.home], c.err == nil && d.sourced[estate.RealPath(c.dir)] && !c.hasState:
+		case c.err != nil:
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "its units cannot all be told: " + strings.ReplaceAll(c.err.Error(), c.home+string(filepath.Separator), "")})
+		case c.template:
+			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a template for a Terragrunt stack: it needs values, and has none", NoState: true})
+		case c.unit, c.applied:
 			stacks = append(stacks, c.dir)
 		case c.components:
 			skipped = append(skipped, report.Skipped{Name: name, Reason: "it is a Terraform Stack, whose deployments only HCP Terraform can plan: leave it out with --exclude"})
-		case d.called[realPath(c.dir)], c.inTests:
+		case d.called[estate.RealPath(c.dir)], c.inTests:
 		case slices.Contains(strings.Split(c.relative, "/"), "modules"):
 			skipped = append(skipped, report.Skipped{Name: name, Reason: "it looks like a child module: it lies under modules/ and has no backend or state", NoState: true})
 		default:
 			stacks = append(stacks, c.dir)
 		}
 	}
-	return stacks, skipped, nil
+	return stacks, skipped
 }
 
 type discovery struct {
@@ -95,36 +114,43 @@ type discovery struct {
 	// called holds the folders that some module block names, and seen those that
 	// were walked, both by their real path.
 	called, seen map[string]bool
+	// sourced holds those that Terragrunt copies or includes, which a backend block does not make a stack.
+	sourced map[string]bool
+	reader  *unit.Reader
+	env     []string
+	depth   int
 }
 
-func realPath(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	full, _ := filepath.Abs(dir) // it is only compared
-	return full
+func newDiscovery(env []string) *discovery {
+	return &discovery{called: map[string]bool{}, seen: map[string]bool{}, sourced: map[string]bool{}, env: env}
 }
 
 // walk follows no link, and passes over hidden folders, where all caches lie.
 func (d *discovery) walk(dir, relative string, inTests bool) {
-	if d.seen[realPath(dir)] {
+	if d.seen[estate.RealPath(dir)] || d.depth > 0 && strings.Count(relative, "/") >= d.depth {
 		return
 	}
-	d.seen[realPath(dir)] = true
+	d.seen[estate.RealPath(dir)] = true
 	entries, err := os.ReadDir(dir)
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
-	c := candidate{dir: dir, relative: relative, applied: has("terraform.tfstate") || has("terraform.tfstate.d")}
-	c.terragrunt = has("terragrunt.hcl") || has("terragrunt.hcl.json") || has("terragrunt.stack.hcl")
+	c := candidate{dir: dir, relative: relative, hasState: has("terraform.tfstate") || has("terraform.tfstate.d")}
+	c.applied = c.hasState
 	if has(bundle.FactsName) && has("manifest.sha256") {
 		return
 	}
 	hasTests, hasComponents := d.noteOtherCalls(dir, entries)
 	c.components, c.inTests = hasComponents, inTests
-	hasCode := err != nil || c.terragrunt || d.inspect(&c)
+	if (has(unit.ConfigFile) || has(unit.ConfigFile+".json")) && d.readerFor(dir).IsUnit(estate.RealPath(dir)) {
+		d.inspectUnit(&c)
+	}
+	hasCode := err != nil || c.unit || d.inspect(&c)
 	if hasCode || c.components {
 		d.candidates = append(d.candidates, c)
+	}
+	if has(unit.StackFile) {
+		d.inspectStack(c)
 	}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -154,7 +180,7 @@ func (d *discovery) inspect(c *candidate) bool {
 	c.applied = c.applied || code.Root.Backend.Type != ""
 	for _, module := range code.Modules() {
 		if module != code.Root {
-			d.called[realPath(filepath.Join(c.dir, module.Dir))] = true
+			d.called[estate.RealPath(filepath.Join(c.dir, module.Dir))] = true
 		}
 	}
 	return true

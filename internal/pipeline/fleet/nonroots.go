@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclparse"
@@ -34,14 +36,14 @@ func (d *discovery) noteOtherCalls(dir string, entries []fs.DirEntry) (tests, co
 			// A test's paths start from the module under test, which is this folder or its parent.
 			if len(sources) > 0 && !holdsCode(dir) {
 				for _, source := range sources {
-					d.called[realPath(filepath.Join(dir, "..", source))] = true
+					d.called[estate.RealPath(filepath.Join(dir, "..", source))] = true
 				}
 			}
 		case isComponentFile(file):
 			components, sources = true, sourcesIn(file, hcl.BlockHeaderSchema{Type: "component", LabelNames: []string{"name"}})
 		}
 		for _, source := range sources {
-			d.called[realPath(filepath.Join(dir, source))] = true
+			d.called[estate.RealPath(filepath.Join(dir, source))] = true
 		}
 	}
 	return tests, components

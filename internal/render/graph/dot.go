@@ -8,9 +8,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// DOT writes the graphs of some stacks as one digraph for Graphviz.
-func DOT(w io.Writer, stacks []*report.Stack) error {
-	p := draw(stacks, 0)
+// DOT writes the order of some stacks, if any, and their graphs as one digraph for Graphviz.
+func DOT(w io.Writer, order *report.StackOrder, stacks []*report.Stack) error {
+	p := draw(order, stacks, 0)
 	var b strings.Builder
 	b.WriteString("digraph destroy {\n  graph [fontname=Helvetica]\n  edge [fontname=Helvetica]\n  node [fontname=Helvetica, shape=box, style=filled]\n")
 	for _, g := range p.groups {

@@ -47,9 +47,15 @@ var (
 )
 
 // draw lays out the stacks, with at most limit nodes of each, or all for 0.
-func draw(stacks []*report.Stack, limit int) *picture {
+func draw(order *report.StackOrder, stacks []*report.Stack, limit int) *picture {
 	p := &picture{}
+	if order != nil {
+		p.addOrder(order)
+	}
 	for _, stack := range stacks {
+		if order != nil && stack.Complete && len(stack.NotChecked) == 0 && (stack.Destroy == nil || len(stack.Destroy.Graph.Nodes) == 0) {
+			continue // its box in the order is all that there is to draw
+		}
 		top := &group{id: p.newID("g"), title: stack.Name}
 		if stack.Workspace != "" && stack.Workspace != "default" {
 			top.title += ", workspace " + stack.Workspace
@@ -69,6 +75,25 @@ func draw(stacks []*report.Stack, limit int) *picture {
 		}
 	}
 	return p
+}
+
+func (p *picture) addOrder(order *report.StackOrder) {
+	top, ids := &group{id: p.newID("g"), title: "Order of stacks"}, map[string]string{}
+	p.groups = append(p.groups, top)
+	for _, s := range order.Stacks {
+		b := box{p.newID("n"), []string{s.Name, text.PlaceInOrder(s)}, staying}
+		if s.Cyclic {
+			b.style = cyclic
+		}
+		top.boxes, ids[s.Name] = append(top.boxes, b), b.id
+	}
+	for _, edge := range order.Edges {
+		a := arrow{from: ids[edge.From], to: ids[edge.To], cyclic: edge.Cyclic}
+		if edge.Cyclic {
+			a.label = "cycle"
+		}
+		p.arrows = append(p.arrows, a)
+	}
 }
 
 func (p *picture) newID(prefix string) string {

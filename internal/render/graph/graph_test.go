@@ -30,7 +30,7 @@ func TestGraphvizShowsTextAsItIs(t *testing.T) {
 		t.Skip("Graphviz is not installed")
 	}
 	var source strings.Builder
-	if err := DOT(&source, sample()); err != nil {
+	if err := DOT(&source, nil, sample()); err != nil {
 		t.Fatal(err)
 	}
 	dot := exec.CommandContext(t.Context(), "dot", "-Tsvg")
@@ -51,7 +51,7 @@ func TestGraphvizShowsTextAsItIs(t *testing.T) {
 func mermaid(t *testing.T, stacks []*report.Stack, limit int) string {
 	t.Helper()
 	var source strings.Builder
-	if err := Mermaid(&source, stacks, limit); err != nil {
+	if err := Mermaid(&source, nil, stacks, limit); err != nil {
 		t.Fatal(err)
 	}
 	return source.String()

@@ -9,11 +9,11 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// Mermaid writes the graphs of some stacks as one flowchart. Of each it draws
+// Mermaid writes the order of some stacks, if any, and their graphs as one flowchart. Of each it draws
 // the first limit nodes, or all for 0, and says how many it left out. The text
 // has no backtick, so it is safe inside a Markdown fence.
-func Mermaid(w io.Writer, stacks []*report.Stack, limit int) error {
-	p := draw(stacks, limit)
+func Mermaid(w io.Writer, order *report.StackOrder, stacks []*report.Stack, limit int) error {
+	p := draw(order, stacks, limit)
 	var b strings.Builder
 	b.WriteString("flowchart TD\n")
 	for _, g := range p.groups {

@@ -36,8 +36,14 @@ func rankOf(node report.Node) int {
 	return node.Wave
 }
 
+// grouping names the cluster that a node can be folded into, or returns "".
+type grouping func(report.Node) string
+
+// byModule folds resources by module, then by outermost module and type.
+var byModule = []grouping{func(node report.Node) string { return node.Module }, moduleOrType}
+
 // fold sorts nodes into bands, and folds the fullest until all fit.
-func fold(nodes []report.Node) []band {
+func fold(nodes []report.Node, groupings []grouping) []band {
 	bands := bandsOf(nodes)
 	room := mostBoxes
 	for ; room > 1; room-- {
@@ -50,7 +56,7 @@ func fold(nodes []report.Node) []band {
 		}
 	}
 	for i := range bands {
-		bands[i].clusters = fit(bands[i].clusters, room)
+		bands[i].clusters = fit(bands[i].clusters, room, groupings)
 	}
 	return bands
 }
@@ -77,10 +83,9 @@ func bandsOf(nodes []report.Node) []band {
 	return slices.Replace(bands, from, to, middle)
 }
 
-// fit folds by module, then by outermost module and resource type, and at last
-// puts the smallest clusters in one.
-func fit(clusters []cluster, room int) []cluster {
-	for _, nameOf := range []func(report.Node) string{func(node report.Node) string { return node.Module }, moduleOrType} {
+// fit folds by each grouping in turn, and at last puts the smallest clusters in one.
+func fit(clusters []cluster, room int, groupings []grouping) []cluster {
+	for _, nameOf := range groupings {
 		if len(clusters) > room {
 			clusters = gather(clusters, nameOf)
 		}
@@ -106,7 +111,7 @@ func moduleOrType(node report.Node) string {
 }
 
 // gather merges the clusters for which nameOf gives the same name, unless that is "".
-func gather(clusters []cluster, nameOf func(report.Node) string) []cluster {
+func gather(clusters []cluster, nameOf grouping) []cluster {
 	var gathered []cluster
 	places := map[string]int{}
 	for _, b := range clusters {

@@ -2,6 +2,7 @@ package html
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,8 +33,8 @@ type diagram struct {
 	Bands         []stripe
 	Boxes         []box
 	Wires         []wire
-	// Folded is set where a box stands for several resources.
-	Folded bool
+	// Folded is set where a box stands for several resources. OfStacks is set where they are stacks.
+	Folded, OfStacks bool
 }
 
 type stripe struct {
@@ -54,19 +55,35 @@ type wire struct {
 }
 
 func newDiagram(graph report.Graph) *diagram {
+	return (&diagram{}).draw(graph, byModule...)
+}
+
+// newStackDiagram draws stacks as nodes, and folds them by folder.
+func newStackDiagram(order *report.StackOrder) *diagram {
+	graph := report.Graph{Edges: order.Edges}
+	for _, s := range order.Stacks {
+		graph.Nodes = append(graph.Nodes, report.Node{Address: s.Name, Wave: s.Wave, Cyclic: s.Cyclic})
+	}
+	above := func(levels int) grouping {
+		return func(node report.Node) string { return path.Join(node.Address, strings.Repeat("../", levels), "*") }
+	}
+	return (&diagram{OfStacks: true}).draw(graph, above(1), above(2))
+}
+
+func (d *diagram) draw(graph report.Graph, groupings ...grouping) *diagram {
 	if len(graph.Nodes) == 0 {
 		return nil
 	}
-	d := &diagram{Width: diagramWidth}
+	d.Width = diagramWidth
 	places := map[string]int{}
-	for _, b := range fold(graph.Nodes) {
+	for _, b := range fold(graph.Nodes, groupings) {
 		height := 2*bandPadding + len(b.clusters)*(boxHeight+boxGap) - boxGap
 		d.Bands = append(d.Bands, stripe{b.title, d.Height, height})
 		for i, resources := range b.clusters {
 			for _, node := range resources.nodes {
 				places[node.Address] = len(d.Boxes)
 			}
-			d.Boxes = append(d.Boxes, newBox(resources, d.Height+bandPadding+i*(boxHeight+boxGap)))
+			d.Boxes = append(d.Boxes, d.newBox(resources, d.Height+bandPadding+i*(boxHeight+boxGap)))
 		}
 		d.Height += height
 	}
@@ -75,13 +92,15 @@ func newDiagram(graph report.Graph) *diagram {
 	return d
 }
 
-func newBox(b cluster, y int) box {
+func (d *diagram) newBox(b cluster, y int) box {
 	var sum report.Node
 	for _, node := range b.nodes {
 		sum.Destroyed, sum.Replaced, sum.Staying = sum.Destroyed+node.Destroyed, sum.Replaced+node.Replaced, sum.Staying+node.Staying
 	}
 	facts := text.Outcomes(sum)
-	if len(b.nodes) > 1 {
+	if len(b.nodes) > 1 && d.OfStacks {
+		facts = report.Count(len(b.nodes), "stack")
+	} else if len(b.nodes) > 1 {
 		facts = report.Count(len(b.nodes), "resource") + ": " + facts
 	}
 	class := "staying"

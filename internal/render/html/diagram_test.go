@@ -45,7 +45,7 @@ func TestAnyGraphFitsAndLosesNoResource(t *testing.T) {
 				nodes[i] = report.Node{Address: fmt.Sprintf("t%d.r", i), Wave: 1 + i%waves}
 			}
 			boxes, drawn := 0, 0
-			for _, b := range fold(nodes) {
+			for _, b := range fold(nodes, byModule) {
 				for _, resources := range b.clusters {
 					boxes, drawn = boxes+1, drawn+len(resources.nodes)
 				}

@@ -19,8 +19,8 @@ type page struct {
 	// Sheets has a sheet for each stack, the worst first.
 	Sheets []*sheet
 	Fleet  bool
-	// Sections belong to no single stack.
-	Sections []anchored
+	// Sections belong to no single stack. StackOrder comes before the stacks.
+	Sections, StackOrder []anchored
 	// Captured is when the latest evidence was gathered, if that is known.
 	Captured time.Time
 	Counts   struct{ Errors, Warnings, Info, Accepted, Secrets int }
@@ -49,7 +49,8 @@ type gap struct {
 }
 
 func newPage(r *report.Report) *page {
-	p := &page{Report: r, Fleet: len(r.Stacks) != 1 || r.Shard != nil, Sections: anchor("run", section.OfRun(r, section.Full))}
+	p := &page{Report: r, Fleet: len(r.Stacks) != 1 || r.Shard != nil || r.Order != nil, Sections: anchor("run", section.OfRun(r, section.Full))}
+	p.StackOrder = anchor("run", section.StackOrder(r, section.Full))
 	classes := map[string]bool{}
 	for i, s := range section.WorstFirst(r.Stacks) {
 		p.Sheets = append(p.Sheets, newSheet(section.StackAnchor(i), r.Command, s))

@@ -38,6 +38,10 @@ func (p *part) sections(alone bool, lists ...[]section.Section) {
 		if s.GraphOf != nil {
 			body.graph(s.GraphOf, alone)
 		}
+		var source strings.Builder
+		if s.Order != nil && len(s.Order.Stacks) <= mostNodes && graph.Mermaid(&source, s.Order, nil, 0) == nil {
+			body.add(section.Urgent, fence("mermaid", source.String()), "")
+		}
 		body.blocks(s.Priority, s.Blocks)
 	}
 }
@@ -55,7 +59,7 @@ func (p *part) heading(priority section.Priority, s section.Section) *part {
 
 func (p *part) graph(s *report.Stack, alone bool) {
 	var source strings.Builder
-	err := graph.Mermaid(&source, []*report.Stack{s}, mostNodes)
+	err := graph.Mermaid(&source, nil, []*report.Stack{s}, mostNodes)
 	if err != nil || len(s.Destroy.Graph.Nodes) == 0 {
 		return
 	}

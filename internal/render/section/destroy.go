@@ -100,6 +100,7 @@ func removal(v View, r *report.Removal) []Block {
 	return []Block{
 		Table{Title: "These blocks refer to what is removed:", Priority: Urgent, Rows: references},
 		when(codeWasRead && len(references) == 0, plain("No other block in the code that was read refers to it.")),
+		readers(r.Readers),
 		Table{Title: "Guards against destruction (prevent_destroy):", Rows: when(v.Detail == Full, guards)},
 		when(codeWasRead && len(guards) == 0, plain("No prevent_destroy in the code that was read guards it.")),
 	}

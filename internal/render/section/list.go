@@ -16,6 +16,7 @@ var describers = []func(View) []Section{
 	drift,
 	pending,
 	withMoves,
+	reads,
 	ignoreChanges,
 	diff,
 	timeline,

@@ -28,7 +28,9 @@ type Section struct {
 	Chronological bool
 	// GraphOf is a stack whose destroy graph is drawn above the blocks, where a format can draw.
 	GraphOf *report.Stack
-	Blocks  []Block
+	// Order is drawn likewise.
+	Order  *report.StackOrder
+	Blocks []Block
 }
 
 // Block is [Lines], [Facts], a [Table] or a [Section]. No format shows an empty one.

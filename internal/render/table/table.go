@@ -24,7 +24,7 @@ type Options struct {
 func Write(w io.Writer, r *report.Report, options Options) error {
 	p := &page{Options: options, command: r.Command}
 	switch {
-	case len(r.Stacks) != 1 || r.Shard != nil || len(r.Errors) > 0:
+	case len(r.Stacks) != 1 || r.Shard != nil || len(r.Errors) > 0 || r.Command == "order" && r.Order != nil:
 		p.Errors = true // in a fleet, each error belongs beside its stack
 		p.fleet(r)
 	case !options.Errors && p.hasOnlyErrors(r.Stacks[0]):
@@ -76,12 +76,17 @@ func (p *page) fleet(r *report.Report) {
 	if r.Shard != nil {
 		p.paragraph(0, faint, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
 	}
-	p.section(section.Section{Blocks: []section.Block{section.Fleet(r.Stacks)}})
+	p.sections(section.StackOrder(r, section.Brief))
+	// With the code alone there is nothing to say of a stack but its place.
+	placesAlone := r.Command == "order" && !slices.ContainsFunc(r.Stacks, func(s *report.Stack) bool { return s.Destroy != nil || !s.Complete })
+	if !placesAlone {
+		p.section(section.Section{Blocks: []section.Block{section.Fleet(r.Stacks)}})
+	}
 	gaps, stacks := section.SharedGaps(r.Stacks)
 	p.sections(gaps)
 	stacks = slices.DeleteFunc(stacks, func(s *report.Stack) bool {
 		isQuiet := len(s.Errors)+len(s.Findings)+len(s.Resolved)+len(s.NotChecked) == 0
-		return isQuiet && (r.Command == "drift" || r.Command == "check")
+		return isQuiet && (placesAlone || r.Command == "drift" || r.Command == "check")
 	})
 	divider := "\n" + p.paint(faint, strings.Repeat("─", width)) + "\n"
 	limited(p, stacks, func(s *report.Stack) {

@@ -34,3 +34,15 @@ func DestroyHeadline(d *report.Destroy) string {
 	}
 	return what + ", in " + report.Count(d.Waves, "wave")
 }
+
+// PlaceInOrder says when a stack goes.
+func PlaceInOrder(s report.OrderedStack) string {
+	words := fmt.Sprint("wave ", s.Wave)
+	if s.Cyclic {
+		words += ", in a cycle"
+	}
+	if s.NotRun {
+		words += ", not in this run"
+	}
+	return words
+}

@@ -1,0 +1,251 @@
+package between
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+)
+
+var outputInUse = report.Define(report.Rule{
+	ID: "output-in-use", Severity: report.Error,
+	Summary: "An output is removed, renamed or changed while another stack reads it.",
+	Why: "Terraform's graph ends at the stack's edge, so this plan is fine and the reader's next one fails. It is a warning where the reader " +
+		"has a default or reads another workspace, and where the value changes because its object is replaced or destroyed. Any other new value is info.",
+	Fix: "Keep the output until no stack reads it, or update the readers in the same change.",
+})
+
+var applyOrder = report.Define(report.Rule{
+	ID: "apply-order", Severity: report.Info,
+	Summary: "A change spans two stacks, and one has to be applied first.",
+	Why:     "A stack reads the other's state and not its code, so it cannot plan with an output that is yet to be applied.",
+	Fix:     "Apply them in that order.",
+})
+
+func init() {
+	pass.Register(pass.Pass{Topic: pass.Refactor, Rank: 150, ByCode: pass.Also, Needs: evidence.Needs{ReadersOfChanges: true}, Run: checkOutputs})
+}
+
+func checkOutputs(c *pass.Context) {
+	dropped := c.DroppedOutputs()
+	if c.Links == nil || c.Links.Searched == "" {
+		if dropped != nil && len(c.Errors) == 0 {
+			c.NotChecked("whether another stack reads %s: run in the stack's folder", outputsNamed(dropped))
+		}
+		return
+	}
+	for _, name := range dropped {
+		reportDropped(c, name, "It is gone after the apply")
+	}
+	changed := reportChanged(c, dropped)
+	reportOrder(c, dropped)
+	reportGaps(c, slices.Concat(dropped, changed))
+}
+
+func outputsNamed(names []string) string {
+	if len(names) == 1 {
+		return "the output " + names[0]
+	}
+	return "the outputs " + report.List(names, 5)
+}
+
+func readsOf(reads []evidence.Read, output string) []evidence.Read {
+	return slices.DeleteFunc(slices.Clone(reads), func(r evidence.Read) bool { return r.Output != output })
+}
+
+func stacksOf(reads []evidence.Read) (names []string) {
+	for _, r := range reads {
+		names = append(names, r.Reader)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// places names each reader, with the first place where it reads.
+func places(reads []evidence.Read) string {
+	var names []string
+	for _, r := range slices.CompactFunc(slices.Clone(reads), func(a, b evidence.Read) bool { return a.Reader == b.Reader }) {
+		names = append(names, fmt.Sprintf("%s (%s:%d)", r.Reader, path.Join(r.Reader, r.Pos.File), r.Pos.Line))
+	}
+	return report.List(names, 5)
+}
+
+// usedBy returns a sentence on the blocks that get the value, or "".
+func usedBy(reads []evidence.Read) string {
+	var parts []string
+	for _, stack := range stacksOf(reads) {
+		var users []string
+		for _, r := range reads {
+			if r.Reader == stack {
+				users = append(users, r.Users...)
+			}
+		}
+		if users != nil {
+			parts = append(parts, report.List(slices.Compact(slices.Sorted(slices.Values(users))), 5)+" in "+stack)
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	if more := len(parts) - 5; more > 0 {
+		parts = append(parts[:5], "others in "+report.Count(more, "more stack"))
+	}
+	return " It goes into " + strings.Join(parts, "; ") + "."
+}
+
+// ofOtherWorkspace reports whether a read is sure to be of another state than the one at hand.
+func ofOtherWorkspace(c *pass.Context, r evidence.Read) bool {
+	return !c.CodeOnly && c.Workspace != "" && r.Workspace != "" && r.Workspace != c.Workspace
+}
+
+func outputPos(c *pass.Context, name string) config.Pos {
+	for _, code := range []*config.Tree{c.Code, c.Base} {
+		if code != nil && code.Root.Outputs[name] != nil {
+			return code.Root.Outputs[name].Pos
+		}
+	}
+	return config.Pos{}
+}
+
+// reportDropped gives an output one finding, on the readers that it hurts most.
+func reportDropped(c *pass.Context, name, cause string) {
+	var failing, defaulting, later []evidence.Read
+	reads := readsOf(c.Links.Readers, name)
+	for _, r := range reads {
+		switch {
+		case ofOtherWorkspace(c, r):
+			later = append(later, r)
+		case r.Optional:
+			defaulting = append(defaulting, r)
+		default:
+			failing = append(failing, r)
+		}
+	}
+	find := func(severity report.Severity, format string, args ...any) {
+		finding := c.Report(outputInUse, "output."+name, outputPos(c, name), cause+", and "+format, args...)
+		finding.Severity, finding.Related = severity, stacksOf(reads)
+	}
+	switch {
+	case failing != nil:
+		find(report.Error, "it is read by %s, whose next plan fails.", places(failing))
+	case defaulting != nil:
+		find(report.Warning, "it is read by %s, which then takes its default.%s", places(defaulting), usedBy(defaulting))
+	case later != nil:
+		find(report.Warning, "it is read in the workspace %s by %s, whose plan fails once this is applied there.", later[0].Workspace, places(later))
+	}
+}
+
+// reportChanged returns the outputs that stay and lose the object behind them.
+func reportChanged(c *pass.Context, dropped []string) (changed []string) {
+	if c.Code == nil || !c.Planned() && c.WholeState() == nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Code.Root.Outputs)) {
+		if slices.Contains(dropped, name) || isNew(c, name) || c.Planned() && plannedAction(c, name) == planjson.NoOp {
+			continue
+		}
+		reads := slices.DeleteFunc(readsOf(c.Links.Readers, name), func(r evidence.Read) bool { return ofOtherWorkspace(c, r) })
+		severity, cause := report.Info, "The apply changes its value"
+		if lost := lostSource(c, name); lost != "" && c.Planned() {
+			severity, cause, changed = report.Warning, "Its value changes, as "+lost, append(changed, name)
+		} else if lost != "" {
+			severity, cause, changed = report.Warning, "Its value may change, as "+lost, append(changed, name)
+		} else if !c.Planned() {
+			continue
+		}
+		if len(reads) > 0 {
+			finding := c.Report(outputInUse, "output."+name, outputPos(c, name), "%s. It is read by %s.%s", cause, places(reads), usedBy(reads))
+			finding.Severity, finding.Related, finding.Fix = severity, stacksOf(reads), "Plan and apply the readers straight after this stack. Until then they keep the old value."
+		}
+	}
+	return changed
+}
+
+// lostSource says which object behind an output is replaced or destroyed, or returns "".
+func lostSource(c *pass.Context, name string) string {
+	sources := c.Code.OutputSources(name)
+	if c.Base != nil {
+		sources = append(sources, c.Base.OutputSources(name)...)
+	}
+	for _, resource := range sources {
+		for _, ch := range c.Changes().Instances(resource) {
+			if ch.Action == planjson.Create { // a rename with no moved block
+				ch = cmp.Or(c.Renames().Pairs[ch], ch)
+			}
+			if ch.Action == planjson.Replace {
+				return ch.String() + " is replaced"
+			} else if ch.Action == planjson.Destroy {
+				return config.SpellUnknownKeys(ch.String()) + " is destroyed"
+			}
+		}
+	}
+	return ""
+}
+
+func plannedAction(c *pass.Context, output string) planjson.Action {
+	if change := c.Normal.JSON.OutputChanges[output]; change != nil {
+		return planjson.ActionOf(change)
+	}
+	return planjson.NoOp
+}
+
+// isNew reports whether an output is sure not to be in state yet.
+func isNew(c *pass.Context, name string) bool {
+	switch {
+	case c.Planned():
+		return plannedAction(c, name) == planjson.Create
+	case c.Stack.WholeState() != nil:
+		_, applied := c.State.Outputs[name]
+		return !applied
+	}
+	return c.Base != nil && c.Base.Root.Outputs[name] == nil
+}
+
+// reportOrder says which side of a change to apply first.
+func reportOrder(c *pass.Context, dropped []string) {
+	var waiting []string
+	for _, r := range c.Links.Readers {
+		declared := c.Code != nil && c.Code.Root.Outputs[r.Output] != nil
+		if declared && isNew(c, r.Output) && !r.Optional && !ofOtherWorkspace(c, r) && !slices.Contains(waiting, r.Reader) {
+			waiting = append(waiting, r.Reader)
+			c.Report(applyOrder, "output."+r.Output, outputPos(c, r.Output),
+				"Apply %s first, and then %s, which reads this new output and cannot plan before.", c.Name, places([]evidence.Read{r})).Related = []string{r.Reader}
+		}
+	}
+	for _, name := range dropped {
+		still := stacksOf(readsOf(c.Links.Readers, name))
+		former := slices.DeleteFunc(stacksOf(readsOf(c.Links.Former, name)), func(stack string) bool { return slices.Contains(waiting, stack) || slices.Contains(still, stack) })
+		if len(former) > 0 {
+			c.Report(applyOrder, "output."+name, outputPos(c, name),
+				"Apply %s first, and then %s. The output was read there at %s, so objects may use its value until then.", report.List(former, 5), c.Name, c.BaseName).Related = former
+		}
+	}
+}
+
+// reportGaps owns up to the readers of some outputs that may have been missed.
+func reportGaps(c *pass.Context, outputs []string) {
+	if len(outputs) == 0 {
+		return
+	}
+	takesAny := func(r evidence.Read) bool { return slices.ContainsFunc(outputs, r.MayTake) }
+	if all := slices.DeleteFunc(slices.Clone(c.Links.Readers), func(r evidence.Read) bool { return !r.All }); len(all) > 0 {
+		c.NotChecked("whether %s is needed by %s: all outputs are taken there at once", outputsNamed(outputs), places(all))
+	}
+	if doubtful := slices.DeleteFunc(slices.Clone(c.Links.Doubtful), func(r evidence.Read) bool { return !takesAny(r) }); len(doubtful) > 0 {
+		c.NotChecked("whether this is the stack that is read by %s: %s", places(doubtful), doubtful[0].Unresolved)
+	}
+	if len(c.Links.Unread) > 0 {
+		c.NotChecked("whether %s is read by %s: the code cannot be read", outputsNamed(outputs), report.List(c.Links.Unread, 3))
+	}
+	if len(c.Links.Incomplete) > 0 {
+		c.NotChecked("whether a module of %s reads %s through a data source: its code is not on disk", report.List(c.Links.Incomplete, 3), outputsNamed(outputs))
+	}
+	c.Note("Readers of %s were looked for under %s.", outputsNamed(outputs), c.Links.Searched)
+}
