@@ -52,7 +52,7 @@ func (o *Open) answerer(ctx context.Context) func(*process, *call) *reply {
 // unitAt returns the unit that a working copy is of. For a dependency with remote_state it is nil,
 // as Terragrunt makes a folder with only the backend in it.
 func (o *Open) unitAt(dir string) *unit.Unit {
-	rest := strings.TrimPrefix(dir, filepath.Join(o.mirror(o.unit.Dir), unit.CacheDir)+string(filepath.Separator))
+	rest := strings.TrimPrefix(dir, downloads(o.mirror(o.unit.Dir))+string(filepath.Separator))
 	hash, _, _ := strings.Cut(rest, string(filepath.Separator))
 	return o.related[hash]
 }

@@ -100,7 +100,7 @@ func (o *Open) prepare(ctx context.Context, amongMany bool) error {
 	if err != nil {
 		return err
 	}
-	o.cleanUps = append(o.cleanUps, release, func() { _ = os.RemoveAll(filepath.Join(o.mirror(o.unit.Dir), unit.CacheDir)) })
+	o.cleanUps = append(o.cleanUps, release, func() { _ = os.RemoveAll(downloads(o.mirror(o.unit.Dir))) })
 	if err := o.render(ctx); err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (o *Open) Restore(text string) string {
 
 // Download fetches a module as the source of a unit that has nothing else, and returns its folder.
 func (o *Open) Download(ctx context.Context, source string) (string, error) {
-	dir, err := os.MkdirTemp(filepath.Join(o.mirror(o.unit.Dir), unit.CacheDir), "source-")
+	dir, err := os.MkdirTemp(downloads(o.mirror(o.unit.Dir)), "source-")
 	if err == nil {
 		text := hclwrite.TokensForValue(cty.StringVal(source)).Bytes()
 		err = os.WriteFile(filepath.Join(dir, unit.ConfigFile), fmt.Appendf(nil, "terraform {\n  source = %s\n}\n", text), 0o600)

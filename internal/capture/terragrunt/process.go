@@ -37,6 +37,11 @@ type process struct {
 	dismissWatchdog    func()
 }
 
+// downloads returns the folder for the working copies of a unit and of its dependencies. It has the
+// usual depth, from where relative paths and version managers look up. It lacks the usual name,
+// which Terragrunt takes for no choice at all: each dependency would use a folder that others share.
+func downloads(dir string) string { return filepath.Join(dir, unit.CacheDir+"-tfstrata") }
+
 // launch starts Terragrunt in a folder of the copy.
 func (w *replica) launch(dir string, env []string, args ...string) (p *process, err error) {
 	p = &process{replica: w, dir: dir, marker: rand.Text(), exited: make(chan struct{})}
@@ -51,8 +56,7 @@ func (w *replica) launch(dir string, env []string, args ...string) (p *process, 
 	}
 	p.given = slices.Concat(inherited(env), standIns, []string{
 		"TG_TF_PATH=" + relay, callsVariable + "=" + p.calls, descendants.Variable + "=" + p.marker,
-		// At its usual depth, from where relative paths and version managers look up.
-		"TG_DOWNLOAD_DIR=" + filepath.Join(dir, unit.CacheDir),
+		"TG_DOWNLOAD_DIR=" + downloads(dir),
 		"TG_NON_INTERACTIVE=true", "TG_NO_AUTO_RETRY=true", "TG_NO_AUTO_PROVIDER_CACHE_DIR=true", "TG_LOG_FORMAT=json",
 		"XDG_CACHE_HOME=" + filepath.Join(w.scratch, "cache"), "TMPDIR=" + w.scratch, "PWD=" + dir, "CHECKPOINT_DISABLE=1",
 	})
@@ -114,7 +118,7 @@ func (p *process) added(c *call) (entries []string) {
 }
 
 // quoted matches a text in quotes, with the word that shows it to be a name.
-var quoted = regexp.MustCompile(`(named )?"(?:[^"\\]|\\.)*"?`)
+var quoted = regexp.MustCompile(`((?:named|dependency) )?"(?:[^"\\]|\\.)*"?`)
 
 // failure explains an exit by the first line of Terragrunt's last error. The other lines are
 // source code and the output of hooks, and what is in quotes may be a value: all may be secrets.
@@ -136,7 +140,7 @@ func (p *process) failure() error {
 		}
 	}
 	cause = quoted.ReplaceAllStringFunc(cause, func(text string) string {
-		if strings.HasPrefix(text, "named ") {
+		if !strings.HasPrefix(text, `"`) {
 			return text
 		}
 		return "(redacted)"
