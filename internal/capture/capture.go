@@ -11,11 +11,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/capture/estate"
-	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
-
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/tf/config"

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/tfstrata/tfstrata/internal/capture/estate"
-
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )

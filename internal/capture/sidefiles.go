@@ -121,7 +121,10 @@ func (g *Gatherer) displayPath(path string) string {
 		resolved, _ := filepath.EvalSymlinks(absolute)
 		return resolved
 	}
-	relative, err := filepath.Rel(resolve(g.dir), resolve(filepath.Dir(path)))
+	if g.unit != nil && g.unit.run != nil {
+		path = g.unit.run.OwnPath(path)
+	}
+	relative, err := filepath.Rel(resolve(g.Target), resolve(filepath.Dir(path)))
 	if err == nil && filepath.IsLocal(relative) {
 		path = filepath.Join(relative, filepath.Base(path))
 	}

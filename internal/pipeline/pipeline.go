@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/between"
-
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/pipeline/history"

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/capture/estate"
 	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
-
-	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
 	"github.com/tfstrata/tfstrata/internal/report"
 )

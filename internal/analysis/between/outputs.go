@@ -37,7 +37,7 @@ func init() {
 func checkOutputs(c *pass.Context) {
 	dropped := c.DroppedOutputs()
 	if c.Links == nil || c.Links.Searched == "" {
-		if dropped != nil && len(c.Errors) == 0 {
+		if len(dropped) > 0 && len(c.Errors) == 0 {
 			c.NotChecked("whether another stack reads %s: run in the stack's folder", outputsNamed(dropped))
 		}
 		return
@@ -247,5 +247,9 @@ func reportGaps(c *pass.Context, outputs []string) {
 	if len(c.Links.Incomplete) > 0 {
 		c.NotChecked("whether a module of %s reads %s through a data source: its code is not on disk", report.List(c.Links.Incomplete, 3), outputsNamed(outputs))
 	}
-	c.Note("Readers of %s were looked for under %s.", outputsNamed(outputs), c.Links.Searched)
+	searched := c.Links.Searched + "/"
+	if c.Links.Searched == "." {
+		searched = "the current folder"
+	}
+	c.Note("Readers of %s were looked for in the stacks under %s.", outputsNamed(outputs), searched)
 }

@@ -165,10 +165,23 @@ func (o *Open) session(p *process, c *call) (*terraform.Session, config.Store, e
 	return session, store, err
 }
 
+// ownCopy returns the working copy that the user's own Terragrunt has in place of one of the scratch copy.
+func (o *Open) ownCopy(u *unit.Unit, dir string) string {
+	_, rest, _ := strings.Cut(dir, unit.Hash(filepath.ToSlash(o.mirror(u.Dir))))
+	return u.WorkingCopy(rest)
+}
+
+// OwnPath returns the user's file that one in the working copy stands for, and any other path as it is.
+func (o *Open) OwnPath(path string) string {
+	if rest, err := filepath.Rel(o.Driver.Dir, path); err == nil && filepath.IsLocal(rest) {
+		return filepath.Join(o.ownCopy(o.unit, o.Driver.Dir), rest)
+	}
+	return path
+}
+
 // linkOwnFiles shows a working copy the local state and the init that the user's own has. Sessions only read them.
 func (o *Open) linkOwnFiles(u *unit.Unit, dir string) (links []string) {
-	_, rest, _ := strings.Cut(dir, unit.Hash(filepath.ToSlash(o.mirror(u.Dir))))
-	own := u.WorkingCopy(rest)
+	own := o.ownCopy(u, dir)
 	entries, _ := os.ReadDir(own) // Terragrunt may never have run here
 	for _, entry := range entries {
 		name, link := entry.Name(), filepath.Join(dir, entry.Name())

@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 	"github.com/tfstrata/tfstrata/internal/sys/descendants"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
@@ -115,36 +112,4 @@ func (p *process) added(c *call) (entries []string) {
 		}
 	}
 	return entries
-}
-
-// quoted matches a text in quotes, with the word that shows it to be a name.
-var quoted = regexp.MustCompile(`((?:named|dependency) )?"(?:[^"\\]|\\.)*"?`)
-
-// failure explains an exit by the first line of Terragrunt's last error. The other lines are
-// source code and the output of hooks, and what is in quotes may be a value: all may be secrets.
-func (p *process) failure() error {
-	if p.err == nil {
-		return nil
-	}
-	cause := p.err.Error()
-	for line := range bytes.Lines(p.stderr.Bytes()) {
-		var entry struct{ Level, Msg string }
-		if json.Unmarshal(line, &entry) == nil && entry.Level == "error" {
-			cause = entry.Msg
-		}
-	}
-	for line := range strings.Lines(cause) {
-		if line = strings.Trim(line, "* \t\r\n"); line != "" && !strings.HasSuffix(line, "occurred:") {
-			cause = line
-			break
-		}
-	}
-	cause = quoted.ReplaceAllStringFunc(cause, func(text string) string {
-		if !strings.HasPrefix(text, `"`) {
-			return text
-		}
-		return "(redacted)"
-	})
-	cause = strings.NewReplacer(p.dir+string(filepath.Separator), "", p.tree, "").Replace(terraform.ScrubURLs(cause))
-	return fmt.Errorf("terragrunt failed: %s.\nCorrect that and try again; `terragrunt plan` in the unit's folder shows its full message", strings.TrimRight(cause, "."))
 }
