@@ -12,7 +12,7 @@ func TestStoreKeepsEveryField(t *testing.T) {
 	full := reflect.ValueOf(Object{
 		Address: addr.Instance{Name: "a"}, Deposed: "00000001", Provider: &Provider{}, Tainted: true,
 		ProviderKey: addr.StringKey("eu"), SkipDestroy: true,
-		CreateBeforeDestroy: true, SchemaVersion: 1, Private: "e30=", Dependencies: []*addr.Resource{{}},
+		CreateBeforeDestroy: true, SchemaVersion: 1, Private: "e30=", Identity: "{}", Dependencies: []*addr.Resource{{}},
 		Attributes: []byte("{}"), Sensitive: []addr.Path{{}},
 	})
 	for i := range full.NumField() {

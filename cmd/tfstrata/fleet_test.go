@@ -53,7 +53,7 @@ func TestDiscovery(t *testing.T) {
 		run.stdout = strings.ReplaceAll(run.stdout, filepath.ToSlash(root)+"/", "")
 		return run
 	}
-	all := list().exits(0).complains("live/app is skipped", "terragrunt show -json", "modules/unused is skipped", "live/db is skipped", "elsewhere is skipped")
+	all := list().exits(0).complains("live/app is skipped", "terragrunt is not on PATH", "modules/unused is skipped", "live/db is skipped", "elsewhere is skipped")
 	wantEqual(t, "a link to what is searched anyway is named", strings.Contains(all.stderr, "alias"), false)
 	wantEqual(t, "stacks", all.stdout, "envs/broken\nenvs/dev\nenvs/prod\teu\nenvs/prod\tus\nmodules/applied\n")
 	wantEqual(t, "workspaces", list("--include", "envs/d*", "--all-workspaces").exits(0).stdout, "envs/dev\tblue\nenvs/dev\tdefault\n")
@@ -188,7 +188,7 @@ func TestMergeKeepsAReportWhole(t *testing.T) {
 	t.Parallel()
 	original := offline(t, awsArgs("audit", "normal")...).stdout
 	wantEqual(t, "report", execute(t, nil, original, "merge", "-", "--format", "json").exits(0).stdout, original)
-	execute(t, nil, strings.Replace(original, `"`+report.LatestFormatVersion+`"`, `"2.0"`, 1), "merge", "-").exits(1).complains("upgrade tfstrata")
+	execute(t, nil, strings.Replace(original, `"format_version": "1.`, `"format_version": "2.`, 1), "merge", "-").exits(1).complains("upgrade tfstrata")
 	execute(t, nil, original[:len(original)/2], "merge", "-").exits(1).complains("line")
 }
 

@@ -210,13 +210,22 @@ func isNew(c *pass.Context, name string) bool {
 
 // reportOrder says which side of a change to apply first.
 func reportOrder(c *pass.Context, dropped []string) {
-	var waiting []string
-	for _, r := range c.Links.Readers {
-		declared := c.Code != nil && c.Code.Root.Outputs[r.Output] != nil
-		if declared && isNew(c, r.Output) && !r.Optional && !ofOtherWorkspace(c, r) && !slices.Contains(waiting, r.Reader) {
-			waiting = append(waiting, r.Reader)
-			c.Report(applyOrder, "output."+r.Output, outputPos(c, r.Output),
-				"Apply %s first, and then %s, which reads this new output and cannot plan before.", c.Name, places([]evidence.Read{r})).Related = []string{r.Reader}
+	own := c.Name
+	if own == "." {
+		own = "this stack"
+	}
+	var waiting, declared []string
+	if c.Code != nil {
+		declared = slices.Sorted(maps.Keys(c.Code.Root.Outputs))
+	}
+	for _, name := range declared {
+		reads := slices.DeleteFunc(readsOf(c.Links.Readers, name), func(r evidence.Read) bool {
+			return r.Optional || ofOtherWorkspace(c, r) || slices.Contains(waiting, r.Reader)
+		})
+		if len(reads) > 0 && isNew(c, name) {
+			waiting = append(waiting, stacksOf(reads)...)
+			c.Report(applyOrder, "output."+name, outputPos(c, name),
+				"Apply %s first, and then %s, which cannot plan until this new output is in state.", own, places(reads)).Related = stacksOf(reads)
 		}
 	}
 	for _, name := range dropped {
@@ -224,7 +233,7 @@ func reportOrder(c *pass.Context, dropped []string) {
 		former := slices.DeleteFunc(stacksOf(readsOf(c.Links.Former, name)), func(stack string) bool { return slices.Contains(waiting, stack) || slices.Contains(still, stack) })
 		if len(former) > 0 {
 			c.Report(applyOrder, "output."+name, outputPos(c, name),
-				"Apply %s first, and then %s. The output was read there at %s, so objects may use its value until then.", report.List(former, 5), c.Name, c.BaseName).Related = former
+				"Apply %s first, and then %s. The output was read there at %s, so objects may use its value until then.", report.List(former, 5), own, c.BaseName).Related = former
 		}
 	}
 }
@@ -251,5 +260,5 @@ func reportGaps(c *pass.Context, outputs []string) {
 	if c.Links.Searched == "." {
 		searched = "the current folder"
 	}
-	c.Note("Readers of %s were looked for in the stacks under %s.", outputsNamed(outputs), searched)
+	c.Note("Readers of %s were looked for in the stacks under %s, and nowhere else.", outputsNamed(outputs), searched)
 }

@@ -24,6 +24,18 @@ func HashTree(t testing.TB, dir string) map[string]string {
 	return tree
 }
 
+// StampTree is [HashTree] with the modification time of each entry too.
+func StampTree(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	tree := HashTree(t, dir)
+	for name := range tree {
+		info, err := os.Lstat(filepath.Join(dir, name))
+		must(t, err)
+		tree[name] += " " + info.ModTime().String()
+	}
+	return tree
+}
+
 func describe(path string) (string, error) {
 	info, err := os.Lstat(path)
 	if err != nil {
