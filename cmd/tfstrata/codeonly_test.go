@@ -46,6 +46,9 @@ func TestCheckWithTheCodeAlone(t *testing.T) {
 	policy := func(label, bucket, file string) string {
 		return fmt.Sprintf("resource \"aws_s3_bucket_policy\" %q {\n  bucket = aws_s3_bucket.%s.id\n  policy = file(%q)\n}\n", label, bucket, file)
 	}
+	takesBack := func(argument string) string {
+		return "module \"a\" {\n  source = \"terraform-aws-modules/s3-bucket/aws\"\n  " + argument + "\n}\ndata \"aws_iam_policy_document\" \"a\" { policy_id = module.a.arn }\n"
+	}
 	vpc := func(label, source, version string) string {
 		return fmt.Sprintf("module %q {\n  source = \"terraform-aws-modules/%s/aws\"\n  version = %q\n  name = var.env\n}\n", label, source, version)
 	}
@@ -93,10 +96,14 @@ func TestCheckWithTheCodeAlone(t *testing.T) {
 			before: vpc("a", "vpc", "5.0.0"), after: vpc("b", "vpc", "5.0.0"),
 			findings: []string{"rename-without-moved module.a"}, moves: []report.Move{{From: "module.a", To: "module.b"}},
 		},
-		"or moved":    {before: vpc("a", "vpc", "5.0.0"), after: vpc("b", "vpc", "5.0.0") + movedBlock("module.a", "module.b")},
-		"or released": {before: vpc("a", "vpc", "5.0.0"), after: removed("module.a")},
-		"or replaced": {before: vpc("a", "vpc", "5.0.0"), after: vpc("b", "alb", "5.0.0"), findings: []string{"destroy module.a"}},
-		"or upgraded": {before: vpc("a", "vpc", "5.0.0"), after: vpc("a", "vpc", "6.0.0"), gap: "the edit of module.a"},
+		"or moved":                           {before: vpc("a", "vpc", "5.0.0"), after: vpc("b", "vpc", "5.0.0") + movedBlock("module.a", "module.b")},
+		"or released":                        {before: vpc("a", "vpc", "5.0.0"), after: removed("module.a")},
+		"or replaced":                        {before: vpc("a", "vpc", "5.0.0"), after: vpc("b", "alb", "5.0.0"), findings: []string{"destroy module.a"}},
+		"or upgraded":                        {before: vpc("a", "vpc", "5.0.0"), after: vpc("a", "vpc", "6.0.0"), gap: "the edit of module.a"},
+		"a module takes back its own output": {before: takesBack("policy = data.aws_iam_policy_document.a.json"), after: takesBack("policy = data.aws_iam_policy_document.a.json")},
+		"or waits for it": {
+			before: takesBack("depends_on = []"), after: takesBack("depends_on = [data.aws_iam_policy_document.a]"), findings: []string{"destroy-cycle module.a"},
+		},
 		"a guarded block goes": {
 			before: bucket("a", "lifecycle { prevent_destroy = true }"), findings: []string{"protected-destroy aws_s3_bucket.a"},
 		},

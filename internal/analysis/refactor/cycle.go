@@ -59,13 +59,13 @@ func (c checker) cyclicPart() merged {
 	}
 	for _, block := range c.Code.Resources() {
 		var dependencies []*addr.Resource
-		for _, dependency := range c.Dependencies(block.Address) {
+		for _, dependency := range c.waitsOf(block.Address) {
 			dependencies = append(dependencies, &dependency.On)
 		}
 		vertex(block.Address, dependencies)
 	}
 	for _, ch := range c.Changes().All {
-		if ch.Object != nil && ch.Action != planjson.Forget {
+		if ch.Object != nil && ch.Action != planjson.Forget && !config.IsCall(ch.Address.Resource()) {
 			vertex(ch.Address.Resource(), ch.Object.Dependencies)
 		}
 	}
@@ -74,7 +74,7 @@ func (c checker) cyclicPart() merged {
 			continue
 		}
 		from := step.Object.Address.Resource()
-		for _, dependency := range c.Dependencies(from) {
+		for _, dependency := range c.waitsOf(from) {
 			link(from, dependency.On, &dependency)
 		}
 		for _, to := range step.Object.Dependencies {
@@ -82,6 +82,15 @@ func (c checker) cyclicPart() merged {
 		}
 	}
 	return graph
+}
+
+// waitsOf returns the dependencies that hold for all of a resource. A module that is not on disk
+// has many objects, so an argument of its call may well be built from one of its outputs.
+func (c checker) waitsOf(resource addr.Resource) []config.Dependency {
+	if !config.IsCall(resource) {
+		return c.Dependencies(resource)
+	}
+	return slices.DeleteFunc(slices.Clone(c.Dependencies(resource)), func(d config.Dependency) bool { return d.Via != config.DependsOnArg })
 }
 
 // shortestCycle searches breadth first from each resource, and returns the
