@@ -91,6 +91,9 @@ func TestWhichOutputIsRead(t *testing.T) {
 		"lookup, default": {use("lookup(" + outputs + `, "id", "")`), "net id main.tf:1 optional"},
 		"try":             {use("try(" + outputs + `.id, "")`), "net id main.tf:1 optional"},
 		"try's last":      {use("try(var.a.b, " + outputs + ".id)"), "net id main.tf:1"},
+		"a merge":         {use("[local.all.id, local.all.own]") + "locals { all = merge({ own = 1 }, " + outputs + ") }\n", "net id main.tf:1"},
+		"merged states":   {use("[for s in values(local.all) : [s.outputs.id, keys(local.all)]]") + "locals { all = merge({ net = data.terraform_remote_state.net }, {}) }\n", "net id main.tf:1"},
+		"their names":     {use("keys(" + outputs + ")"), "net * main.tf:1"},
 		"all at once":     {use("jsonencode(" + outputs + ")"), "net * main.tf:1"},
 		"none":            {"", "net * main.tf:1"},
 	} {
@@ -138,6 +141,7 @@ func TestAnOutputIsRemovedInAPullRequest(t *testing.T) {
 	}{
 		"read":                 {app: reader + readsID, want: "error output-in-use output.id"},
 		"with a default":       {app: strings.Replace(reader, "{\n", "{\n  defaults = { id = 1 }\n", 1) + readsID, want: "warning output-in-use output.id"},
+		"from a merge":         {app: reader + `output "x" { value = merge(data.terraform_remote_state.net.outputs, { own = 1 }).id }`, want: "error output-in-use output.id"},
 		"another is read":      {app: reader + strings.Replace(readsID, ".id", ".name", 1)},
 		"of another stack":     {app: stateReader("net", "s3", bucketState("other")) + readsID},
 		"no longer read":       {app: reader + readsID, edited: map[string]string{"app/main.tf": reader}, want: "info apply-order output.id"},
@@ -156,6 +160,35 @@ func TestAnOutputIsRemovedInAPullRequest(t *testing.T) {
 			if gaps := strings.Join(s.NotChecked, "\n"); !strings.Contains(gaps, c.gap) || c.gap == "" && len(s.NotChecked) != 1 {
 				t.Errorf("not checked:\n%s\nwant %q", gaps, c.gap)
 			}
+		})
+	}
+}
+
+func TestWhatAUnitReads(t *testing.T) {
+	t.Parallel()
+	const net = `dependency "net" { config_path = "../net" }` + "\n"
+	for name, c := range map[string]struct {
+		unit string
+		want []string
+	}{
+		"an input":       {net + "inputs = { id = dependency.net.outputs.id }", []string{"net id terragrunt.hcl:2"}},
+		"with a default": {net + `inputs = { id = try(dependency.net.outputs["id"], 1) }`, []string{"net id terragrunt.hcl:2 optional"}},
+		"as inputs":      {net + "inputs = dependency.net.outputs", []string{"net id terragrunt.hcl:2", "net name terragrunt.hcl:2 optional"}},
+		"but for one":    {net + "inputs = merge(dependency.net.outputs, { name = 1 })", []string{"net id terragrunt.hcl:2"}},
+		"in one input":   {net + "inputs = { id = dependency.net.outputs }", []string{"net * terragrunt.hcl:2"}},
+		"in an include":  {`include "common" { path = "../common.hcl" }`, []string{"net id ../common.hcl:2"}},
+		"only the order": {`dependencies { paths = ["../net"] }`, []string{"net * terragrunt.hcl:1"}},
+		"from a command": {`dependency "net" { config_path = run_cmd("false") }` + "\ninputs = { id = dependency.net.outputs.id }", []string{"? id terragrunt.hcl:2"}},
+		"disabled":       {"dependency \"net\" {\n  config_path = \"../net\"\n  enabled = false\n}", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := folderOf(t, map[string]string{
+				"net/terragrunt.hcl": "", "net/main.tf": idOutput + `output "name" { value = "x" }`,
+				"app/terragrunt.hcl": c.unit, "app/main.tf": "variable \"id\" {}\nvariable \"name\" { default = 1 }\nvariable \"own\" { default = 1 }\n",
+				"common.hcl": "dependency \"net\" { config_path = \"${get_terragrunt_dir()}/../net\" }\ninputs = { id = dependency.net.outputs.id }\n",
+			})
+			wantEqual(t, "reads", readLines(byCode(t, dir, "audit", "app", "--format", "json").exits(0).stack()), c.want)
 		})
 	}
 }

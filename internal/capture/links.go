@@ -62,7 +62,7 @@ func (g *Gatherer) excuseAwaited() {
 	reads := slices.Clone(g.Links.Reads)
 	for _, failure := range failures {
 		explains := func(r evidence.Read) bool {
-			return strings.Contains(failure, fmt.Sprintf("attribute named %q", r.Output))
+			return !r.IsIdle() && strings.Contains(failure, fmt.Sprintf("attribute named %q", r.Output))
 		}
 		if !slices.ContainsFunc(reads, explains) || slices.ContainsFunc(reads, func(r evidence.Read) bool { return explains(r) && !r.Declared }) {
 			return
@@ -73,7 +73,7 @@ func (g *Gatherer) excuseAwaited() {
 			}
 		}
 	}
-	if stacks == nil || slices.ContainsFunc(reads, func(r evidence.Read) bool { return r.Undeclared && !r.Optional }) {
+	if stacks == nil || slices.ContainsFunc(reads, evidence.Read.IsBroken) {
 		return
 	}
 	slices.Sort(stacks)

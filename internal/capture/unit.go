@@ -129,6 +129,9 @@ func (g *Gatherer) readUnit() bool {
 	}
 	if u.Module == "" {
 		g.Missing.Code, g.Missing.Expected = "only Terragrunt can fetch the unit's source: leave out --offline and --code-only", true
+		if strings.Contains(u.Source, config.UnknownText) {
+			g.Missing.Code = "the unit's source cannot be evaluated: set the variables that it takes from the environment, or leave out --offline and --code-only"
+		}
 		return true
 	}
 	files, lacking := u.Code(u.LocalModule(), nil)

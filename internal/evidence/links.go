@@ -49,6 +49,8 @@ type Read struct {
 	// Pos starts from the reader's folder.
 	Pos      config.Pos `json:"pos"`
 	Optional bool       `json:"optional,omitempty"`
+	// Merged is set where the name is looked up in these outputs and in other objects too.
+	Merged bool `json:"merged,omitempty"`
 	// Input is the variable through which a unit gets the value, and Users the blocks that get it in the end.
 	Input string   `json:"input,omitempty"`
 	Users []string `json:"users,omitempty"`
@@ -58,6 +60,12 @@ type Read struct {
 	// Awaited is set where the plan failed, as the output is yet to be applied.
 	Awaited bool `json:"awaited,omitempty"`
 }
+
+// IsIdle reports whether the name is looked up here to no effect, as the value comes from another object of a merge.
+func (r Read) IsIdle() bool { return r.Merged && r.Undeclared }
+
+// IsBroken reports whether it needs an output that the code of Stack lacks.
+func (r Read) IsBroken() bool { return r.Undeclared && !r.Optional && !r.Merged }
 
 // MayTake reports whether the read is, or may be, of an output.
 func (r Read) MayTake(output string) bool { return r.All || r.Output == output }

@@ -29,6 +29,12 @@ func listReads(c *pass.Context) {
 	onlyDrift := c.Question.Asks(pass.Drift) && !c.Question.Asks(pass.Audit)
 	named := map[string]bool{}
 	for _, r := range c.Links.Reads {
+		if r.IsIdle() {
+			if named[r.Source] || slices.ContainsFunc(c.Links.Reads, func(other evidence.Read) bool { return other.Source == r.Source && !other.IsIdle() }) {
+				continue
+			}
+			r.Output, r.Optional = "", false // its state is still read
+		}
 		c.Out.Reads = append(c.Out.Reads, report.Read{
 			Stack: r.Stack, Workspace: r.Workspace, Output: r.Output, Via: r.Via, Source: r.Source, Optional: r.Optional, Position: report.Position(r.Pos),
 		})
@@ -51,7 +57,7 @@ func checkReads(c *pass.Context) {
 		case r.Awaited:
 			c.Report(applyOrder, r.Source, r.Pos, "Apply %s first: its output %s is not in its state yet.", r.Stack, r.Output).Path = r.Output
 			reported[key] = true
-		case r.Undeclared && !r.Optional:
+		case r.IsBroken():
 			c.Report(outputMissing, r.Source, r.Pos, "It reads %s, which the code of %s does not declare.", r.Output, r.Stack).Path = r.Output
 			reported[key] = true
 		}

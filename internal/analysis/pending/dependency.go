@@ -114,7 +114,7 @@ func (d dependencies) readsInto(resource addr.Resource, argument string) (reads 
 			_, isSet := d.Unit.Inputs[name]
 			return (r.Input == name || r.Input == "" && r.All && !isSet) && !slices.Contains(d.Unit.Edited, name)
 		}
-		if r.Via == evidence.ViaDependency && slices.ContainsFunc(names, feeds) {
+		if r.Via == evidence.ViaDependency && !r.IsIdle() && slices.ContainsFunc(names, feeds) {
 			reads = append(reads, r)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/unit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -64,7 +65,7 @@ func (e *estate) throughRemote(m *Member, remote config.Remote, uses config.Uses
 		}
 		r := common
 		r.Output, r.All, r.Pos, r.Users = use.Output, use.Output == "", at(use.Pos), users
-		r.Optional = use.Optional || slices.Contains(remote.Defaults, use.Output)
+		r.Optional, r.Merged = use.Optional || slices.Contains(remote.Defaults, use.Output), use.Merged
 		reads = append(reads, r)
 	}
 	if reads == nil {
@@ -112,7 +113,7 @@ func (e *estate) resolve(m *Member, remote config.Remote) read {
 	case len(r.candidates) > 1:
 		r.Unresolved, r.Workspace = "several stacks may keep the state that it names", ""
 	case wanted.isVague() || isUnknown(state):
-		r.Unresolved, r.backend = "the state that it names cannot be evaluated from the HCL", wanted.backend
+		r.Unresolved, r.backend = "the state that it names cannot be evaluated; if variables decide it, give the stack its var_files in .tfstrata.hcl", wanted.backend
 	default:
 		r.Unresolved, r.backend, r.Outside = "no stack here is known to keep the state that it names", wanted.backend, true
 	}
@@ -150,9 +151,13 @@ func (e *estate) throughDependencies(m *Member, uses config.Uses) (reads []read)
 		}
 		var own []read
 		for _, use := range m.Unit.Uses {
-			if d.Name != "" && (use.Dependency == d.Name || use.Dependency == "") {
+			if d.Name == "" || use.Dependency != d.Name && use.Dependency != "" {
+				continue
+			}
+			for _, use := range m.byName(use) {
 				r := common
-				r.Output, r.All, r.Pos, r.Optional, r.Input, r.Users = use.Output, use.Output == "", use.Pos, use.Optional, use.Input, uses.Variables[use.Input]
+				r.Output, r.All, r.Pos, r.Optional, r.Merged = use.Output, use.Output == "", use.Pos, use.Optional, use.Spread
+				r.Input, r.Users = use.Input, uses.Variables[use.Input]
 				own = append(own, r)
 			}
 		}
@@ -162,6 +167,22 @@ func (e *estate) throughDependencies(m *Member, uses config.Uses) (reads []read)
 		reads = append(reads, merged(own)...)
 	}
 	return reads
+}
+
+// byName turns a use of all outputs as inputs into one for each variable that may get its value so.
+func (m *Member) byName(use unit.Use) (uses []unit.Use) {
+	if !use.Spread || m.Code == nil {
+		return []unit.Use{use}
+	}
+	for _, name := range m.Code.Root.Variables() {
+		input, isSet := m.Unit.Inputs[name]
+		if isSet && input.Pos.File == use.Pos.File && input.Pos.Line >= use.Pos.Line { // it wins
+			continue
+		}
+		use.Output, use.Input, use.Optional = name, name, isSet || !m.Code.Root.Requires(name)
+		uses = append(uses, use)
+	}
+	return uses
 }
 
 // mayBeOf reports whether an unresolved read could be of a stack.

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,33 +10,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/state/addr"
 )
-
-// trail is a part of a root variable, or of another stack's outputs, on its way through the code.
-type trail struct {
-	// source is a data source, and otherwise variable is set.
-	source   *Resource
-	variable string
-	// path leads from there to the part, as far as the name of an output.
-	path addr.Path
-	// whole is set while the value at the path inside is the part itself, so that a further step selects from it.
-	whole  bool
-	inside addr.Path
-	// pos is where the last step of the path was taken.
-	pos Pos
-	// optional is set where a missing output has a default. Settled is set once it can no longer get one.
-	optional, settled bool
-}
-
-// outputAt is the place of the output's name in the path.
-func (t trail) outputAt() int {
-	if t.source.Repeat == addr.NoKey {
-		return 1
-	}
-	return 2
-}
-
-// isComplete reports whether further steps are of no interest.
-func (t trail) isComplete() bool { return t.source == nil || len(t.path) > t.outputAt() }
 
 // flow follows trails through locals, module calls and the expressions that only pass a value on.
 type flow struct {
@@ -172,6 +144,14 @@ func (f *flow) call(at site, call *hclsyntax.FunctionCallExpr) (trails []trail) 
 			own = mixed(guarded(own, true))
 		case name == "one":
 			own = stepped(own, addr.Path{computedStep}, posOf(call.Range()))
+		case name == "merge":
+			own = mergedIn(own, call)
+		case name == "values":
+			own = passedOn(own, func(open []trail) []trail {
+				return nested(stepped(open, addr.Path{computedStep}, posOf(call.Range())), computedStep)
+			})
+		case name == "keys" || name == "length":
+			own = passedOn(own, func(open []trail) []trail { return mixed(edited(open, (*trail).isAllOutputs)) })
 		case !slices.Contains([]string{"sensitive", "nonsensitive", "tomap", "tolist", "coalesce"}, name):
 			own = mixed(own)
 		}
@@ -235,7 +215,7 @@ func (f *flow) once(s symbol, compute func() []trail) []trail {
 	seen := map[string]bool{}
 	for _, t := range compute() {
 		t.settled = t.isComplete()
-		key := fmt.Sprintf("%p %s %#v %#v %t %s %t", t.source, t.variable, t.path, t.inside, t.whole, t.pos, t.optional)
+		key := fmt.Sprintf("%p %s %#v %#v %t %s %t %t", t.source, t.variable, t.path, t.inside, t.whole, t.pos, t.optional, t.merged)
 		if !seen[key] {
 			seen[key], trails = true, append(trails, t)
 		}
@@ -258,60 +238,4 @@ func (f *flow) member(at site, b *block, name string) []trail {
 		}
 	}
 	return trails
-}
-
-// edited returns copies of the trails that edit keeps.
-func edited(trails []trail, edit func(*trail) (keep bool)) (kept []trail) {
-	for _, t := range trails {
-		if edit(&t) {
-			kept = append(kept, t)
-		}
-	}
-	return kept
-}
-
-// stepped returns what is left of some trails after a selection from their value.
-func stepped(trails []trail, steps addr.Path, pos Pos) []trail {
-	return edited(trails, func(t *trail) bool {
-		for _, step := range steps {
-			switch {
-			case len(t.inside) > 0:
-				if step != computedStep && t.inside[0] != computedStep && !t.inside[:1].Contains(addr.Path{step}) {
-					return false
-				}
-				t.inside = t.inside[1:]
-			case t.whole && !t.isComplete():
-				t.path, t.pos = append(slices.Clip(t.path), step), cmp.Or(pos, t.pos)
-			}
-		}
-		return true
-	})
-}
-
-// nested puts trails into an object or a list.
-func nested(trails []trail, under addr.Step) []trail {
-	return edited(trails, func(t *trail) bool {
-		t.inside = append(addr.Path{under}, t.inside...)
-		return true
-	})
-}
-
-// mixed returns trails whose value has gone into another.
-func mixed(trails []trail) []trail {
-	return edited(trails, func(t *trail) bool {
-		t.whole, t.inside = false, nil
-		return true
-	})
-}
-
-// completed leaves out the trails that have yet to select an output.
-func completed(trails []trail) []trail {
-	return mixed(edited(trails, func(t *trail) bool { return t.isComplete() || !t.whole }))
-}
-
-func guarded(trails []trail, hasDefault bool) []trail {
-	return edited(trails, func(t *trail) bool {
-		t.optional = t.optional || hasDefault && !t.settled && t.isComplete()
-		return true
-	})
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// Pos is a line of a file.
+// Pos is a line of a file. Bundles store it as JSON.
 type Pos struct {
 	// File is a slash path relative to the root module, such as
 	// ../modules/x/main.tf or .terraform/modules/y/main.tf.
-	File string
-	Line int
+	File string `json:"file"`
+	Line int    `json:"line"`
 }
 
 // String returns file:line.

@@ -18,6 +18,8 @@ type Use struct {
 	Pos    Pos
 	// Optional is set where try, can or lookup makes up for a missing output.
 	Optional bool
+	// Merged is set where it is read from a merge, so that the name may be of another object in that.
+	Merged bool
 }
 
 // Uses says where the outputs of other stacks, and the root's variables, go.
@@ -90,8 +92,8 @@ func (u Uses) add(trails []trail, user string) {
 }
 
 // use reports false for a trail into another attribute than the outputs.
-func (t trail) use() (Use, bool) {
-	use := Use{Source: t.source.Address, Output: field(t.path, t.outputAt()), Pos: t.pos, Optional: t.optional}
+func (t *trail) use() (Use, bool) {
+	use := Use{Source: t.source.Address, Output: field(t.path, t.outputAt()), Pos: t.pos, Optional: t.optional, Merged: t.merged}
 	if t.source.Repeat != addr.NoKey && len(t.path) > 0 {
 		use.Key = t.path[0].Key
 		if t.path[0].Attr != "" {
@@ -145,3 +147,8 @@ func (t *Tree) OutputSources(name string) (sources []addr.Resource) {
 
 // Variables returns the names of a module's variables, sorted.
 func (m *Module) Variables() []string { return slices.Sorted(maps.Keys(m.variables)) }
+
+// Requires reports whether a variable has no default.
+func (m *Module) Requires(variable string) bool {
+	return m.variables[variable] != nil && m.variables[variable].required
+}

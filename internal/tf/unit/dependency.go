@@ -33,6 +33,8 @@ type Use struct {
 	Pos   config.Pos
 	// Optional is set where try, can or lookup makes up for a missing output.
 	Optional bool
+	// Spread is set where each output becomes the input of its name.
+	Spread bool
 }
 
 // findDependencies looks at every file that was evaluated, as Terragrunt resolves the
@@ -103,6 +105,11 @@ func (u *Unit) scanInputs(expr hcl.Expression) {
 		for _, argument := range call.Args {
 			u.scanInputs(argument)
 		}
+		return
+	}
+	if object, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+		names := namesOf(object.Traversal)
+		u.note(names, object.Range(), Use{Spread: names[len(names)-1] == "outputs"})
 		return
 	}
 	members := membersOf(expr)
