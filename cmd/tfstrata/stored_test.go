@@ -46,7 +46,7 @@ func lost(stored, newer any, path string) string {
 
 func TestAStoredReportOpensWhole(t *testing.T) {
 	t.Parallel()
-	for _, file := range []string{storedV1 + "report.json", "testdata/stored/v1.2/report.json"} {
+	for _, file := range []string{storedV1 + "report.json", "testdata/stored/v1.2/report.json", "testdata/stored/v1.4/report.json"} {
 		stored := decoded(t, fileText(t, file)).(map[string]any)
 		delete(stored, "tfstrata_version") // merge may sign its own work
 		delete(stored, "format_version")
@@ -156,4 +156,15 @@ func TestTheSettingsInAStoredBundleHold(t *testing.T) {
 	t.Parallel()
 	s := offline(t, "audit", storedV11+"bundle.zip", storedV11+"fleet/a/terraform.tfstate", "--offline", "--format", "json").exits(0).stack()
 	wantEqual(t, "severity", findingsOf(s, "shared-lineage")[0].Severity, report.Warning)
+}
+
+func TestAStoredBundleOfAUnitKeepsItsInputsAndReaders(t *testing.T) {
+	t.Parallel()
+	var found []string
+	for _, f := range offline(t, "check", "testdata/stored/v1.4/bundle.zip", "--format", "json").exits(0).stack().Findings {
+		found = append(found, fmt.Sprintf("%s %s %s:%d", f.Rule, f.Address, f.File, f.Line))
+	}
+	wantEqual(t, "findings", found, []string{
+		"destroy terraform_data.vpc terragrunt.hcl:10", "output-in-use output.vpc_id ../../modules/network/main.tf:7",
+	})
 }
