@@ -123,3 +123,22 @@ module "db" {
 		wantEqual(t, "what then changes", slices.Sorted(slices.Values(changed)), users)
 	})
 }
+
+func TestAnOutputThatLosesAKeyWarns(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		e := newEstate(t, bin, map[string]string{
+			"net/main.tf": `resource "terraform_data" "x" { input = "a" }` + "\n" + `output "subnets" { value = { public = terraform_data.x.output, private = "b" } }`,
+			"app/main.tf": stateReader("local", `path = "../net/terraform.tfstate"`) + `output "x" { value = data.terraform_remote_state.net.outputs.subnets.private }`,
+		})
+		e.apply("net", "app")
+		e.replace("net/main.tf", `input = "a"`, `input = "c"`)
+		wantEqual(t, "a key that is not known yet", rulesOf(e.json("check", "net").exits(0).stack(), outputRules...), []string{"info output-in-use output.subnets"})
+		e.replace("net/main.tf", "private", "inner")
+		wantEqual(t, "one that goes", rulesOf(e.json("check", "net").exits(0).stack(), outputRules...), []string{"warning output-in-use output.subnets"})
+		e.apply("net")
+		if out, err := e.try("app", "plan"); err == nil || !strings.Contains(out, `"private"`) {
+			t.Errorf("the reader's plan gave %v, and was to fail:\n%s", err, out)
+		}
+	})
+}

@@ -16,9 +16,9 @@ func backendBlock(kind, settings string) string {
 	return fmt.Sprintf("terraform {\n  backend %q {\n    %s\n  }\n}\n", kind, strings.ReplaceAll(settings, ", ", "\n    "))
 }
 
-// stateReader returns a data source on four lines.
-func stateReader(name, kind, settings string) string {
-	return fmt.Sprintf("data \"terraform_remote_state\" %q {\n  backend = %q\n  config = { %s }\n}\n", name, kind, settings)
+// stateReader returns the data source net, on four lines.
+func stateReader(kind, settings string) string {
+	return fmt.Sprintf("data \"terraform_remote_state\" \"net\" {\n  backend = %q\n  config = { %s }\n}\n", kind, settings)
 }
 
 func bucketState(key string) string { return fmt.Sprintf(`bucket = "acme", key = %q`, key) }
@@ -39,26 +39,26 @@ func TestWhichStackIsRead(t *testing.T) {
 	t.Parallel()
 	onS3 := backendBlock("s3", bucketState("net.tfstate"))
 	for name, c := range map[string]struct{ net, app, want string }{
-		"s3":                 {onS3, stateReader("net", "s3", bucketState("net.tfstate")), "net"},
-		"another key":        {onS3, stateReader("net", "s3", bucketState("net.tfstate.old")), "?"},
-		"another bucket":     {onS3, stateReader("net", "s3", `bucket = "other", key = "net.tfstate"`), "?"},
-		"another backend":    {onS3, stateReader("net", "gcs", `bucket = "acme", prefix = "net.tfstate"`), "?"},
-		"a workspace's key":  {onS3, stateReader("net", "s3", bucketState("env:/eu/net.tfstate")), "net eu"},
-		"a workspace":        {onS3, strings.Replace(stateReader("net", "s3", bucketState("net.tfstate")), "{\n", "{\n  workspace = \"eu\"\n", 1), "net eu"},
-		"a partial backend":  {backendBlock("s3", `key = "net.tfstate"`), stateReader("net", "s3", bucketState("net.tfstate")), "net"},
-		"locals, variables":  {onS3, stateReader("net", "s3", `bucket = "acme", key = local.key`) + "locals { key = \"${var.of}.tfstate\" }\nvariable \"of\" { default = \"net\" }\n", "net"},
-		"an unset variable":  {onS3, stateReader("net", "s3", `bucket = "acme", key = var.key`) + "variable \"key\" {}\n", "?"},
-		"a key from a plan":  {onS3, stateReader("net", "s3", `bucket = "acme", key = terraform_data.k.output`) + "resource \"terraform_data\" \"k\" {}\n", "?"},
-		"gcs":                {backendBlock("gcs", `bucket = "acme", prefix = "net/"`), stateReader("net", "gcs", `bucket = "acme", prefix = "net"`), "net"},
-		"azurerm":            {backendBlock("azurerm", `storage_account_name = "a", container_name = "c", key = "k"`), stateReader("net", "azurerm", `storage_account_name = "a", container_name = "c", key = "kenv:eu"`), "net eu"},
-		"consul":             {backendBlock("consul", `path = "net"`), stateReader("net", "consul", `path = "net"`), "net"},
-		"http":               {backendBlock("http", `address = "https://u:CANARY@example.com/net"`), stateReader("net", "http", `address = "https://u:CANARY@example.com/net"`), "net"},
-		"local":              {"", stateReader("net", "local", `path = "../net/terraform.tfstate"`), "net"},
-		"a local workspace":  {"", stateReader("net", "local", `path = "../net/terraform.tfstate.d/eu/terraform.tfstate"`), "net eu"},
-		"a local other file": {"", stateReader("net", "local", `path = "../net/old.tfstate"`), "?"},
+		"s3":                 {onS3, stateReader("s3", bucketState("net.tfstate")), "net"},
+		"another key":        {onS3, stateReader("s3", bucketState("net.tfstate.old")), "?"},
+		"another bucket":     {onS3, stateReader("s3", `bucket = "other", key = "net.tfstate"`), "?"},
+		"another backend":    {onS3, stateReader("gcs", `bucket = "acme", prefix = "net.tfstate"`), "?"},
+		"a workspace's key":  {onS3, stateReader("s3", bucketState("env:/eu/net.tfstate")), "net eu"},
+		"a workspace":        {onS3, strings.Replace(stateReader("s3", bucketState("net.tfstate")), "{\n", "{\n  workspace = \"eu\"\n", 1), "net eu"},
+		"a partial backend":  {backendBlock("s3", `key = "net.tfstate"`), stateReader("s3", bucketState("net.tfstate")), "net"},
+		"locals, variables":  {onS3, stateReader("s3", `bucket = "acme", key = local.key`) + "locals { key = \"${var.of}.tfstate\" }\nvariable \"of\" { default = \"net\" }\n", "net"},
+		"an unset variable":  {onS3, stateReader("s3", `bucket = "acme", key = var.key`) + "variable \"key\" {}\n", "?"},
+		"a key from a plan":  {onS3, stateReader("s3", `bucket = "acme", key = terraform_data.k.output`) + "resource \"terraform_data\" \"k\" {}\n", "?"},
+		"gcs":                {backendBlock("gcs", `bucket = "acme", prefix = "net/"`), stateReader("gcs", `bucket = "acme", prefix = "net"`), "net"},
+		"azurerm":            {backendBlock("azurerm", `storage_account_name = "a", container_name = "c", key = "k"`), stateReader("azurerm", `storage_account_name = "a", container_name = "c", key = "kenv:eu"`), "net eu"},
+		"consul":             {backendBlock("consul", `path = "net"`), stateReader("consul", `path = "net"`), "net"},
+		"http":               {backendBlock("http", `address = "https://u:CANARY@example.com/net"`), stateReader("http", `address = "https://u:CANARY@example.com/net"`), "net"},
+		"local":              {"", stateReader("local", `path = "../net/terraform.tfstate"`), "net"},
+		"a local workspace":  {"", stateReader("local", `path = "../net/terraform.tfstate.d/eu/terraform.tfstate"`), "net eu"},
+		"a local other file": {"", stateReader("local", `path = "../net/old.tfstate"`), "?"},
 		"cloud": {
 			"terraform {\n  cloud {\n    organization = \"acme\"\n    workspaces { name = \"net\" }\n  }\n}\n",
-			stateReader("net", "remote", `organization = "acme", workspaces = { name = "net" }`), "net",
+			stateReader("remote", `organization = "acme", workspaces = { name = "net" }`), "net",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -89,6 +89,7 @@ func TestWhichOutputIsRead(t *testing.T) {
 		"a provider":      {`provider "aws" { region = ` + outputs + ".id }\n", "net id main.tf:1"},
 		"lookup":          {use("lookup(" + outputs + `, "id")`), "net id main.tf:1"},
 		"lookup, default": {use("lookup(" + outputs + `, "id", "")`), "net id main.tf:1 optional"},
+		"lookup inside":   {use("lookup(" + outputs + `.id, "key", "")`), "net id main.tf:1"},
 		"try":             {use("try(" + outputs + `.id, "")`), "net id main.tf:1 optional"},
 		"try's last":      {use("try(var.a.b, " + outputs + ".id)"), "net id main.tf:1"},
 		"a merge":         {use("[local.all.id, local.all.own]") + "locals { all = merge({ own = 1 }, " + outputs + ") }\n", "net id main.tf:1"},
@@ -100,7 +101,7 @@ func TestWhichOutputIsRead(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := folderOf(t, map[string]string{
-				"net/main.tf": idOutput + backendBlock("s3", bucketState("net")), "app/main.tf": c.code + stateReader("net", "s3", bucketState("net")),
+				"net/main.tf": idOutput + backendBlock("s3", bucketState("net")), "app/main.tf": c.code + stateReader("s3", bucketState("net")),
 				"app/m/main.tf": "variable \"net\" {}\n" + use("var.net.id"),
 			})
 			wantEqual(t, "reads", readLines(byCode(t, dir, "audit", "app", "--format", "json").exits(0).stack()), []string{c.want})
@@ -133,7 +134,7 @@ data "tfe_outputs" "core" { workspace = "core" }
 
 func TestAnOutputIsRemovedInAPullRequest(t *testing.T) {
 	t.Parallel()
-	net, reader := backendBlock("s3", bucketState("net")), stateReader("net", "s3", bucketState("net"))
+	net, reader := backendBlock("s3", bucketState("net")), stateReader("s3", bucketState("net"))
 	for name, c := range map[string]struct {
 		app       string
 		edited    map[string]string
@@ -143,10 +144,11 @@ func TestAnOutputIsRemovedInAPullRequest(t *testing.T) {
 		"with a default":       {app: strings.Replace(reader, "{\n", "{\n  defaults = { id = 1 }\n", 1) + readsID, want: "warning output-in-use output.id"},
 		"from a merge":         {app: reader + `output "x" { value = merge(data.terraform_remote_state.net.outputs, { own = 1 }).id }`, want: "error output-in-use output.id"},
 		"another is read":      {app: reader + strings.Replace(readsID, ".id", ".name", 1)},
-		"of another stack":     {app: stateReader("net", "s3", bucketState("other")) + readsID},
+		"of another stack":     {app: stateReader("s3", bucketState("other")) + readsID},
 		"no longer read":       {app: reader + readsID, edited: map[string]string{"app/main.tf": reader}, want: "info apply-order output.id"},
 		"all are taken":        {app: reader + `output "all" { value = data.terraform_remote_state.net.outputs }`, gap: "is needed by app"},
-		"the key is not known": {app: stateReader("net", "s3", `key = var.key`) + readsID + `variable "key" {}`, gap: "read by app (app/main.tf:5)"},
+		"the key is not known": {app: stateReader("s3", `key = var.key`) + readsID + `variable "key" {}`, gap: "read by app (app/main.tf:5)"},
+		"the state moves too":  {app: reader + readsID, edited: map[string]string{"net/main.tf": backendBlock("s3", bucketState("new"))}, gap: "no stack here now keeps"},
 		"it does not parse":    {app: "resource {", gap: "is read by app"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -156,11 +158,59 @@ func TestAnOutputIsRemovedInAPullRequest(t *testing.T) {
 			dir := pullRequest(t, map[string]string{"net/main.tf": net + idOutput, "app/main.tf": c.app}, after)
 			s := byCode(t, dir, "check", "net", "--base", "HEAD", "--format", "json").stack()
 			wantEqual(t, "findings", strings.Join(rulesOf(s, outputRules...), "\n"), c.want)
-			// One gap is that of --code-only.
-			if gaps := strings.Join(s.NotChecked, "\n"); !strings.Contains(gaps, c.gap) || c.gap == "" && len(s.NotChecked) != 1 {
-				t.Errorf("not checked:\n%s\nwant %q", gaps, c.gap)
-			}
+			wantGap(t, s, c.gap)
 		})
+	}
+}
+
+func TestAReaderIsFoundHoweverItIsRun(t *testing.T) {
+	t.Parallel()
+	const (
+		byDefault = `variable "env" { default = "dev" }`
+		inProd    = "with envs/prod.tfvars)"
+		inDoubt   = "depends on its workspace"
+	)
+	prodFile := map[string]string{"app/envs/prod.tfvars": `env = "prod"`}
+	for name, c := range map[string]struct {
+		key, code  string
+		more       map[string]string
+		place, gap string
+	}{
+		"a file overrides a default": {key: "${var.env}/net", code: byDefault, more: prodFile, place: inProd},
+		"or gives the only value":    {key: "${var.env}/net", code: `variable "env" {}`, more: prodFile, place: inProd},
+		"with no file":               {key: "${var.env}/net", code: byDefault},
+		"with that of another stack": {key: "${var.env}/net", code: byDefault, more: map[string]string{"app/x/prod.tfvars": `env = "prod"`, "app/x/main.tf": ""}},
+		"the settings name another": {key: "${var.env}/net", code: byDefault, more: map[string]string{
+			"app/prod.tfvars": `env = "prod"`, "app/dev.tfvars": "", ".tfstrata.hcl": `stack "app" { var_files = ["dev.tfvars"] }`,
+		}},
+		"the workspace is in the key": {key: "${terraform.workspace}/net", place: "in the workspace prod)"},
+		"or chooses it":               {key: "${local.env}/net", code: `locals { env = terraform.workspace == "prod" ? "prod" : "dev" }`, place: "in the workspace prod)"},
+		"by another name":             {key: "${local.env}/net", code: `locals { env = terraform.workspace == "live" ? "prod" : "dev" }`, gap: inDoubt},
+		"the settings list them":      {key: "${terraform.workspace}/net", more: map[string]string{".tfstrata.hcl": `stack "app" { workspaces = ["dev"] }`}},
+		"it is that of another stack": {key: "env:/${terraform.workspace}/dev/net"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			prod := backendBlock("s3", bucketState("prod/net"))
+			files := map[string]string{
+				"net/prod/main.tf": prod + idOutput, "net/dev/main.tf": backendBlock("s3", bucketState("dev/net")) + idOutput,
+				"app/main.tf": stateReader("s3", bucketState(c.key)) + readsID + c.code,
+			}
+			maps.Copy(files, c.more)
+			s := byCode(t, pullRequest(t, files, map[string]string{"net/prod/main.tf": prod}), "check", "net/prod", "--base", "HEAD", "--format", "json").stack()
+			if found := findingsOf(s, "output-in-use"); len(found) != len(s.Findings) || (len(found) > 0) != (c.place != "") || len(found) > 0 && !strings.Contains(found[0].Message, c.place) {
+				t.Errorf("findings: %+v\nwant %q", s.Findings, c.place)
+			}
+			wantGap(t, s, c.gap)
+		})
+	}
+}
+
+// wantGap looks for one beside that of --code-only, or for none.
+func wantGap(t *testing.T, s *report.Stack, gap string) {
+	t.Helper()
+	if gaps := strings.Join(s.NotChecked, "\n"); !strings.Contains(gaps, gap) || gap == "" && len(s.NotChecked) != 1 {
+		t.Errorf("not checked:\n%s\nwant %q", gaps, gap)
 	}
 }
 
@@ -197,7 +247,7 @@ func TestRemovingAnOutputListsItsReaders(t *testing.T) {
 	t.Parallel()
 	dir := folderOf(t, map[string]string{
 		"net/main.tf": idOutput + backendBlock("s3", bucketState("net")),
-		"app/main.tf": readsID + stateReader("net", "s3", bucketState("net")), "db/main.tf": stateReader("net", "s3", bucketState("net")),
+		"app/main.tf": readsID + stateReader("s3", bucketState("net")), "db/main.tf": stateReader("s3", bucketState("net")),
 	})
 	removal := within(dir, offline(t, "order", filepath.Join(dir, "net"), "--remove", "output.id", "--format", "json")).exits(0).stack().Destroy.Removal
 	wantEqual(t, "readers", removal.Readers, []report.Reader{{Stack: "app", Output: "id", File: "main.tf", Line: 1, Users: []string{"terraform_data.x"}}})
@@ -210,7 +260,7 @@ func stacksThatRead(reads map[string][]string) map[string]string {
 	for name, others := range reads {
 		files[name+"/main.tf"] = idOutput + backendBlock("s3", bucketState(name))
 		for _, other := range others {
-			files[name+"/"+other+".tf"] = strings.ReplaceAll(stateReader("net", "s3", bucketState(other))+strings.Replace(readsID, `"x"`, `"net"`, 1), "net", other)
+			files[name+"/"+other+".tf"] = strings.ReplaceAll(stateReader("s3", bucketState(other))+strings.Replace(readsID, `"x"`, `"net"`, 1), "net", other)
 		}
 	}
 	return files

@@ -152,7 +152,7 @@ func TestUnitsAreJudgedAsTheirPlainTwins(t *testing.T) {
 			e.Edit("web", func(o map[string]any) { o["size"], o["password"] = 9, "CANARY-by-hand" })
 		}
 		audit := agree([]string{`live/net: fixture_object.vpc tags["Team"] masked keeps`, "live/app: fixture_object.web size unmasked reverts", "live/app: reads zone of live/net"}, "audit")
-		wantEqual(t, "the rule's place", audit.stackNamed("live/net").Ignores[0].Position.String(), "../../modules/net/main.tf:6")
+		wantEqual(t, "the rule's place", audit.stackNamed("live/net").Ignores[0].String(), "../../modules/net/main.tf:6")
 		wantEqual(t, "the read", readLines(audit.stackNamed("live/app")), []string{"live/net zone terragrunt.hcl:11"})
 
 		// What follows is as on a fresh clone, which has no working copies.

@@ -40,6 +40,8 @@ type Read struct {
 	Outside bool `json:"outside,omitempty"`
 	// Workspace is the one that is read, or "" where that is not known.
 	Workspace string `json:"workspace,omitempty"`
+	// When is set where the reader makes it only if it is run in a certain way, such as "with prod.tfvars".
+	When string `json:"when,omitempty"`
 	// Via is the kind, and Source the address of the data source or of the dependency.
 	Via    string `json:"via"`
 	Source string `json:"source"`

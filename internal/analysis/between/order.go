@@ -2,7 +2,6 @@ package between
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,17 +12,16 @@ import (
 // Order puts stacks in the order in which they can be destroyed, by their reads.
 func Order(stacks []*report.Stack) *report.StackOrder {
 	wasRun, reads := map[string]bool{}, map[string][]string{}
+	var names []string
 	for _, s := range stacks {
-		wasRun[s.Name] = true
-	}
-	for _, s := range stacks {
+		wasRun[s.Name], names = true, append(names, s.Name)
 		for _, r := range s.Reads {
 			if r.Stack != "" && r.Stack != s.Name {
-				reads[s.Name], wasRun[r.Stack] = append(reads[s.Name], r.Stack), wasRun[r.Stack]
+				reads[s.Name], names = append(reads[s.Name], r.Stack), append(names, r.Stack)
 			}
 		}
 	}
-	names := slices.Sorted(maps.Keys(wasRun))
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	readers := make(digraph.Graph, len(names))
 	for from, name := range names {
 		for _, read := range slices.Compact(slices.Sorted(slices.Values(reads[name]))) {

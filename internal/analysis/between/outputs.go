@@ -8,18 +8,22 @@ import (
 	"slices"
 	"strings"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 var outputInUse = report.Define(report.Rule{
 	ID: "output-in-use", Severity: report.Error,
 	Summary: "An output is removed, renamed or changed while another stack reads it.",
 	Why: "Terraform's graph ends at the stack's edge, so this plan is fine and the reader's next one fails. It is a warning where the reader " +
-		"has a default or reads another workspace, and where the value changes because its object is replaced or destroyed. Any other new value is info.",
+		"has a default or reads another workspace, where the value loses a key, and where it changes because its object is replaced or destroyed. Any other new value is info.",
 	Fix: "Keep the output until no stack reads it, or update the readers in the same change.",
 })
 
@@ -72,7 +76,8 @@ func stacksOf(reads []evidence.Read) (names []string) {
 func places(reads []evidence.Read) string {
 	var names []string
 	for _, r := range slices.CompactFunc(slices.Clone(reads), func(a, b evidence.Read) bool { return a.Reader == b.Reader }) {
-		names = append(names, fmt.Sprintf("%s (%s:%d)", r.Reader, path.Join(r.Reader, r.Pos.File), r.Pos.Line))
+		place := strings.TrimSpace(fmt.Sprintf("%s:%d %s", path.Join(r.Reader, r.Pos.File), r.Pos.Line, r.When))
+		names = append(names, fmt.Sprintf("%s (%s)", r.Reader, place))
 	}
 	return report.List(names, 5)
 }
@@ -142,7 +147,7 @@ func reportDropped(c *pass.Context, name, cause string) {
 	}
 }
 
-// reportChanged returns the outputs that stay and lose the object behind them.
+// reportChanged returns the outputs that stay, and lose a part or the object behind them.
 func reportChanged(c *pass.Context, dropped []string) (changed []string) {
 	if c.Code == nil || !c.Planned() && c.WholeState() == nil {
 		return nil
@@ -159,6 +164,8 @@ func reportChanged(c *pass.Context, dropped []string) (changed []string) {
 			severity, cause, changed = report.Warning, "Its value may change, as "+lost, append(changed, name)
 		} else if !c.Planned() {
 			continue
+		} else if losesParts(c.Normal.JSON.OutputChanges[name]) {
+			severity, cause, changed = report.Warning, "The apply takes keys or elements out of its value, and a plan that selects one of them fails", append(changed, name)
 		}
 		if len(reads) > 0 {
 			finding := c.Report(outputInUse, "output."+name, outputPos(c, name), "%s. It is read by %s.%s", cause, places(reads), usedBy(reads))
@@ -181,12 +188,20 @@ func lostSource(c *pass.Context, name string) string {
 			}
 			if ch.Action == planjson.Replace {
 				return ch.String() + " is replaced"
-			} else if ch.Action == planjson.Destroy {
+			}
+			if ch.Action == planjson.Destroy {
 				return config.SpellUnknownKeys(ch.String()) + " is destroyed"
 			}
 		}
 	}
 	return ""
+}
+
+func losesParts(change *tfjson.Change) (loses bool) {
+	value.Leaves(change.Before, func(path addr.Path, _ any) {
+		loses = loses || value.Get(change.After, path) == nil && !value.FlaggedWithin(change.AfterUnknown, path)
+	})
+	return loses
 }
 
 func plannedAction(c *pass.Context, output string) planjson.Action {
@@ -229,7 +244,7 @@ func reportOrder(c *pass.Context, dropped []string) {
 		}
 	}
 	for _, name := range dropped {
-		still := stacksOf(readsOf(c.Links.Readers, name))
+		still := stacksOf(readsOf(slices.Concat(c.Links.Readers, c.Links.Doubtful), name))
 		former := slices.DeleteFunc(stacksOf(readsOf(c.Links.Former, name)), func(stack string) bool { return slices.Contains(waiting, stack) || slices.Contains(still, stack) })
 		if len(former) > 0 {
 			c.Report(applyOrder, "output."+name, outputPos(c, name),

@@ -7,7 +7,6 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/capture/git"
@@ -53,12 +52,14 @@ type estate struct {
 	all     func() []*Member
 	// reads holds those of all members, by the workspace that they were asked for.
 	reads map[string][]read
+	// guesses holds those of one member in a workspace that it may have.
+	guesses map[guess][]read
 }
 
 func (f *Finder) newEstate(root string, files config.Files, dirs func() []string) *estate {
 	e := &estate{
 		Surroundings: f.surroundings, root: root, files: files, reader: unit.NewReader(files, f.surroundings.Env, git.Root(root)),
-		members: map[string]*Member{}, reads: map[string][]read{},
+		members: map[string]*Member{}, reads: map[string][]read{}, guesses: map[guess][]read{},
 	}
 	e.all = sync.OnceValue(func() (all []*Member) {
 		for _, dir := range dirs() {
@@ -76,20 +77,6 @@ func (f *Finder) around(dir string) *estate {
 		f.estates[key] = f.newEstate(root, config.Dir(root, ""), func() []string { return f.surroundings.Discover(root) })
 	}
 	return f.estates[key]
-}
-
-// everyRead takes each stack in its own workspaces, and in one more: a reader often follows terraform.workspace.
-func (e *estate) everyRead(workspace string) []read {
-	if _, done := e.reads[workspace]; !done {
-		var all []read
-		for _, m := range e.all() {
-			for _, own := range slices.Compact(slices.Sorted(slices.Values(append([]string{workspace}, m.workspaces...)))) {
-				all = append(all, e.readsOf(m, own)...)
-			}
-		}
-		e.reads[workspace] = all
-	}
-	return e.reads[workspace]
 }
 
 // Question is about one stack.
@@ -130,6 +117,7 @@ func (f *Finder) Links(ctx context.Context, q Question) (*evidence.Links, error)
 	former, err := f.at(ctx, e, q.Base)
 	if err == nil {
 		links.Former, _ = former.readersOf(q, workspace)
+		links.Doubtful = append(links.Doubtful, e.strays(q, workspace, links.Former)...)
 	}
 	return links, err
 }
@@ -152,29 +140,6 @@ func (f *Finder) at(ctx context.Context, now *estate, revision string) (*estate,
 		return dirs
 	})
 	return f.estates[key], nil
-}
-
-func (e *estate) readersOf(q Question, workspace string) (readers, doubtful []evidence.Read) {
-	own := e.member(q.Own.Dir)
-	add := func(list []evidence.Read, r evidence.Read) []evidence.Read {
-		at := slices.IndexFunc(list, func(other evidence.Read) bool {
-			return other.Reader == r.Reader && other.Source == r.Source && other.Pos == r.Pos && other.Output == r.Output && other.Input == r.Input
-		})
-		if at < 0 {
-			return append(list, r)
-		} else if r.Workspace == workspace {
-			list[at] = r
-		}
-		return list
-	}
-	for _, r := range e.everyRead(workspace) {
-		if r.producer == own {
-			readers = add(readers, e.named(q, r))
-		} else if r.mayBeOf(own) {
-			doubtful = add(doubtful, e.named(q, r))
-		}
-	}
-	return readers, doubtful
 }
 
 func (e *estate) named(q Question, r read) evidence.Read {

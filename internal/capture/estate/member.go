@@ -29,8 +29,10 @@ type Member struct {
 	layout *evidence.Unit
 	// unread is set where its files do not parse, and incomplete where some are not on disk.
 	unread, incomplete bool
-	workspaces         []string
-	place              place
+	// workspaces are those of the settings. spareFiles are variable files that it may be run with.
+	workspaces []string
+	spareFiles []config.VarFile
+	place      place
 }
 
 // RealPath makes a path absolute, and resolves the links in as much of it as exists.
@@ -114,7 +116,7 @@ func (e *estate) load(dir string) *Member {
 	if err != nil {
 		return m // it is no folder
 	}
-	m.workspaces, m.Inputs = append(workspaces, session.Workspace()), config.Inputs{Env: options.Env, Workspace: session.Workspace()}
+	m.workspaces, m.Inputs = workspaces, config.Inputs{Env: options.Env, Workspace: session.Workspace()}
 	for _, arg := range session.VarArgs() {
 		if source, err := os.ReadFile(arg.File); err == nil {
 			m.Inputs.Files = append(m.Inputs.Files, config.VarFile{Name: arg.File, Source: source})
@@ -125,6 +127,9 @@ func (e *estate) load(dir string) *Member {
 	if m.Unit == nil || m.Unit.Module != "" {
 		m.Code, err = config.Load(config.WithDownloads(files, config.Dir(options.Dir, "")), config.Options{Tofu: session.Tofu()})
 		m.unread = err != nil && !errors.Is(err, config.ErrNoCode)
+	}
+	if m.Unit == nil && m.Code != nil && m.Code.HasRemotes() && len(options.VarFiles) == 0 {
+		m.spareFiles = spareVarFiles(dir)
 	}
 	m.findPlace(options)
 	return m

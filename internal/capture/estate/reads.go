@@ -19,15 +19,17 @@ type read struct {
 	// backend and candidates narrow down whose state an unresolved one may be of.
 	backend    string
 	candidates []*Member
+	// byWorkspace is set where it is unresolved for want of the reader's workspace.
+	byWorkspace bool
 }
 
-// readsOf returns those that a stack makes in one of its workspaces, in the order of the code.
-func (e *estate) readsOf(m *Member, workspace string) (reads []read) {
+// readsOf returns those that a stack makes in a workspace, with any further variable files, in the order of the code.
+func (e *estate) readsOf(m *Member, workspace string, files ...config.VarFile) (reads []read) {
 	var uses config.Uses
 	hasRemotes := m.Code != nil && m.Code.HasRemotes()
 	if hasRemotes || m.Code != nil && m.Unit != nil && len(m.Unit.Uses) > 0 {
 		inputs := m.Inputs
-		inputs.Workspace = workspace
+		inputs.Workspace, inputs.Files = workspace, slices.Concat(inputs.Files, files)
 		evaluator := m.Code.Evaluator(inputs)
 		uses = evaluator.Uses()
 		for _, remote := range evaluator.Remotes() {

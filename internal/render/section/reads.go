@@ -16,7 +16,7 @@ func reads(v View) []Section {
 	}
 	rows := each(v.Reads, func(r report.Read) Row {
 		from := code((&report.Stack{Name: r.Stack, Workspace: r.Workspace}).Title())
-		return row(either(r.Stack == "", notes("not known"), from), join(code(r.Output), when(r.Optional, notes("optional"))), code(r.Source), code(r.Position.String()))
+		return row(either(r.Stack == "", notes("not known"), from), join(code(r.Output), when(r.Optional, notes("optional"))), code(r.Source), code(r.String()))
 	})
 	return ifContent(Section{
 		Name: "Reads", Title: "Reads", Headline: report.Count(len(rows), "read") + " of other stacks", Priority: Background,

@@ -53,3 +53,8 @@ func autoVarFiles(names []string) []string {
 	}
 	return append(fixed, auto...)
 }
+
+// IsAutoVarFile reports whether Terraform loads a file automatically. The path starts from the root module.
+func IsAutoVarFile(name string) bool {
+	return !strings.Contains(name, "/") && len(autoVarFiles([]string{name})) > 0
+}

@@ -137,7 +137,7 @@ func (f *flow) call(at site, call *hclsyntax.FunctionCallExpr) (trails []trail) 
 		own := f.expr(at, argument)
 		switch name := call.Name; {
 		case name == "lookup" && i == 0 && len(call.Args) > 1:
-			own = guarded(stepped(own, f.index(at, call.Args[1]), posOf(call.Range())), len(call.Args) > 2)
+			own = guarded(stepped(settled(own), f.index(at, call.Args[1]), posOf(call.Range())), len(call.Args) > 2)
 		case name == "try":
 			own = guarded(own, i < len(call.Args)-1)
 		case name == "can":
@@ -213,8 +213,7 @@ func (f *flow) once(s symbol, compute func() []trail) []trail {
 	f.symbols[s] = nil
 	var trails []trail
 	seen := map[string]bool{}
-	for _, t := range compute() {
-		t.settled = t.isComplete()
+	for _, t := range settled(compute()) {
 		key := fmt.Sprintf("%p %s %#v %#v %t %s %t %t", t.source, t.variable, t.path, t.inside, t.whole, t.pos, t.optional, t.merged)
 		if !seen[key] {
 			seen[key], trails = true, append(trails, t)

@@ -90,6 +90,14 @@ func completed(trails []trail) []trail {
 	return mixed(edited(trails, func(t *trail) bool { return t.isComplete() || !t.whole }))
 }
 
+// settled returns trails whose output, once selected, no default can make up for.
+func settled(trails []trail) []trail {
+	return edited(trails, func(t *trail) bool {
+		t.settled = t.isComplete()
+		return true
+	})
+}
+
 func guarded(trails []trail, hasDefault bool) []trail {
 	return edited(trails, func(t *trail) bool {
 		t.optional = t.optional || hasDefault && !t.settled && t.isComplete()

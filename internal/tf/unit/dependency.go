@@ -159,7 +159,7 @@ func (u *Unit) note(names []string, at hcl.Range, use Use) {
 	if start < 0 || start+1 == len(names) {
 		return
 	}
-	rest := append(names[start+1:], "", "")
+	rest := slices.Concat(names[start+1:], []string{"", ""})
 	if rest[1] == "outputs" || rest[1] == "" && start == 0 {
 		use.Dependency, use.Output, use.Pos = rest[0], rest[2], u.pos(at)
 		u.Uses = append(u.Uses, use)
