@@ -129,3 +129,15 @@ func TestTerragruntAssumesItsRoleAndNeverBootstraps(t *testing.T) {
 	defer mu.Unlock()
 	wantEqual(t, "requests", slices.Compact(requests), []string{"GET in the role: true"})
 }
+
+func TestAnInputThatTheModuleLacksIsStillASecret(t *testing.T) {
+	t.Parallel()
+	e := newEstate(t, tftest.Tofu(t), map[string]string{
+		"unit/main.tf":        "variable \"motd\" {}\nresource \"terraform_data\" \"x\" { input = var.motd }\n",
+		"unit/terragrunt.hcl": "locals { t = \"CANARY-of-a-unit\" }\ninputs = { api_token = local.t, motd = \"use ${local.t}\" }\n",
+	})
+	e.apply("unit")
+	for _, offline := range []string{"--offline=false", "--offline"} {
+		execute(t, e.Env, "", "query", ".[].attributes.input", filepath.Join(e.Dir, "unit"), offline).exits(0).shows("(sensitive)")
+	}
+}

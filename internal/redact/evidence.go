@@ -1,6 +1,9 @@
 package redact
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
@@ -20,10 +23,7 @@ func (r *Redactor) LearnEvidence(s *evidence.Stack, evaluator *config.Evaluator)
 		r.LearnOutputs(s.State.Outputs)
 	}
 	if s.Unit != nil {
-		// As an input, a dependency's output has lost its mark.
-		for _, outputs := range s.Unit.Outputs {
-			r.LearnOutputs(outputs)
-		}
+		r.learnUnit(s)
 	}
 	for _, plan := range append(s.Plans(), s.Unmasked) {
 		if plan != nil {
@@ -36,6 +36,20 @@ func (r *Redactor) LearnEvidence(s *evidence.Stack, evaluator *config.Evaluator)
 		}
 		for _, literal := range evaluator.Literals() {
 			r.LearnLiteral(literal.Resource, literal.Names, literal.Text)
+		}
+	}
+}
+
+// learnUnit takes in what a plan does not tell: an input that the module does not declare, or
+// had at the base revision, and that a dependency's output was sensitive before it became an input.
+func (r *Redactor) learnUnit(s *evidence.Stack) {
+	for _, outputs := range s.Unit.Outputs {
+		r.LearnOutputs(outputs)
+	}
+	for _, entry := range slices.Concat(s.Inputs.Env, s.Unit.BaseEnv) {
+		if assignment, ok := strings.CutPrefix(entry, "TF_VAR_"); ok && !strings.Contains(entry, config.UnknownText) {
+			name, text, _ := strings.Cut(assignment, "=")
+			r.learnValue(name, text, false)
 		}
 	}
 }

@@ -158,13 +158,14 @@ func reportChanged(c *pass.Context, dropped []string) (changed []string) {
 		}
 		reads := slices.DeleteFunc(readsOf(c.Links.Readers, name), func(r evidence.Read) bool { return ofOtherWorkspace(c, r) })
 		severity, cause := report.Info, "The apply changes its value"
-		if lost := lostSource(c, name); lost != "" && c.Planned() {
+		switch lost := lostSource(c, name); {
+		case lost != "" && c.Planned():
 			severity, cause, changed = report.Warning, "Its value changes, as "+lost, append(changed, name)
-		} else if lost != "" {
+		case lost != "":
 			severity, cause, changed = report.Warning, "Its value may change, as "+lost, append(changed, name)
-		} else if !c.Planned() {
+		case !c.Planned():
 			continue
-		} else if losesParts(c.Normal.JSON.OutputChanges[name]) {
+		case losesParts(c.Normal.JSON.OutputChanges[name]):
 			severity, cause, changed = report.Warning, "The apply takes keys or elements out of its value, and a plan that selects one of them fails", append(changed, name)
 		}
 		if len(reads) > 0 {

@@ -118,7 +118,9 @@ func jsonOf(v cty.Value) any {
 
 // Variables returns the TF_VAR_ entries that Terragrunt would give a root module, sorted by name.
 func (u *Unit) Variables(root *config.Module) (env []string) {
-	for _, name := range root.Variables() {
+	names := slices.AppendSeq(root.Variables(), maps.Keys(u.Inputs))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		if input, has := u.Inputs[name]; has {
 			if text, ok := input.Text(); ok {
 				env = append(env, "TF_VAR_"+name+"="+text)
