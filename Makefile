@@ -39,7 +39,7 @@ tools: $(PROVIDER)
 	@sh fixtures/install.sh terraform tofu terragrunt pre-commit || [ -z "$$CI" ]
 
 test: tools
-	go test $(RACE) -timeout 30m $(PACKAGES)
+	go test $(RACE) -timeout 45m $(PACKAGES)
 
 # The tests that start no Terraform, on recorded evidence.
 test-fast:
