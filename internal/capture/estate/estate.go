@@ -52,14 +52,14 @@ type estate struct {
 	all     func() []*Member
 	// reads holds those of all members, by the workspace that they were asked for.
 	reads map[string][]read
-	// guesses holds those of one member in a workspace that it may have.
-	guesses map[guess][]read
+	// evaluated holds those of one member in one workspace.
+	evaluated map[workspaceOf][]read
 }
 
 func (f *Finder) newEstate(root string, files config.Files, dirs func() []string) *estate {
 	e := &estate{
 		Surroundings: f.surroundings, root: root, files: files, reader: unit.NewReader(files, f.surroundings.Env, git.Root(root)),
-		members: map[string]*Member{}, reads: map[string][]read{}, guesses: map[guess][]read{},
+		members: map[string]*Member{}, reads: map[string][]read{}, evaluated: map[workspaceOf][]read{},
 	}
 	e.all = sync.OnceValue(func() (all []*Member) {
 		for _, dir := range dirs() {

@@ -13,8 +13,8 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
-// guess is a workspace that a stack may have.
-type guess struct {
+// workspaceOf is a workspace that a stack has, or may have. It is unknown for "".
+type workspaceOf struct {
 	member    *Member
 	workspace string
 }
@@ -63,10 +63,13 @@ func (e *estate) everyRead(workspace string) []read {
 	var all []read
 	for _, m := range e.all() {
 		for _, own := range slices.Compact(slices.Sorted(slices.Values(append([]string{workspace, m.Inputs.Workspace}, m.workspaces...)))) {
-			all = append(all, e.readsOf(m, own)...)
+			all = append(all, e.readsIn(m, own)...)
 		}
 		for _, file := range m.spareFiles {
-			all = append(all, under("with "+file.Name, e.readsOf(m, workspace, file))...)
+			for _, r := range e.readsOf(m, workspace, file) {
+				r.When = "with " + file.Name
+				all = append(all, r)
+			}
 		}
 		if m.workspaces == nil && m.Code != nil && m.Code.HasRemotes() {
 			all = append(all, e.byWorkspace(m, workspace)...)
@@ -76,22 +79,15 @@ func (e *estate) everyRead(workspace string) []read {
 	return all
 }
 
-func under(condition string, reads []read) []read {
-	for i := range reads {
-		reads[i].When = condition
-	}
-	return reads
-}
-
 // byWorkspace returns, as unresolved, the reads for which the reader's workspace decides whose state they are of.
 func (e *estate) byWorkspace(m *Member, workspace string) (open []read) {
 	isOpen := func(r read) bool { return r.Unresolved != "" && !r.Outside }
-	for _, r := range e.readsOf(m, "") {
-		if !isOpen(r) || slices.ContainsFunc(e.guessed(m, workspace), func(other read) bool { return other.Source == r.Source && isOpen(other) }) {
+	for _, r := range e.readsIn(m, "") {
+		if !isOpen(r) || slices.ContainsFunc(e.readsIn(m, workspace), func(other read) bool { return other.Source == r.Source && isOpen(other) }) {
 			continue
 		}
 		// A key may spell out the workspace of one and the same stack.
-		if !slices.ContainsFunc(e.guessed(m, config.UnknownText), func(other read) bool {
+		if !slices.ContainsFunc(e.readsIn(m, config.UnknownText), func(other read) bool {
 			return other.Source == r.Source && other.producer != nil && other.Workspace == ""
 		}) {
 			r.Unresolved, r.byWorkspace = "that depends on its workspace; give it its workspaces in .tfstrata.hcl", true
@@ -101,12 +97,13 @@ func (e *estate) byWorkspace(m *Member, workspace string) (open []read) {
 	return open
 }
 
-func (e *estate) guessed(m *Member, workspace string) []read {
-	key := guess{m, workspace}
-	if _, done := e.guesses[key]; !done {
-		e.guesses[key] = under("in the workspace "+workspace, e.readsOf(m, workspace))
+// readsIn evaluates a member in a workspace, once. Callers leave the result as it is.
+func (e *estate) readsIn(m *Member, workspace string) []read {
+	key := workspaceOf{m, workspace}
+	if _, done := e.evaluated[key]; !done {
+		e.evaluated[key] = e.readsOf(m, workspace)
 	}
-	return e.guesses[key]
+	return e.evaluated[key]
 }
 
 var word = regexp.MustCompile(`[[:alnum:]]+`)
@@ -119,8 +116,9 @@ func (e *estate) inLikelyWorkspaces(r read, producer *Member) (found []read) {
 	}
 	folders := strings.TrimPrefix(producer.Dir, e.root)
 	for _, name := range slices.Concat(strings.Split(folders, string(os.PathSeparator))[1:], word.FindAllString(folders, -1)) {
-		for _, other := range e.guessed(r.reader, name) {
+		for _, other := range e.readsIn(r.reader, name) {
 			if other.producer == producer {
+				other.When = "in the workspace " + name
 				found = append(found, other)
 			}
 		}
