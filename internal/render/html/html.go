@@ -66,7 +66,7 @@ func policy(style, script string) string {
 
 var functions = template.FuncMap{
 	"t":            func(v any) string { return text.Visible(fmt.Sprint(v)) },
-	"prose":        func(message string) string { return text.Visible(strings.ReplaceAll(message, "\n", " ")) },
+	"prose":        func(message string) string { return text.Visible(text.OneLine(message)) },
 	"term":         func(kind string, key any) term { return lookUp(kind, fmt.Sprint(key)) },
 	"odd":          func(n int) bool { return n%2 == 1 },
 	"split":        strings.Split,

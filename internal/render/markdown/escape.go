@@ -64,7 +64,7 @@ func prose(s string) string { return quoteTokens(s, code) }
 
 // quoteTokens joins the lines of a text, and quotes each word that is not plain.
 func quoteTokens(s string, quote func(string) string) string {
-	all := token.FindAllString(text.Visible(strings.ReplaceAll(clip(s, longestProse), "\n", " ")), -1)
+	all := token.FindAllString(text.Visible(text.OneLine(clip(s, longestProse))), -1)
 	for i, w := range all {
 		w = strings.TrimSuffix(w, " ")
 		if plain.MatchString(w) && (i > 0 || !listMarker.MatchString(w)) {

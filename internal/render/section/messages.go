@@ -3,7 +3,6 @@ package section
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -11,7 +10,7 @@ import (
 
 // Messages lists errors, notes or the like under a title, if there are any.
 func Messages(title string, priority Priority, messages []string) []Section {
-	items := each(messages, func(message string) Row { return item(plain(strings.ReplaceAll(message, "\n", " "))) })
+	items := each(messages, func(message string) Row { return item(plain(text.OneLine(message))) })
 	return ifContent(Section{Title: title, Priority: priority, Prominent: true, Blocks: []Block{Table{Rows: items}}})
 }
 

@@ -14,6 +14,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
+// OneLine joins the lines of a message, such as the cause and the fix of an error.
+func OneLine(message string) string { return strings.ReplaceAll(message, "\n", " ") }
+
 // Visible spells out control and formatting characters, so that users' text
 // cannot move the cursor, start a line or reverse what follows it.
 func Visible(s string) string {
