@@ -132,6 +132,19 @@ data "tfe_outputs" "core" { workspace = "core" }
 	wantEqual(t, "findings", rulesOf(s, outputRules...), []string{`warning output-missing data.terraform_remote_state.each["b"]`})
 }
 
+func TestAReadBesideAMergeStillNeedsItsOutput(t *testing.T) {
+	t.Parallel()
+	const outputs = "data.terraform_remote_state.net.outputs"
+	dir := folderOf(t, map[string]string{
+		"net/main.tf": backendBlock("s3", bucketState("net")) + idOutput,
+		"app/main.tf": stateReader("s3", bucketState("net")) + `output "x" { value = [merge({ own = 1 }, ` + outputs + `).own, ` + outputs + `.own] }`,
+	})
+	for range 20 { // the two are joined in the order of a map
+		s := byCode(t, dir, "audit", "app", "--format", "json").exits(0).stack()
+		wantEqual(t, "reads", readLines(s), []string{"net own main.tf:5"})
+	}
+}
+
 func TestAnOutputIsRemovedInAPullRequest(t *testing.T) {
 	t.Parallel()
 	net, reader := backendBlock("s3", bucketState("net")), stateReader("s3", bucketState("net"))

@@ -77,7 +77,7 @@ func (e *estate) throughRemote(m *Member, remote config.Remote, uses config.Uses
 	return merged(reads)
 }
 
-// merged joins the reads of one output on one line. It is optional only if each is.
+// merged joins the reads of one output on one line. It is optional, or from a merge, only if each is.
 func merged(reads []read) (joined []read) {
 	for _, r := range reads {
 		at := slices.IndexFunc(joined, func(other read) bool { return other.Pos == r.Pos && other.Output == r.Output && other.Input == r.Input })
@@ -86,6 +86,7 @@ func merged(reads []read) (joined []read) {
 			continue
 		}
 		joined[at].Optional = joined[at].Optional && r.Optional
+		joined[at].Merged = joined[at].Merged && r.Merged
 		joined[at].Users = slices.Compact(slices.Sorted(slices.Values(slices.Concat(joined[at].Users, r.Users))))
 	}
 	return joined
