@@ -142,3 +142,25 @@ func TestAnOutputThatLosesAKeyWarns(t *testing.T) {
 		}
 	})
 }
+
+func TestALostPartWarnsThoughItHeldNothing(t *testing.T) {
+	t.Parallel()
+	const value = `{ id = "a", none = null, empty = [], list = [{}] }`
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		e := newEstate(t, bin, map[string]string{
+			"net/main.tf": `output "x" { value = ` + value + ` }`,
+			"app/main.tf": stateReader("local", `path = "../net/terraform.tfstate"`) + `output "x" { value = data.terraform_remote_state.net.outputs.x.id }`,
+		})
+		e.apply("net")
+		for after, severity := range map[string]string{
+			`{ id = "b", none = null, empty = [], list = [{}] }`: "info",
+			`{ id = "a", empty = [], list = [{}] }`:              "warning",
+			`{ id = "a", none = null, list = [{}] }`:             "warning",
+			`{ id = "a", none = null, empty = [], list = [] }`:   "warning",
+		} {
+			e.replace("net/main.tf", value, after)
+			wantEqual(t, after, rulesOf(e.json("check", "net").exits(0).stack(), outputRules...), []string{severity + " output-in-use output.x"})
+			e.replace("net/main.tf", after, value)
+		}
+	})
+}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -165,8 +163,10 @@ func reportChanged(c *pass.Context, dropped []string) (changed []string) {
 			severity, cause, changed = report.Warning, "Its value may change, as "+lost, append(changed, name)
 		case !c.Planned():
 			continue
-		case losesParts(c.Normal.JSON.OutputChanges[name]):
-			severity, cause, changed = report.Warning, "The apply takes keys or elements out of its value, and a plan that selects one of them fails", append(changed, name)
+		default:
+			if change := c.Normal.JSON.OutputChanges[name]; losesParts(change.Before, change.After, change.AfterUnknown) {
+				severity, cause, changed = report.Warning, "The apply takes keys or elements out of its value, and a plan that selects one of them fails", append(changed, name)
+			}
 		}
 		if len(reads) > 0 {
 			finding := c.Report(outputInUse, "output."+name, outputPos(c, name), "%s. It is read by %s.%s", cause, places(reads), usedBy(reads))
@@ -198,11 +198,29 @@ func lostSource(c *pass.Context, name string) string {
 	return ""
 }
 
-func losesParts(change *tfjson.Change) (loses bool) {
-	value.Leaves(change.Before, func(path addr.Path, _ any) {
-		loses = loses || value.Get(change.After, path) == nil && !value.FlaggedWithin(change.AfterUnknown, path)
-	})
-	return loses
+// losesParts reports whether a key or an element goes or turns null, at any depth. What is not known yet stays.
+func losesParts(before, after, unknown any) bool {
+	if before == nil || unknown == true {
+		return false
+	}
+	switch before := before.(type) {
+	case map[string]any:
+		kept, _ := after.(map[string]any)
+		for name, member := range before {
+			flags := value.Get(unknown, addr.Path{{Key: addr.StringKey(name)}})
+			if _, has := kept[name]; !has && flags != true || losesParts(member, kept[name], flags) {
+				return true
+			}
+		}
+	case []any:
+		kept, _ := after.([]any)
+		for i, element := range before {
+			if i >= len(kept) || losesParts(element, kept[i], value.Get(unknown, addr.Path{{Key: addr.IntKey(i)}})) {
+				return true
+			}
+		}
+	}
+	return after == nil
 }
 
 func plannedAction(c *pass.Context, output string) planjson.Action {
