@@ -105,12 +105,13 @@ linters:
             - pkg: github.com/tfstrata/tfstrata/internal/analysis/facts
             - pkg: github.com/tfstrata/tfstrata/internal/pipeline/history
             - pkg: github.com/tfstrata/tfstrata/internal/redact
-        # Only publish writes to a network, and only the client for HCP Terraform reads from one.
+        # Only publish writes to a network, and only the clients of stores and of HCP Terraform read from one.
         network:
           list-mode: lax
           files:
             - "$all"
             - "!${config-path}/internal/publish/**"
+            - "!${config-path}/internal/capture/backend/**"
             - "!${config-path}/internal/capture/hcp/**"
             - "!${config-path}/internal/dev/**"
             - "!$test"

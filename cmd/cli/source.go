@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/pipeline"
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
@@ -28,11 +29,11 @@ type source struct {
 // addFlags hides the flags that have no bearing on the evidence that the command needs.
 func (s *source) addFlags(cmd *cobra.Command, needs evidence.Needs) {
 	flags := cmd.Flags()
-	flags.StringVar(&s.Request.Files.State, "state", "", "use this state `file` in place of the stack's own, for any plans too")
+	flags.StringVar(&s.Request.Files.State, "state", "", "use this state `file` or URL in place of the stack's own, for any plans too")
 	flags.StringArrayVar(&s.Request.Files.Plans, "plan", nil, "use this plan JSON `file` in place of planning (repeatable)")
 	flags.StringVar(&s.Request.Files.Lock, "lock-file", "", "use this lock `file` in place of the stack's")
 	flags.StringVar(&s.Request.Files.Schema, "schema", "", "use this `file` of provider schemas in place of fetching them")
-	flags.BoolVar(&s.Request.Offline, "offline", false, "never start Terraform; report what the files show")
+	flags.BoolVar(&s.Request.Offline, "offline", false, "never start Terraform or use the network; report what the files show")
 
 	d := &s.Request.Driver
 	flags.StringVar(&d.Binary, "binary", "", "terraform, tofu or a `path` (default: the one the stack was made with)")
@@ -101,6 +102,9 @@ func (s *source) prepare(cmd *cobra.Command, targets []string) (err error) {
 		return errors.New("--timeout, --lock-timeout and --parallelism cannot be negative")
 	case request.Offline && request.Needs.Deep:
 		return errors.New("--deep runs a plan, which --offline forbids: leave one of them out")
+	}
+	if err := capture.CheckURLs(append([]string{request.Files.State}, targets...)...); err != nil {
+		return err
 	}
 	s.Command, s.Tool, s.Reproducible = cmd.Name(), Version, c.getenv("SOURCE_DATE_EPOCH") != ""
 	s.line, s.Progress = c.progress(), func(step string) { s.line.Set(text.Visible(step)) }

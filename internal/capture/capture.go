@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 	"github.com/tfstrata/tfstrata/internal/capture/estate"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
@@ -23,15 +24,19 @@ import (
 
 // Request says what to gather, and from where.
 type Request struct {
-	// Target is a root module's folder, a bundle, a file, or "-" for Stdin.
+	// Target is a root module's folder, a bundle, a file, the URL of a state, or "-" for Stdin.
 	Target string
+	// Beside is the folder whose backend may lend a URL its settings, if not the current one.
+	Beside string
 	Stdin  io.Reader
 	Files  Files
 	Needs  evidence.Needs
 	// Mirrors are searched for provider packages, besides the configured ones.
 	Mirrors []string
-	// Offline forbids starting Terraform.
+	// Offline forbids starting Terraform, and the network.
 	Offline bool
+	// Watch, if set, is shown each distinct object of a history, with its attributes.
+	Watch func(*state.Object)
 	// Now is the time of the capture.
 	Now time.Time
 	// Driver lacks Dir and Backend, which come from the target.
@@ -87,6 +92,8 @@ type Gatherer struct {
 	// is nil unless a bundle is being saved.
 	digests  map[string]string
 	contents map[string][]byte
+	// fromStore reads a URL in place of a file.
+	fromStore func(url string, want expectation) error
 	// bundle is the one that files are read from, if any.
 	bundle *bundle.Bundle
 	// visit is that of [Gatherer.Scan]. Reading is the file being read, and pulled the
@@ -114,7 +121,12 @@ func (g *Gatherer) Gather(ctx context.Context, lacks func() evidence.Lacks) {
 
 func (g *Gatherer) gather(ctx context.Context) {
 	info, err := os.Stat(g.Target)
+	g.fromStore = func(url string, want expectation) error { return g.readURL(ctx, url, want) }
 	switch {
+	case store.IsURL(g.Target):
+		g.readFile(g.Target, aState)
+		g.readFiles()
+		g.filesAlone()
 	case g.findUnit():
 		g.gatherUnit(ctx)
 	case g.Target != "-" && errors.Is(err, fs.ErrNotExist):

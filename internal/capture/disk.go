@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 )
 
@@ -15,9 +16,17 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // KindOfFile tells what a file holds. It leaves a pipe unread, and any fault to
 // the file's reader.
 func KindOfFile(path string) input.Kind {
+	if store.IsURL(path) {
+		return input.State
+	}
 	if path == "-" || !isFile(path) {
 		return input.Unknown
 	}

@@ -13,6 +13,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
@@ -66,7 +67,12 @@ func (g *Gatherer) readFile(path string, want expectation) bool {
 	if path == "-" {
 		name = "standard input"
 	}
-	err := g.withFile(path, func(r io.Reader) error { return g.read(name, r, want) })
+	var err error
+	if store.IsURL(path) && slices.Contains(want.kinds, input.State) {
+		err = g.fromStore(path, want)
+	} else {
+		err = g.withFile(path, func(r io.Reader) error { return g.read(name, r, want) })
+	}
 	if _, named := errors.AsType[namedError](err); err != nil && !named {
 		err = unreadable(name, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 	"github.com/tfstrata/tfstrata/internal/capture/git"
 	"github.com/tfstrata/tfstrata/internal/capture/snapshots"
@@ -31,31 +32,40 @@ type historian struct {
 	cache   snapshots.Cache
 }
 
-// History finds the snapshots in files, folders and bundles, and in the git
+// History finds the snapshots in files, folders, bundles and URLs, and in the git
 // history of the committed paths. It reads each for its serial and its secrets,
 // and keeps only a digest of each distinct object. It never starts Terraform.
 func History(ctx context.Context, request Request, targets, committed []string) (*evidence.History, *redact.Redactor) {
-	schemas := New(request)
-	if request.Files.Schema != "" {
-		schemas.readFile(request.Files.Schema, aSchema)
-	}
-	request.Files, request.Needs, request.Offline = Files{}, evidence.Needs{State: true}, true
-	h := &historian{request: request, secrets: redact.New(), seen: map[string]bool{}, History: &evidence.History{
-		Name:    filepath.ToSlash(strings.Join(slices.Concat(committed, targets), ", ")),
-		Schemas: schemas.Schemas, Errors: schemas.Errors,
-	}}
+	h := newHistorian(request, filepath.ToSlash(strings.Join(slices.Concat(committed, targets), ", ")))
 	if len(h.Errors) > 0 {
 		committed, targets = nil, nil
 	}
-	h.secrets.UseSchemas(h.Schemas)
 	for _, path := range committed {
 		h.addCommitted(ctx, path)
 	}
 	for _, target := range targets {
 		h.addTarget(ctx, target)
 	}
-	h.Steps = h.steps(ctx)
+	h.Steps = h.steps(ctx, h.withoutCopies(ctx, h.ordered()))
 	return h.History, h.secrets
+}
+
+func newHistorian(request Request, name string) *historian {
+	schemas := New(request)
+	if request.Files.Schema != "" {
+		schemas.readFile(request.Files.Schema, aSchema)
+	}
+	request.Files, request.Needs = Files{}, evidence.Needs{State: true}
+	h := &historian{request: request, secrets: redact.New(), seen: map[string]bool{}}
+	h.History = &evidence.History{Name: name, Schemas: schemas.Schemas, Errors: schemas.Errors}
+	h.secrets.UseSchemas(h.Schemas)
+	return h
+}
+
+func (h *historian) progress(step string) {
+	if h.request.Driver.Step != nil {
+		h.request.Driver.Step(step)
+	}
 }
 
 func (h *historian) fail(name string, err error) {
@@ -85,7 +95,7 @@ func (h *historian) addCommitted(ctx context.Context, path string) {
 func (h *historian) addTarget(ctx context.Context, target string) {
 	info, err := os.Stat(target)
 	switch {
-	case target == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular():
+	case target == "-" || store.IsURL(target) || err == nil && !info.IsDir() && !info.Mode().IsRegular():
 		h.addScanned(ctx, target)
 	case err != nil:
 		h.fail(target, err)
@@ -127,10 +137,10 @@ func (h *historian) addPath(ctx context.Context, path string, info fs.FileInfo, 
 	}
 }
 
-// addScanned adds a bundle or a stream.
+// addScanned adds a bundle, a stream or a URL.
 func (h *historian) addScanned(ctx context.Context, target string) {
 	request := h.request
-	request.Target = target
+	request.Target, request.Offline = target, request.Offline || !store.IsURL(target)
 	stack := New(request)
 	stack.Scan(ctx, func(*state.Object) {})
 	h.secrets.Merge(stack.allSecrets())
@@ -150,12 +160,7 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 	if ctx.Err() != nil && len(h.Errors) > 0 {
 		return
 	}
-	reader := h.cache.NewReader()
-	s, err := readSource(ctx, entry.Source, state.ReadOptions{Visit: func(object *state.Object) {
-		if reader.Visit(object, "") {
-			h.secrets.LearnObject(object)
-		}
-	}})
+	s, err := h.learnFrom(ctx, entry)
 	_, damaged := errors.AsType[*input.Damage](err)
 	switch {
 	case errors.Is(err, state.ErrNotState) && meant && isBroken(entry):
@@ -173,15 +178,35 @@ func (h *historian) add(ctx context.Context, entry *evidence.Entry, meant bool) 
 }
 
 func (h *historian) addSound(ctx context.Context, entry *evidence.Entry, s *state.State) {
-	h.secrets.LearnOutputs(s.Outputs)
-	if redact.LacksMarks(s.TerraformVersion) {
-		if err := (unmarkedState{s, entry.Source, h.request.Driver.CacheDir, nil}).learn(ctx, h.secrets); err != nil {
-			h.fail(entry.Name, err)
+	if err := h.summarize(ctx, entry, s); err != nil {
+		h.fail(entry.Name, err)
+		return
+	}
+	h.Entries = append(h.Entries, entry)
+}
+
+// learnFrom is the first reading of a snapshot.
+func (h *historian) learnFrom(ctx context.Context, entry *evidence.Entry) (*state.State, error) {
+	reader := h.cache.NewReader()
+	return readSource(ctx, entry.Source, state.ReadOptions{Visit: func(object *state.Object) {
+		if !reader.Visit(object, "") {
 			return
 		}
-	}
+		h.secrets.LearnObject(object)
+		if h.request.Watch != nil {
+			h.request.Watch(object)
+		}
+	}})
+}
+
+// summarize ends that of one which is sound.
+func (h *historian) summarize(ctx context.Context, entry *evidence.Entry, s *state.State) error {
 	entry.Summary = compare.Summarize(s)
-	h.Entries = append(h.Entries, entry)
+	h.secrets.LearnOutputs(s.Outputs)
+	if !redact.LacksMarks(s.TerraformVersion) {
+		return nil
+	}
+	return unmarkedState{s, entry.Source, h.request.Driver.CacheDir, nil}.learn(ctx, h.secrets)
 }
 
 // isBroken tells a state that is past reading from a file of another kind.

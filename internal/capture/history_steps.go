@@ -13,11 +13,16 @@ import (
 )
 
 // steps reads the snapshots in order, and holds two at a time.
-func (h *historian) steps(ctx context.Context) iter.Seq[evidence.Step] {
-	entries := h.withoutCopies(ctx, h.ordered())
+func (h *historian) steps(ctx context.Context, entries []*evidence.Entry) iter.Seq[evidence.Step] {
 	return func(yield func(evidence.Step) bool) {
 		var last evidence.Step
 		for _, entry := range entries {
+			if entry.Version.Content != evidence.Readable {
+				if !yield(evidence.Step{Entry: entry}) {
+					return
+				}
+				continue
+			}
 			step, restore, err := h.advance(ctx, last, entry)
 			if err != nil {
 				h.fail(entry.Name, err)
@@ -44,13 +49,26 @@ func (h *historian) advance(ctx context.Context, last evidence.Step, entry *evid
 		return step, nil, err
 	}
 	reader.Apply(step.Newer)
-	if last.Entry == nil || last.Lineage != entry.Lineage {
+	if last.Entry == nil || last.Lineage != entry.Lineage && h.Backend == nil {
 		return step, func() {}, nil
 	}
 	step.Older = last.Newer
 	wanted := snapshots.Differing(step.Older, step.Newer)
 	restore, errs := fetch(ctx, wanted, [2]*state.State{step.Older, step.Newer}, [2]evidence.Source{last.Source, entry.Source})
 	return step, restore, cmp.Or(errs[:]...)
+}
+
+func (h *historian) between(ctx context.Context) func(older, newer *evidence.Entry) (evidence.Step, bool) {
+	return func(older, newer *evidence.Entry) (evidence.Step, bool) {
+		step, _, err := h.advance(ctx, evidence.Step{}, older)
+		if err == nil && newer != older {
+			step, _, err = h.advance(ctx, step, newer)
+		}
+		if err != nil {
+			h.fail(newer.Name, err)
+		}
+		return step, err == nil
+	}
 }
 
 // ordered sorts by serial within lineages, which stay in the order in which

@@ -17,8 +17,8 @@ import (
 	"github.com/tfstrata/tfstrata/lockfile"
 )
 
-// store is a folder of provider packages.
-type store struct {
+// packageFolder is a folder of provider packages.
+type packageFolder struct {
 	dir    string
 	origin evidence.Origin
 }
@@ -30,22 +30,22 @@ func (g *Gatherer) hashPackages(ctx context.Context, folder string) {
 	if !g.Needs.Verify || g.Lock == nil || ctx.Err() != nil && len(g.Errors) > 0 {
 		return
 	}
-	stores := []store{{terraform.InstalledProviders(folder, g.Driver.Env), evidence.Installed}}
+	packageFolders := []packageFolder{{terraform.InstalledProviders(folder, g.Driver.Env), evidence.Installed}}
 	for _, dir := range g.Mirrors {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			g.Fail(fmt.Errorf("the mirror %s is not a folder: check --mirror", dir))
 		}
 	}
 	for _, dir := range slices.Concat(g.Mirrors, terraform.Mirrors(folder, g.Driver.Env)) {
-		stores = append(stores, store{dir, evidence.Mirror})
+		packageFolders = append(packageFolders, packageFolder{dir, evidence.Mirror})
 	}
 	if g.session != nil {
-		stores = append(stores, store{filepath.Join(g.session.DataDir(), "providers"), evidence.PrivateInit})
+		packageFolders = append(packageFolders, packageFolder{filepath.Join(g.session.DataDir(), "providers"), evidence.PrivateInit})
 	}
 	// Init links to a mirror or a cache where it can, and a package may be a gigabyte.
 	var seen []fs.FileInfo
 	for _, provider := range g.Lock.Providers {
-		for _, s := range stores {
+		for _, s := range packageFolders {
 			for _, found := range s.find(provider) {
 				info, err := os.Stat(found.Path)
 				if err != nil || slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
@@ -66,7 +66,7 @@ func (g *Gatherer) hashPackages(ctx context.Context, folder string) {
 
 // find lists a provider's packages in both layouts: VERSION/PLATFORM/, and
 // terraform-provider-TYPE_VERSION_PLATFORM.zip.
-func (s store) find(provider lockfile.Provider) (packages []evidence.Package) {
+func (s packageFolder) find(provider lockfile.Provider) (packages []evidence.Package) {
 	home := filepath.Join(s.dir, filepath.FromSlash(provider.Address))
 	add := func(dir, prefix, suffix string) {
 		entries, _ := os.ReadDir(dir) // what is not found is reported as not verified

@@ -29,6 +29,11 @@ func Pair(ctx context.Context, requests [2]Request) (stacks [2]*Gatherer) {
 		default:
 		}
 	}
+	for side, request := range requests {
+		if isDir(request.Target) {
+			requests[1-side].Beside = request.Target
+		}
+	}
 	cache := snapshots.Cache{Room: roomForDiffering}
 	readers := [2]*snapshots.Reader{cache.NewReader(), cache.NewReader()}
 	both(func(side int) {

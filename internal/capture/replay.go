@@ -83,7 +83,7 @@ func (g *Gatherer) restoreFiles(b *bundle.Bundle, f facts) {
 	planned := g.Needs.Plans != evidence.NoPlans
 	read(planned || g.visit != nil, schemaFile, aSchema)
 	if read(g.Needs.State || g.Needs.LocalState, stateFile, aState) {
-		g.StateSource = f.StateSource
+		g.StateSource, g.StateURL = f.StateSource, f.StateURL
 	}
 	if read(g.Needs.Lock, lockFile, aLockFile) {
 		g.LockName = f.LockName

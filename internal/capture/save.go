@@ -18,6 +18,7 @@ import (
 type facts struct {
 	Path        string `json:"path,omitempty"`
 	StateSource string `json:"state_source,omitempty"`
+	StateURL    string `json:"state_url,omitempty"`
 	LockName    string `json:"lock_name,omitempty"`
 	Tofu        bool   `json:"tofu"`
 	// Code and Base lead from each path in the code to its file in the bundle.
@@ -80,7 +81,7 @@ func (g *Gatherer) Save(location, toolVersion string) (string, error) {
 // pack adds to the contents what was not read from one file.
 func (g *Gatherer) pack() (err error) {
 	f := facts{
-		Path: g.Path, StateSource: g.StateSource, LockName: g.LockName, Tofu: g.tofu,
+		Path: g.Path, StateSource: g.StateSource, StateURL: g.StateURL, LockName: g.LockName, Tofu: g.tofu,
 		Code: g.packCode("code", g.Code), Base: g.packCode("base", g.Base), BaseName: g.BaseName, Variables: g.variables,
 		Environment: slices.DeleteFunc(slices.Clone(g.Inputs.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") }),
 		Diagnostics: g.Diagnostics, Missing: g.Missing, Errors: g.Errors, Notes: g.Notes, Disk: g.Disk, NoState: g.NoState,

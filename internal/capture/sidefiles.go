@@ -3,21 +3,19 @@ package capture
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"path/filepath"
-	"strings"
-	"time"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/state"
 )
 
 const (
 	erroredName = "errored.tfstate"
-	// headSize is enough for a lock-info file, and for the start of a state.
+	// headSize is enough for the start of a state.
 	headSize = 64 << 10
 )
 
@@ -40,7 +38,7 @@ func (g *Gatherer) readSideFiles(statePath, folder string) {
 	if folder != "" {
 		folders = append(folders, folder)
 	}
-	if statePath != "" && statePath != "-" {
+	if statePath != "" && statePath != "-" && !store.IsURL(statePath) {
 		dir, name := filepath.Split(statePath)
 		g.Disk.StateLock = g.readStateLock(filepath.Join(dir, "."+name+".lock.info"))
 		g.Disk.Backup = g.readSnapshot(statePath + ".backup")
@@ -69,19 +67,13 @@ func (g *Gatherer) readStateLock(path string) *evidence.StateLock {
 	if !isFile(path) {
 		return nil
 	}
-	var info struct {
-		ID, Who, Operation string
-		Created            time.Time
-	}
+	lock := &evidence.StateLock{}
 	// That the file is there is the finding, whether or not it can be read.
-	_ = g.withFile(path, func(r io.Reader) error { return json.NewDecoder(io.LimitReader(r, headSize)).Decode(&info) })
-	lock := &evidence.StateLock{
-		File: g.displayPath(path), ID: info.ID, Who: info.Who,
-		Operation: strings.ToLower(strings.TrimPrefix(info.Operation, "OperationType")),
-	}
-	if !info.Created.IsZero() {
-		lock.Since = info.Created.UTC().Format(time.RFC3339)
-	}
+	_ = g.withFile(path, func(r io.Reader) error {
+		lock = stateLockOf(store.ReadLock(r))
+		return nil
+	})
+	lock.File = g.displayPath(path)
 	return lock
 }
 

@@ -25,10 +25,21 @@ func (g *Gatherer) withState(ctx context.Context) {
 		return
 	}
 	if g.Offline || !g.Needs.State {
-		g.Missing.State = "only Terraform can fetch the state from its backend: add --state FILE with the output of `terraform state pull`"
+		g.Missing.State = "the state is in a backend, and was not fetched: add --state FILE with the output of `terraform state pull`"
 		g.runPlans(ctx)
 		return
 	}
+	if g.needsNoInit() && g.session.HasStore() {
+		detour := g.storedState(ctx)
+		if detour == nil {
+			return
+		}
+		defer g.explainDetour(detour)
+	}
+	if g.lacksState(g.session.RequireState(ctx)) {
+		return
+	}
+	g.askLock(ctx)
 	// Each plan says which snapshot it started from, so one pull is enough.
 	g.firstPlan(ctx)
 	if len(g.Errors) > 0 && len(g.started) == 0 && (ctx.Err() != nil || g.session.Init(ctx) != nil) {

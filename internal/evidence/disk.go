@@ -4,8 +4,13 @@ package evidence
 // JSON and holds no attribute value, so it can be replayed on another machine.
 // Its paths have slashes, and are relative to the stack where they lie within it.
 type Disk struct {
-	// StateLock is the lock that a local state's lock-info file records.
+	// StateLock is the lock that a local state's lock-info file records, or that a store holds.
 	StateLock *StateLock `json:"state_lock,omitempty"`
+	// LockAsked is set where the backend's store was asked for its lock, and LockUnknown says why it did not tell.
+	LockAsked   bool   `json:"lock_asked,omitempty"`
+	LockUnknown string `json:"lock_unknown,omitempty"`
+	// DropDigest is set where the store records a digest that is not the state's. It is the words of a command that deletes that.
+	DropDigest []string `json:"drop_digest,omitempty"`
 	// Errored is the state that an apply could not write to its backend.
 	Errored *Snapshot `json:"errored,omitempty"`
 	Backup  *Snapshot `json:"backup,omitempty"`
@@ -17,6 +22,7 @@ type Disk struct {
 
 // StateLock says who locked a state. All but File are "" where it is unreadable.
 type StateLock struct {
+	// File is "" for a lock in a store.
 	File      string `json:"file"`
 	ID        string `json:"id,omitempty"`
 	Who       string `json:"who,omitempty"`

@@ -34,8 +34,10 @@ type Stack struct {
 	Settings json.RawMessage
 
 	State *state.State
-	// StateSource is "file", "pull" (`state pull`), "show" (`show -json`) or "plan".
+	// StateSource is "file", "backend" (its store), "pull" (`state pull`), "show" (`show -json`) or "plan".
 	StateSource string
+	// StateURL is set where a store was asked for the state.
+	StateURL string
 	// NoState is set where the backend was reached and holds none.
 	NoState bool
 	// Encrypted is set where State holds only the serial and lineage of an envelope.

@@ -16,12 +16,17 @@ type Source func(read func(io.Reader) error) error
 
 // History is the evidence on many snapshots of a state.
 type History struct {
-	Name string
-	// Entries are in the order in which they were given: those from git, oldest first.
+	Name, Workspace string
+	// Backend is set where the entries are the versions in a store.
+	Backend *Backend
+	// Entries are in the order in which they were given: those from git or a store, oldest first.
 	Entries []*Entry
-	// Steps yields the entries by lineage and serial, copies left out. Each is
-	// read as it is needed, and is valid only until the next.
+	// Steps yields the entries by lineage and serial, or a store's in the order of writing, copies left out.
+	// Each is read as it is needed, and is valid only until the next.
 	Steps iter.Seq[Step]
+	// Between returns the step from one entry to another, which has no Older if they are the same.
+	// It reports false, and adds to Errors, if it fails.
+	Between func(older, newer *Entry) (Step, bool)
 	// Skipped counts the files that hold no state.
 	Skipped int
 	// Errors may grow while Steps runs.
@@ -32,9 +37,11 @@ type History struct {
 // Entry is one snapshot of a [History].
 type Entry struct {
 	Name string
-	// Committed (the path), Commit and Time are set for a snapshot from git.
+	// Committed (the path) and Commit are set for a snapshot from git, and Version for one from a store.
 	Committed, Commit string
-	Time              time.Time
+	Version           Version
+	// Time is zero where neither tells it.
+	Time time.Time
 	// Summary has a Digest only where another entry has its lineage and serial.
 	compare.Summary
 	// Copies names the later entries with the same serial and content.
@@ -42,8 +49,8 @@ type Entry struct {
 	Source Source
 }
 
-// Step is an entry with its state, and the state before it in its lineage, if
-// any. They hold the attributes of the objects that differ.
+// Step is an entry with its state, and the state before it in its lineage or its store, if
+// any. They hold the attributes of the objects that differ. A version that is not [Readable] has neither.
 type Step struct {
 	*Entry
 	Older, Newer *state.State

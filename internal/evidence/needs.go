@@ -10,6 +10,8 @@ type Needs struct {
 	// that starts no process.
 	State, LocalState bool
 	Lock              bool
+	// Modules has remote modules downloaded, where an init for the state would do that.
+	Modules bool
 	// Integrity adds the identities of objects, and the files around the state.
 	Integrity bool
 	// Verify adds the hashes of the provider packages on disk.
@@ -57,7 +59,7 @@ func (n Needs) Union(m Needs) Needs {
 		Integrity: n.Integrity || m.Integrity, Verify: n.Verify || m.Verify, Digest: n.Digest || m.Digest,
 		Attributes: n.Attributes || m.Attributes, Base: cmp.Or(n.Base, m.Base), Drift: n.Drift || m.Drift,
 		Schemas: n.Schemas || m.Schemas, Provenance: n.Provenance || m.Provenance, Plans: plans, Deep: n.Deep || m.Deep,
-		CodeOnly: n.CodeOnly || m.CodeOnly, Identity: n.Identity || m.Identity,
+		CodeOnly: n.CodeOnly || m.CodeOnly, Identity: n.Identity || m.Identity, Modules: n.Modules || m.Modules,
 		Reads: n.Reads || m.Reads, Readers: n.Readers || m.Readers, ReadersOfChanges: n.ReadersOfChanges || m.ReadersOfChanges,
 	}
 }

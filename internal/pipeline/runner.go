@@ -162,7 +162,7 @@ var transient = regexp.MustCompile(`(?i)throttl|rate ?(?:limit|exceeded)|Request
 	`connection (?:reset|refused|timed out)|i/o timeout|handshake timeout|no such host|temporary failure in name|network is unreachable|: (?:unexpected )?EOF\b`)
 
 func isTransient(e *evidence.Stack) bool {
-	return e.Binary != nil && slices.ContainsFunc(e.Errors, transient.MatchString)
+	return (e.Binary != nil || e.StateURL != "") && slices.ContainsFunc(e.Errors, transient.MatchString)
 }
 
 // pause waits, a little longer at random so that throttled stacks spread out.

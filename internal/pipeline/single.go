@@ -14,7 +14,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tf/selector"
 )
 
 // Diff reports what happened between two targets.
@@ -27,10 +26,30 @@ func (j *Job) Diff(ctx context.Context, older, newer string) *report.Report {
 }
 
 // Timeline reports on the snapshots among the targets, and in the git history of the committed paths.
-func (j *Job) Timeline(ctx context.Context, targets, committed []string, address *selector.Selector) *report.Report {
+func (j *Job) Timeline(ctx context.Context, targets, committed []string, address *diff.Address) *report.Report {
+	ctx, cancel := j.limit(ctx)
+	defer cancel()
 	j.Progress("Reading the snapshots")
-	snapshots, secrets := capture.History(ctx, j.request(ctx, "", "", j.Progress), targets, committed)
+	snapshots, secrets := capture.History(ctx, j.historyRequest(ctx, "", address), targets, committed)
 	return j.reportOn(diff.Timeline(snapshots, secrets, address), secrets)
+}
+
+// StoredTimeline reports on the versions of a target's state in its store.
+func (j *Job) StoredTimeline(ctx context.Context, target string, window capture.Window, address *diff.Address) *report.Report {
+	ctx, cancel := j.limit(ctx)
+	defer cancel()
+	versions, secrets, done := capture.StoredHistory(ctx, j.historyRequest(ctx, target, address), window)
+	defer done()
+	return j.reportOn(diff.Timeline(versions, secrets, address), secrets)
+}
+
+// historyRequest may have no address.
+func (j *Job) historyRequest(ctx context.Context, target string, address *diff.Address) capture.Request {
+	request := j.request(ctx, target, "", j.Progress)
+	if address != nil {
+		request.Watch = address.Watch
+	}
+	return request
 }
 
 func (j *Job) reportOn(out *report.Stack, secrets *redact.Redactor) *report.Report {

@@ -101,6 +101,9 @@ func (s *Stack) AllChanges() []*Changes {
 				all = append(all, &lineage.Steps[i].Changes)
 			}
 		}
+		if incident := s.Timeline.Incident; incident != nil {
+			all = append(all, &incident.Lost, &incident.Since)
+		}
 	}
 	return all
 }

@@ -15,15 +15,19 @@ const (
 	pendingFormatVersion = "1.2"
 	// movesFormatVersion added the plan with the moved blocks, and the provider constraints.
 	movesFormatVersion = "1.3"
-	// LatestFormatVersion added what stacks read of each other. Only a report that holds any of that has it.
-	LatestFormatVersion = "1.4"
+	// linksFormatVersion added what stacks read of each other. Only a report that holds any of that has it.
+	linksFormatVersion = "1.4"
+	// LatestFormatVersion added what is read from a backend's store, likewise.
+	LatestFormatVersion = "1.5"
 )
 
 // Stamp sets the report's FormatVersion, by what its command can hold.
 func (r *Report) Stamp() {
 	switch {
-	case r.Order != nil || slices.ContainsFunc(r.Stacks, (*Stack).isLinked):
+	case slices.ContainsFunc(r.Stacks, (*Stack).isFromStore):
 		r.FormatVersion = LatestFormatVersion
+	case r.Order != nil || slices.ContainsFunc(r.Stacks, (*Stack).isLinked):
+		r.FormatVersion = linksFormatVersion
 	case r.Command == "audit" || r.Command == "check":
 		r.FormatVersion = movesFormatVersion
 	case r.Command == "drift" || len(r.Unchecked()) < len(r.Skipped):
@@ -33,6 +37,10 @@ func (r *Report) Stamp() {
 	default:
 		r.FormatVersion = FormatVersion
 	}
+}
+
+func (s *Stack) isFromStore() bool {
+	return s.State != nil && s.State.URL != "" || s.Timeline != nil && s.Timeline.URL != ""
 }
 
 // Report is the whole document.

@@ -2,8 +2,10 @@ package report
 
 // State describes a snapshot. What its source cannot show is null.
 type State struct {
-	// Source is "file", "pull" (`state pull`), "show" (`show -json`) or "plan".
-	Source  string  `json:"source"`
+	// Source is "file", "backend" (its store), "pull" (`state pull`), "show" (`show -json`) or "plan".
+	Source string `json:"source"`
+	// URL says where in a store it was read.
+	URL     string  `json:"url,omitempty"`
 	Version *int    `json:"version"`
 	Serial  *uint64 `json:"serial"`
 	Lineage *string `json:"lineage"`

@@ -25,7 +25,7 @@ var ProtectedDestroy = report.Define(report.Rule{
 })
 
 func init() {
-	pass.Register(pass.Pass{Topic: pass.Removal, Needs: evidence.Needs{State: true}, Run: orderRemoval})
+	pass.Register(pass.Pass{Topic: pass.Removal, Needs: evidence.Needs{State: true, Modules: true}, Run: orderRemoval})
 }
 
 var vias = map[config.Via]report.Via{

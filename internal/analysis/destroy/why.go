@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	pass.Register(pass.Pass{Topic: pass.Why, Needs: evidence.Needs{State: true}, Run: explainDependency})
+	pass.Register(pass.Pass{Topic: pass.Why, Needs: evidence.Needs{State: true, Modules: true}, Run: explainDependency})
 }
 
 // explainDependency finds the chains of dependencies between two addresses.

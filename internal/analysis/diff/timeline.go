@@ -3,13 +3,11 @@ package diff
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tf/selector"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -19,72 +17,101 @@ type timelineWriter struct {
 	*pass.Context
 	secrets *redact.Redactor
 	history *evidence.History
-	// address may be nil. Trails then stays empty, and otherwise has one for each lineage.
-	address *selector.Selector
+	// address may be nil. Trails then stays empty, and otherwise has one for each run of states that are compared.
+	address *Address
 	trails  []*trail
-	// last is the entry of the last step.
+	// last is the entry of the last state.
 	last *evidence.Entry
 }
 
 // Timeline tells what each snapshot of a history did, or with an address, what
 // it did to that.
-func Timeline(history *evidence.History, secrets *redact.Redactor, address *selector.Selector) *report.Stack {
+func Timeline(history *evidence.History, secrets *redact.Redactor, address *Address) *report.Stack {
 	c := &timelineWriter{Context: &pass.Context{Out: report.NewStack(history.Name)}, secrets: secrets, history: history, address: address}
-	timeline := &report.Timeline{Lineages: []report.Lineage{}, Skipped: history.Skipped}
-	c.Out.Timeline = timeline
-	for step := range history.Steps {
-		c.add(step)
+	c.Out.Workspace, c.Out.Timeline = history.Workspace, &report.Timeline{Skipped: history.Skipped}
+	if history.Backend != nil {
+		c.versions()
+	} else {
+		c.snapshots()
 	}
-	c.rollbacks()
-	c.Out.Errors, c.Out.NotChecked = append(c.Out.Errors, history.Errors...), append(c.Out.NotChecked, history.NotChecked...)
-	switch {
-	case len(timeline.Lineages) == 0:
-		c.Out.Timeline = nil
-		if len(c.Out.Errors) == 0 {
-			c.Out.Errors = append(c.Out.Errors, fmt.Sprintf("no snapshot with a serial is among %s: give state files, or the folder that holds them",
-				report.Count(history.Skipped+len(history.NotChecked), "file")))
-		}
-	case address != nil:
-		c.narrow()
+	c.Out.Errors, c.Out.NotChecked = slices.Insert(c.Out.Errors, 0, history.Errors...), append(c.Out.NotChecked, history.NotChecked...)
+	if len(c.Out.Timeline.Lineages) > 0 {
+		return c.Out
+	}
+	c.Out.Timeline = nil
+	if len(c.Out.Errors) == 0 {
+		c.Out.Errors = append(c.Out.Errors, fmt.Sprintf("no snapshot with a serial is among %s: give state files, the folder that holds them, or --backend for a stack's versions in its store",
+			report.Count(history.Skipped+len(history.NotChecked), "file")))
 	}
 	return c.Out
 }
 
-func (c *timelineWriter) add(step evidence.Step) {
-	entry := report.Step{SnapshotInfo: snapshotInfo(step.Name, step.Newer), Commit: step.Commit, Copies: step.Copies}
-	if step.Commit != "" {
-		entry.Time = step.Time.Format(time.RFC3339)
+// snapshots writes the timeline of files, by lineage and serial.
+func (c *timelineWriter) snapshots() {
+	var lineages [][]*report.Step
+	for step := range c.history.Steps {
+		if c.last == nil || c.last.Lineage != step.Lineage {
+			c.startLineage(step)
+			lineages = append(lineages, nil)
+		}
+		lineages[len(lineages)-1] = c.add(lineages[len(lineages)-1], step)
 	}
-	if c.last == nil || c.last.Lineage != step.Lineage {
-		c.startLineage(step)
+	if lineages == nil {
+		return
 	}
-	lineage := &c.Out.Timeline.Lineages[len(c.Out.Timeline.Lineages)-1]
-	diff := &compare.Diff{}
+	c.rollbacks()
+	if c.address != nil {
+		c.address.narrow(c.Out, c.trails, lineages)
+	}
+	for _, steps := range lineages {
+		lineage := report.Lineage{Lineage: *steps[0].Lineage}
+		for _, step := range steps {
+			lineage.Steps = append(lineage.Steps, *step)
+		}
+		c.Out.Timeline.Lineages = append(c.Out.Timeline.Lineages, lineage)
+	}
+}
+
+func (c *timelineWriter) add(lineage []*report.Step, step evidence.Step) []*report.Step {
+	entry, diff := stepOf(step), &compare.Diff{}
 	if step.Older != nil {
 		diff = compare.States(step.Older, step.Newer, c.history.Schemas)
 		entry.Fork = step.Serial == c.last.Serial
 		if entry.Fork && diff.Empty() { // the same content in another format
-			original := &lineage.Steps[len(lineage.Steps)-1]
+			original := lineage[len(lineage)-1]
 			original.Copies = slices.Concat(original.Copies, []string{step.Name}, step.Copies)
-			return
+			return lineage
 		}
 		entry.Gap = max(step.Serial-c.last.Serial, 1) - 1
-		entry.Changes = changeWriter{value.NewShapes(c.history.Schemas), c.secrets}.changes(diff)
 	}
 	for _, anomaly := range diff.Anomalies {
 		reportAnomaly(c.Context, anomaly, c.last.Name, step.Name, c.last.Summary, step.Summary)
 	}
-	if c.address != nil {
-		c.trails[len(c.trails)-1].record(diff)
+	c.follow(step, diff, entry, lineage == nil)
+	c.last = step.Entry
+	return append(lineage, entry)
+}
+
+// follow gives a step its changes, and adds them to the trail of the address.
+func (c *timelineWriter) follow(step evidence.Step, diff *compare.Diff, out *report.Step, startsTrail bool) {
+	c.address.focus(diff)
+	if step.Older != nil {
+		out.Changes = c.changeWriter().changes(diff)
 	}
-	lineage.Steps, c.last = append(lineage.Steps, entry), step.Entry
+	if c.address == nil {
+		return
+	}
+	if startsTrail {
+		c.trails = append(c.trails, newTrail(c.address.objects, step.Newer))
+	}
+	c.trails[len(c.trails)-1].record(diff)
+}
+
+func (c *timelineWriter) changeWriter() changeWriter {
+	return changeWriter{value.NewShapes(c.history.Schemas), c.secrets}
 }
 
 func (c *timelineWriter) startLineage(step evidence.Step) {
-	c.Out.Timeline.Lineages = append(c.Out.Timeline.Lineages, report.Lineage{Lineage: step.Lineage})
-	if c.address != nil {
-		c.trails = append(c.trails, newTrail(*c.address, step.Newer))
-	}
 	if step.Lineage == "" {
 		c.NotChecked("whether the snapshots that record no lineage share a history")
 	} else if c.last != nil && c.last.Lineage != "" {
@@ -92,26 +119,16 @@ func (c *timelineWriter) startLineage(step evidence.Step) {
 	}
 }
 
-// rollbacks needs the order in which snapshots were written, which only git records.
+// rollbacks needs the order in which snapshots were written, which git records and files do not.
 func (c *timelineWriter) rollbacks() {
 	latest := map[string]*evidence.Entry{}
 	for _, entry := range c.history.Entries {
 		before := latest[entry.Committed]
-		if before != nil && entry.Committed != "" && slices.Contains(compare.Judge(before.Summary, entry.Summary), compare.SerialRollback) {
+		if entry.Committed == "" {
+			c.NotChecked("the order of writing, which files do not record, so an old copy that was put back goes unseen: --backend and --git know it")
+		} else if before != nil && slices.Contains(compare.Judge(before.Summary, entry.Summary), compare.SerialRollback) {
 			reportAnomaly(c.Context, compare.SerialRollback, before.Name, entry.Name, before.Summary, entry.Summary)
 		}
 		latest[entry.Committed] = entry
-	}
-}
-
-// narrow keeps just the changes to the objects that were at the address.
-func (c *timelineWriter) narrow() {
-	c.Out.Timeline.Address = c.address.String()
-	found := false
-	for i, trail := range c.trails {
-		found = trail.narrow(c.Out.Timeline.Lineages[i].Steps) || found
-	}
-	if !found {
-		c.Out.Errors = append(c.Out.Errors, fmt.Sprintf("%s is in none of the snapshots: check the address with `tfstrata query '.[].address' FILE`", c.address))
 	}
 }

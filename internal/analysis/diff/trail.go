@@ -76,7 +76,7 @@ func (t *trail) leave(object *state.Object) *life {
 }
 
 // narrow takes all else out of the steps, and reports whether anything is left.
-func (t *trail) narrow(steps []report.Step) (found bool) {
+func (t *trail) narrow(steps []*report.Step) (found bool) {
 	for i, lives := range t.steps {
 		kept := []report.ObjectChange{}
 		for j, l := range lives {

@@ -1,7 +1,6 @@
 package health
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
@@ -9,13 +8,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
-
-var staleLock = report.Define(report.Rule{
-	ID: "stale-lock", Severity: report.Warning,
-	Summary: "A lock-info file lies beside a local state.",
-	Why:     "A run is under way, or one was killed. A killed apply may have made objects that state does not hold.",
-	Fix:     "If that run has ended, look for objects that it left unrecorded, and delete the file.",
-})
 
 var erroredState = report.Define(report.Rule{
 	ID: "errored-state", Severity: report.Error,
@@ -45,17 +37,14 @@ func init() {
 // checkSideFiles judges what lies beside the state. It matters most where the state
 // itself is gone or damaged.
 func checkSideFiles(c *pass.Context) {
-	if lock := c.Disk.StateLock; lock != nil {
-		c.Report(staleLock, "", config.Pos{File: lock.File}, "%s has held the state lock since %s (operation %s, lock ID %s).",
-			cmp.Or(lock.Who, "Someone"), cmp.Or(lock.Since, "an unknown time"), cmp.Or(lock.Operation, "unknown"), cmp.Or(lock.ID, "unknown"))
-	}
+	CheckGuards(c, c.Disk)
 	if c.Disk.Errored != nil {
 		checkErroredState(c, c.Disk.Errored)
 	}
 	if c.Disk.Backup != nil {
 		checkBackup(c, c.Disk.Backup)
 	}
-	if c.StateSource == "pull" {
+	if (c.StateSource == "pull" || c.StateSource == "backend") && !c.Disk.LockAsked {
 		c.Note("A lock held in the backend cannot be seen without taking it, which `tfstrata drift --lock` does.")
 	}
 }

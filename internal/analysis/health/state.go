@@ -26,6 +26,9 @@ func describeState(c *pass.Context) {
 		return
 	}
 	out := &report.State{Source: c.StateSource, Partial: s.Partial}
+	if c.StateSource == "backend" {
+		out.URL = c.StateURL
+	}
 	c.Out.State = out
 	switch {
 	case s.Shown:

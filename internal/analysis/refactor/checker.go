@@ -4,10 +4,10 @@ package refactor
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
+	"github.com/tfstrata/tfstrata/internal/sys/shell"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
@@ -39,12 +39,10 @@ func (c checker) command(words string, addresses ...string) string {
 		line = "tofu " + words
 	}
 	for _, address := range addresses {
-		line += " " + shellQuote(address)
+		line += " " + shell.Quote(address)
 	}
 	return line
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // position returns where an object's argument is set, or its block is or was.
 func (c checker) position(ch *facts.Change, argument string) config.Pos {

@@ -10,91 +10,79 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"time"
+	"strings"
 
-	"github.com/hashicorp/go-retryablehttp"
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 )
 
-var (
-	// ErrNotFound also stands for what the token may not read: the service does
-	// not tell the two apart.
-	ErrNotFound = errors.New("not found")
-	// ErrToken means that the token is not valid.
-	ErrToken = errors.New("the token was refused")
-)
+// DefaultHost is that of HCP Terraform.
+const DefaultHost = "app.terraform.io"
+
+// ErrNotFound also stands for what the token may not read: the service does
+// not tell the two apart.
+var ErrNotFound = &store.Answer{Status: http.StatusNotFound}
+
+// FixToken says how to get a token for a host.
+func FixToken(hostname string) string {
+	variable := "TF_TOKEN_" + strings.NewReplacer("-", "__", ".", "_").Replace(hostname)
+	return fmt.Sprintf("Run `terraform login %s`, or set %s to a user or team token.", hostname, variable)
+}
 
 // Client reads from one host.
 type Client struct {
-	api   *url.URL
-	token string
-	http  *retryablehttp.Client
+	api  *url.URL
+	http *store.Client
 }
 
 // Connect asks a host where its API is, unless the CLI configuration gives that
 // as service.
-func Connect(ctx context.Context, hostname, service, token string) (*Client, error) {
-	c := &Client{api: &url.URL{Scheme: "https", Host: hostname, Path: "/"}, token: token, http: retryablehttp.NewClient()}
-	c.http.Logger, c.http.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
-	c.http.RetryWaitMin = 200 * time.Millisecond
+func Connect(ctx context.Context, transport *http.Transport, hostname, service, token string) (*Client, error) {
+	c := &Client{}
+	use := func(api *url.URL) {
+		c.api, c.http = api, store.NewClient(transport, api, func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+token) })
+	}
+	use(&url.URL{Scheme: "https", Host: hostname, Path: "/"})
 	if service == "" {
 		var services struct {
 			API string `json:"tfe.v2"`
 		}
-		if err := c.decode(ctx, &services, ".well-known", "terraform.json"); err != nil && !errors.Is(err, ErrNotFound) {
+		if err := c.decode(ctx, &services, c.address(".well-known", "terraform.json")); err != nil && !errors.Is(err, ErrNotFound) {
 			return nil, err
 		}
 		service = services.API
 	}
 	api, err := c.api.Parse(service)
 	if service == "" || err != nil {
-		return nil, errors.New("the host does not offer the API of HCP Terraform")
+		return nil, &store.Error{Cause: hostname + " does not offer the API of HCP Terraform", Fix: "Check the hostname in the cloud or backend block."}
 	}
-	c.api = api
+	use(api)
 	return c, nil
 }
 
-// get follows redirects. The address of a download is a secret, so no error
-// quotes an address.
-func (c *Client) get(ctx context.Context, path ...string) (io.ReadCloser, error) {
+func (c *Client) address(path ...string) *url.URL {
 	for i, segment := range path {
 		path[i] = url.PathEscape(segment)
 	}
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, c.api.JoinPath(path...).String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	response, err := c.http.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
-	}
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
-	}
-	response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusUnauthorized:
-		return nil, ErrToken
-	case http.StatusNotFound, http.StatusForbidden, http.StatusNoContent:
-		return nil, ErrNotFound
-	default:
-		return nil, fmt.Errorf("it answered %s", response.Status)
-	}
+	return c.api.JoinPath(path...)
 }
 
-func (c *Client) decode(ctx context.Context, into any, path ...string) error {
-	body, err := c.get(ctx, path...)
+// get follows redirects. The address of a download is a secret, so its errors are
+// to be printed through a [store.Access].
+func (c *Client) get(ctx context.Context, address *url.URL) (io.ReadCloser, error) {
+	body, err := c.http.Get(ctx, address.String())
+	if answer, ok := errors.AsType[*store.Answer](err); ok && (answer.Kind() == store.Missing || answer.Kind() == store.Denied) {
+		return nil, ErrNotFound
+	}
+	return body, err
+}
+
+func (c *Client) decode(ctx context.Context, into any, address *url.URL) error {
+	body, err := c.get(ctx, address)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	if err := json.NewDecoder(body).Decode(into); err != nil {
-		return fmt.Errorf("its answer cannot be read: %w", err)
-	}
-	return nil
+	return json.NewDecoder(body).Decode(into)
 }
 
 // resource is an object of the API.
@@ -102,19 +90,29 @@ type resource[Attributes any] struct {
 	ID            string     `json:"id"`
 	Attributes    Attributes `json:"attributes"`
 	Relationships struct {
-		Plan struct {
-			Data struct {
-				ID string `json:"id"`
-			} `json:"data"`
-		} `json:"plan"`
+		Plan      relationship `json:"plan"`
+		Workspace relationship `json:"workspace"`
+		Run       relationship `json:"run"`
+		CreatedBy relationship `json:"created-by"`
+		LockedBy  relationship `json:"locked-by"`
 	} `json:"relationships"`
+}
+
+// relationship leads to another object, or has no ID.
+type relationship struct {
+	Data reference `json:"data"`
+}
+
+type reference struct {
+	ID   string `json:"id"`
+	Type string `json:"type"`
 }
 
 func read[Attributes any](ctx context.Context, c *Client, path ...string) (resource[Attributes], error) {
 	var document struct {
 		Data resource[Attributes] `json:"data"`
 	}
-	err := c.decode(ctx, &document, path...)
+	err := c.decode(ctx, &document, c.address(path...))
 	if err == nil && document.Data.ID == "" {
 		err = ErrNotFound
 	}

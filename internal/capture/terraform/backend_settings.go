@@ -2,13 +2,14 @@ package terraform
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclparse"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -39,56 +40,65 @@ func (s *Session) BackendConfig() (given, recorded map[string]string, err error)
 	return nil, recorded, nil
 }
 
-// override applies -backend-config arguments.
+// locating names the arguments that say where a state is.
+var locating = strings.Fields(`path workspace_dir hostname organization token name prefix bucket key workspace_key_prefix
+	storage_account_name container_name address schema_name secret_suffix namespace`)
+
+// override applies those of some -backend-config arguments that say where a state is.
 func (b backendSettings) override(items []string) error {
+	given, err := readBackendConfig(items)
+	// A workspaces block replaces the whole of the one in the code.
+	if workspaces := given.Object("workspaces"); workspaces != nil {
+		delete(b, "name")
+		delete(b, "prefix")
+		maps.Copy(given, workspaces)
+	}
+	for _, name := range locating {
+		if given[name] == config.UnknownText {
+			return &Error{Cause: fmt.Sprintf("%s in the backend configuration is not a constant", name), Fix: fixBackendConfig}
+		} else if given[name] != nil {
+			b[name] = given.Text(name)
+		}
+	}
+	return err
+}
+
+const fixBackendConfig = "Give --backend-config either NAME=VALUE or a file of NAME = \"VALUE\" lines."
+
+// readBackendConfig reads -backend-config arguments. What is no constant is [config.UnknownText].
+func readBackendConfig(items []string) (store.Settings, error) {
+	settings := store.Settings{}
 	for _, item := range items {
 		if name, text, ok := strings.Cut(item, "="); ok {
-			b[name] = text
+			settings[name] = text
 			continue
 		}
 		file, diags := parseFile(item)
-		if !diags.HasErrors() {
-			diags = b.read(file.Body)
-		}
 		if diags.HasErrors() {
-			return &Error{
-				Cause: fmt.Sprintf("the backend configuration file %s is missing or malformed", item),
-				Fix:   "Give --backend-config either NAME=VALUE or a file of NAME = \"VALUE\" lines.",
-			}
+			return nil, &Error{Cause: fmt.Sprintf("the backend configuration file %s is missing or malformed", item), Fix: fixBackendConfig}
 		}
+		maps.Copy(settings, settingsIn(file.Body))
 	}
-	return nil
+	return settings, nil
 }
 
-// settingsSchema has the arguments that say where a state is. Init checks the others.
-var settingsSchema = &hcl.BodySchema{
-	Attributes: []hcl.AttributeSchema{
-		{Name: "path"}, {Name: "workspace_dir"}, // local
-		{Name: "hostname"}, {Name: "organization"}, {Name: "token"}, // remote
-		{Name: "name"}, {Name: "prefix"}, // in the workspaces block
-		// The others.
-		{Name: "bucket"}, {Name: "key"}, {Name: "workspace_key_prefix"}, {Name: "storage_account_name"}, {Name: "container_name"},
-		{Name: "address"}, {Name: "schema_name"}, {Name: "secret_suffix"}, {Name: "namespace"},
-	},
-	Blocks: []hcl.BlockHeaderSchema{{Type: "workspaces"}},
-}
-
-func (b backendSettings) read(body hcl.Body) hcl.Diagnostics {
-	content, _, diags := body.PartialContent(settingsSchema)
-	for name, attribute := range content.Attributes {
-		constant, more := attribute.Expr.Value(nil)
-		diags = diags.Extend(more)
-		if text, err := convert.Convert(constant, cty.String); err == nil && text.IsKnown() && !text.IsNull() {
-			b[name] = text.AsString()
+// settingsIn leaves it to init to refuse what does not belong in a backend.
+func settingsIn(body hcl.Body) map[string]any {
+	content, rest, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "workspaces"}}})
+	attributes, _ := rest.JustAttributes()
+	settings := map[string]any{}
+	for name, attribute := range attributes {
+		constant, diags := attribute.Expr.Value(nil)
+		setting, known := config.ToJSON(constant)
+		if diags.HasErrors() || !known {
+			setting = config.UnknownText
 		}
+		settings[name] = setting
 	}
-	// A workspaces block replaces the whole of the one in the code.
 	for _, block := range content.Blocks {
-		delete(b, "name")
-		delete(b, "prefix")
-		diags = diags.Extend(b.read(block.Body))
+		settings[block.Type] = settingsIn(block.Body)
 	}
-	return diags
+	return settings
 }
 
 // parseFile reads a file in HCL's native syntax or in JSON.

@@ -3,12 +3,12 @@ package terraform
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 	"github.com/tfstrata/tfstrata/internal/sys/descendants"
 )
 
@@ -37,11 +37,6 @@ func (e environment) hostToken(hostname string) string {
 	return ""
 }
 
-func fixToken(hostname string) string {
-	variable := tokenPrefix + strings.NewReplacer("-", "__", ".", "_").Replace(hostname)
-	return fmt.Sprintf("Run `terraform login %s`, or set %s to a user or team token.", hostname, variable)
-}
-
 // runHelper returns "" if the helper is missing, fails or has no token.
 func (s *Session) runHelper(ctx context.Context, name string, args []string) string {
 	program := "terraform-credentials-" + name + "*"
@@ -53,7 +48,7 @@ func (s *Session) runHelper(ctx context.Context, name string, args []string) str
 		return ""
 	}
 	helper := exec.CommandContext(ctx, found[len(found)-1], args...)
-	helper.Env, helper.WaitDelay = append(s.inherited.entries(), descendants.Variable+"="+s.marker), signalInterval
+	helper.Env, helper.WaitDelay = append(childenv.Inherited(s.env.entries()), descendants.Variable+"="+s.marker), signalInterval
 	var credentials struct {
 		Token string `json:"token"`
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 )
 
 func TestTokenComesFromWhereTerraformTakesIt(t *testing.T) {
@@ -36,7 +38,7 @@ func TestTokenComesFromWhereTerraformTakesIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := &Session{env: environment{"HOME": home, "TF_TOKEN_tfe_test": c.variable}}
-		client, err := s.connect(t.Context(), "tfe.test", c.backend)
+		client, err := s.connect(t.Context(), store.Config{Transport: store.NewTransport(nil)}, "tfe.test", c.backend)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/capture/hcp"
 )
 
-const (
-	defaultHCPHost = "app.terraform.io"
-	forceLocal     = "TF_FORCE_LOCAL_BACKEND"
-)
+const forceLocal = "TF_FORCE_LOCAL_BACKEND"
 
 // hcpWorkspace is a workspace of HCP Terraform that is known to exist.
 type hcpWorkspace struct {
@@ -41,17 +38,14 @@ func (s *Session) findHCPWorkspace(ctx context.Context, wd *workdir) error {
 		return nil
 	}
 	defer s.step("Finding the workspace")()
-	hostname := cmp.Or(settings["hostname"], defaultHCPHost)
-	client, err := s.connect(ctx, hostname, settings["token"])
+	hostname := cmp.Or(settings["hostname"], hcp.DefaultHost)
+	client, err := s.connect(ctx, store.Config{Transport: store.NewTransport(s.env)}, hostname, settings["token"])
 	if err != nil {
 		return err
 	}
 	found, err := client.Workspace(ctx, settings["organization"], name)
 	if errors.Is(err, hcp.ErrNotFound) {
-		return &Error{
-			Cause: fmt.Sprintf("the workspace %q does not exist in the organization %q on %s, or the token cannot see it", name, settings["organization"], hostname),
-			Fix:   "Check the cloud or backend block, and --workspace. The token needs the workspace's read permission.",
-		}
+		return hcp.NoWorkspace(hostname, settings["organization"], name)
 	}
 	if err != nil {
 		return hcpError(ctx, hostname, err)
@@ -91,16 +85,16 @@ func (s *Session) hcpSettings(wd *workdir) (backendSettings, error) {
 
 // connect takes the token from where Terraform does: the backend's settings, the
 // environment, the CLI configuration, or a credentials helper.
-func (s *Session) connect(ctx context.Context, hostname, token string) (*hcp.Client, error) {
+func (s *Session) connect(ctx context.Context, via store.Config, hostname, token string) (*hcp.Client, error) {
 	config := s.env.cliConfig(s.dir)
 	token = cmp.Or(token, s.env.hostToken(hostname), config.within("credentials", hostname).text("token"))
 	if token == "" {
 		token = s.helperToken(ctx, config, hostname)
 	}
 	if token == "" {
-		return nil, &Error{Cause: "there is no token for " + hostname, Fix: fixToken(hostname)}
+		return nil, store.NoCredentials("there is no token for "+hostname, hcp.FixToken(hostname))
 	}
-	client, err := hcp.Connect(ctx, hostname, config.within("host", hostname, "services").text("tfe.v2"), token)
+	client, err := hcp.Connect(ctx, via.Transport, hostname, config.within("host", hostname, "services").text("tfe.v2"), token)
 	if err != nil {
 		return nil, hcpError(ctx, hostname, err)
 	}
@@ -111,9 +105,5 @@ func hcpError(ctx context.Context, hostname string, err error) error {
 	if ctx.Err() != nil {
 		return stoppedError("", ctx.Err())
 	}
-	fix := "Check the hostname in the cloud or backend block, and that the host can be reached."
-	if errors.Is(err, hcp.ErrToken) {
-		fix = fixToken(hostname)
-	}
-	return &Error{Cause: fmt.Sprintf("%s cannot be read: %v", hostname, err), Fix: fix, err: err}
+	return store.Access{Subject: hostname, Login: hcp.FixToken(hostname)}.Explain(err)
 }

@@ -67,6 +67,11 @@ func (s *Session) prepare(ctx context.Context) error {
 	if err := s.preflight(); err != nil {
 		return err
 	}
+	if !s.skipsBackend() {
+		if err := s.RequireState(ctx); err != nil {
+			return err
+		}
+	}
 	if !s.looksInitialised() {
 		return s.install(ctx)
 	}

@@ -3,6 +3,7 @@ package terraform
 import (
 	"time"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
@@ -48,6 +49,8 @@ type Backend struct {
 	// Settings are the text arguments of a cloud block or a remote backend, with
 	// those of its workspaces block.
 	Settings map[string]string
+	// Block holds all the arguments of a backend that has a store, as JSON values. It is nil if any is not known.
+	Block map[string]any
 	// Computed is set if one of these comes from OpenTofu's variables, and is not known.
 	Computed bool
 }
@@ -55,12 +58,15 @@ type Backend struct {
 // BackendOf returns the backend of some code.
 func BackendOf(code *config.Tree, inputs config.Inputs) Backend {
 	block := code.Root.Backend
-	backend := Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
-	if backend.onHCP() {
-		settings, known := code.Evaluator(inputs).RemoteSettings()
-		backend.Settings, backend.Computed = settings, !known
+	declared := Backend{Type: block.Type, Path: block.Path, WorkspaceDir: block.WorkspaceDir, Computed: block.Computed}
+	if backend.IsReadable(block.Type) {
+		declared.Block = code.Evaluator(inputs).BackendBlock()
 	}
-	return backend
+	if declared.onHCP() {
+		settings, known := code.Evaluator(inputs).RemoteSettings()
+		declared.Settings, declared.Computed = settings, !known
+	}
+	return declared
 }
 
 func (b Backend) local() bool { return b.Type == "" || b.Type == "local" }

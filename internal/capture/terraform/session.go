@@ -3,7 +3,7 @@
 // Terraform has no read-only mode, so the guarantee is built from three rules.
 // Every process gets a private data folder in place of .terraform. Init, the
 // one command that writes beside the code, runs only in a shadow tree of links.
-// And no command reads a workspace before it is known to exist, because reading
+// And no command reads a workspace or a state before it is known to exist, where reading
 // one creates it.
 package terraform
 
@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
@@ -40,6 +41,10 @@ type Session struct {
 	scrubber        *scrubber
 	givenState      string // the file that plans start from, in place of the backend's state
 	lastPlan        string // the file of the last plan that succeeded
+
+	opening  sync.Mutex // guards opened
+	opened   *opening
+	hasState atomic.Bool // RequireState has been met
 
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read
 	workspace string
@@ -84,6 +89,7 @@ func (s *Session) Close() error {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	s.closed = true
+	s.closeStore()
 	if s.scratch == "" {
 		return nil
 	}

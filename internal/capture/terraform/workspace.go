@@ -23,8 +23,8 @@ func selectedWorkspace(data string) string {
 	return cmp.Or(strings.TrimSpace(string(content)), defaultWorkspace)
 }
 
-// Workspaces returns the names of the backend's workspaces. For a local backend
-// it starts no process.
+// Workspaces returns the names of the backend's workspaces. For a local backend,
+// and where its store can be asked, it starts no Terraform.
 func (s *Session) Workspaces(ctx context.Context) ([]string, error) {
 	backend, ok, err := s.localBackend()
 	if err != nil {
@@ -32,6 +32,9 @@ func (s *Session) Workspaces(ctx context.Context) ([]string, error) {
 	}
 	if ok {
 		return backend.workspaces(), nil
+	}
+	if names, ok, err := s.storedWorkspaces(ctx); ok {
+		return names, err
 	}
 	s.busy.Lock()
 	defer s.busy.Unlock()

@@ -19,6 +19,7 @@ var describers = []func(View) []Section{
 	reads,
 	ignoreChanges,
 	diff,
+	incident,
 	timeline,
 	provenance,
 }

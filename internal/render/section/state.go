@@ -23,7 +23,7 @@ func state(v View) []Section {
 		Name: "State", Title: "State", Priority: Minor,
 		Headline: headline + when(s.Partial, " (partial: only what came before the damage)"),
 		Lead:     "Terraform's record of the objects that it manages, and of the data that it only reads.",
-		Blocks:   []Block{plain(stateOrigin(s)), tallies("Module", s.ByModule), tallies("Provider", s.ByProvider), tallies("Type", s.ByType)},
+		Blocks:   []Block{plain(stateOrigin(s), when(s.URL != "", "read from "+s.URL)), tallies("Module", s.ByModule), tallies("Provider", s.ByProvider), tallies("Type", s.ByType)},
 	}}, secrets(v)...)
 }
 

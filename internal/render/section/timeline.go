@@ -13,23 +13,26 @@ func timeline(v View) []Section {
 	if t == nil {
 		return nil
 	}
-	sections := when(v.Detail == Full, []Section{{
-		Name: "Timeline", Title: "Timeline", Headline: when(t.Address != "", "of "+t.Address),
-		Lead: "Saved copies of the state, oldest first, each with what changed since the one before.",
+	sections := when(v.Detail == Full || t.URL != "", []Section{{
+		Name: "Timeline", Title: "Timeline",
+		Headline: text.Join(" ", when(t.Address != "", "of "+t.Address), when(t.URL != "", either(t.Address != "", "in ", "")+t.URL+", in the order of writing")),
+		Lead:     "Saved copies of the state, oldest first, each with what changed since the one before.",
 	}})
+	isCompared := false // a store's versions are compared across lineages
 	for _, lineage := range t.Lineages {
 		s := Section{Title: "Lineage " + cmp.Or(lineage.Lineage, "(none)"), Chronological: true}
 		withNews := 0
 		for i, step := range lineage.Steps {
-			hasNews := t.Address == "" || len(step.Objects)+len(step.Present) > 0
+			hasNews := t.Address == "" || len(step.Objects)+len(step.Present) > 0 || step.Content != ""
 			if hasNews {
 				withNews++
 			}
 			if hasNews || v.Detail == Full {
-				s.Blocks = append(s.Blocks, snapshot(v, step, i == 0))
+				s.Blocks = append(s.Blocks, snapshot(v, step, either(t.URL != "", isCompared, i > 0)))
 			}
+			isCompared = isCompared || step.Content == ""
 		}
-		s.Headline = report.Count(len(lineage.Steps), "snapshot") + when(t.Address != "", fmt.Sprintf(", %d with news of %s", withNews, t.Address))
+		s.Headline = report.Count(len(lineage.Steps), either(t.URL != "", "write", "snapshot")) + when(t.Address != "", fmt.Sprintf(", %d with news of %s", withNews, t.Address))
 		sections = append(sections, s)
 	}
 	skipped := when(t.Skipped > 0, notes("Skipped "+report.Count(t.Skipped, "file")+" with no state."))
@@ -37,19 +40,28 @@ func timeline(v View) []Section {
 }
 
 // snapshot describes one step of a lineage. The first has nothing to be compared with.
-func snapshot(v View, step report.Step, first bool) Section {
-	about := notes(
-		when(v.Detail == Full, snapshotOrigin(step.SnapshotInfo)),
-		when(step.Time != "", "committed at "+step.Time),
-		when(len(step.Copies) > 0, "same as "+report.List(step.Copies, 3)),
-		missingSerials(step),
-		when(step.Fork, "fork: the snapshot before has the same serial"),
-		when(len(step.Present) > 0, "already holds "+report.List(step.Present, 10)),
-	)
+func snapshot(v View, step report.Step, isCompared bool) Section {
+	good := v.Timeline.LastGood
+	about := join(
+		lines("", Error, when(step.Harm != "", "bad write: "+harmWords[step.Harm])),
+		lines("", Good, when(good != nil && good.Version == step.VersionID, "the last good version"), when(step.Restores, "restores what was lost")),
+		notes(
+			when(v.Detail == Full && step.Content == "", snapshotOrigin(step.SnapshotInfo)),
+			when(step.Commit != "", "committed at "+step.Time),
+			when(step.Writer != "", "written by "+step.Writer),
+			when(step.Repeats != "", "a copy of version "+step.Repeats),
+			when(len(step.Copies) > 0, "same as "+report.List(step.Copies, either(step.VersionID != "", 1, 3))),
+			missingSerials(step),
+			when(step.Fork, "fork: the snapshot before has the same serial"),
+			when(len(step.Present) > 0, "already holds "+report.List(step.Present, 10)),
+		))
+	headline := fmt.Sprint(step.Managed, " managed") + when(isCompared, "; "+text.ChangesHeadline(step.Changes))
+	if step.Content != "" {
+		headline = cmp.Or(step.Why, when(step.Serial != nil, step.Content))
+	}
 	return Section{
-		Title: "serial " + valueOr(step.Serial, "unknown") + "  " + step.Name, Prominent: true,
-		Headline: fmt.Sprint(step.Managed, " managed") + when(!first, "; "+text.ChangesHeadline(step.Changes)),
-		Blocks:   []Block{about, changes(step.Changes, Minor)},
+		Title:     text.Join("  ", either(step.Serial != nil, "serial "+valueOr(step.Serial, ""), step.Content), when(step.Commit == "", step.Time), step.Name),
+		Prominent: true, Headline: headline, Blocks: []Block{about, changes(step.Changes, Minor)},
 	}
 }
 

@@ -92,7 +92,7 @@ func sameExpression(expr hcl.Expression, planned *tfjson.Expression) bool {
 		return maps.Equal(coded, told)
 	}
 	constant, diags := expr.Value(nil)
-	decoded, ok := toJSON(constant)
+	decoded, ok := ToJSON(constant)
 	return diags.HasErrors() || !ok || isJSON(expr) || sameConstant(decoded, planned.ConstantValue)
 }
 

@@ -98,7 +98,7 @@ func (d digester) members(b *block) map[string]string {
 // valueDigest is "" for an empty value. A number counts as its text, which a provider takes for the same.
 func valueDigest(v cty.Value) (digest string, known bool) {
 	v, _ = v.UnmarkDeep()
-	decoded, known := toJSON(v)
+	decoded, known := ToJSON(v)
 	if !known || value.IsEmpty(decoded) {
 		return "", known
 	}

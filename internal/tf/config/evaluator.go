@@ -94,7 +94,7 @@ func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) 
 		return descend(s.member(resource.body, name, bound), path[1:], ambiguous || resource.body.expr(name) == nil)
 	})
 	value, marks := r.value.UnmarkDeep()
-	decoded, ok := toJSON(value)
+	decoded, ok := ToJSON(value)
 	switch {
 	case !ok:
 		return Value{Sensitive: len(marks) > 0, Why: cmp.Or(strings.Join(r.why, "; "), "it cannot be evaluated")}

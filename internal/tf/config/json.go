@@ -11,8 +11,8 @@ import (
 // maxExponent keeps a number such as 1e999999999 from being written out in full.
 const maxExponent = 4096
 
-// toJSON converts an unmarked value. It reports false if a part is unknown.
-func toJSON(value cty.Value) (any, bool) {
+// ToJSON converts an unmarked value. It reports false if a part is unknown.
+func ToJSON(value cty.Value) (any, bool) {
 	switch kind := value.Type(); {
 	case !value.IsKnown():
 		return nil, false
@@ -31,7 +31,7 @@ func toJSON(value cty.Value) (any, bool) {
 	case kind.IsMapType() || kind.IsObjectType():
 		object := map[string]any{}
 		for key, member := range value.Elements() {
-			decoded, ok := toJSON(member)
+			decoded, ok := ToJSON(member)
 			if !ok {
 				return nil, false
 			}
@@ -41,7 +41,7 @@ func toJSON(value cty.Value) (any, bool) {
 	}
 	list := []any{}
 	for _, member := range value.Elements() {
-		decoded, ok := toJSON(member)
+		decoded, ok := ToJSON(member)
 		if !ok {
 			return nil, false
 		}

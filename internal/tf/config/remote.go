@@ -111,14 +111,25 @@ func (s *Store) add(settings cty.Value) {
 
 // Store returns where the backend block keeps the state.
 func (e *Evaluator) Store() Store {
+	return NewStore(cmp.Or(e.root.module.Backend.Type, "local"), e.backendSettings())
+}
+
+// BackendBlock returns the arguments of the backend block as JSON values, or nil if any is not known.
+func (e *Evaluator) BackendBlock() map[string]any {
+	settings, _ := ToJSON(e.backendSettings())
+	block, _ := settings.(map[string]any)
+	return block
+}
+
+func (e *Evaluator) backendSettings() cty.Value {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	backend := e.root.module.backendBlock
 	if backend == nil {
-		return NewStore("local", cty.EmptyObjectVal)
+		return cty.EmptyObjectVal
 	}
 	settings, _ := recovering(func() result { return e.root.object(backend, nil) }).value.UnmarkDeep()
-	return NewStore(e.root.module.Backend.Type, settings)
+	return settings
 }
 
 func isMapping(v cty.Value) bool {

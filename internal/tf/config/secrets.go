@@ -102,7 +102,7 @@ func (found secrets) addMarked(name string, v cty.Value) {
 
 func (found secrets) add(name string, v cty.Value) {
 	v, _ = v.UnmarkDeep()
-	if known, _ := toJSON(cty.UnknownAsNull(v)); !value.IsEmpty(known) {
+	if known, _ := ToJSON(cty.UnknownAsNull(v)); !value.IsEmpty(known) {
 		found[value.Encode(known)+name] = Secret{name, known}
 	}
 }

@@ -65,7 +65,7 @@ func (e *Evaluator) Reads(instance addr.Instance, argument string, resource addr
 	}
 	in := e.scopeAt(instance.Module).within(r.block, instance.Key)
 	evaluated, _ := recovering(func() result { return in.member(r.body, argument, in.bound) }).value.UnmarkDeep()
-	decoded, _ := toJSON(cty.UnknownAsNull(evaluated))
+	decoded, _ := ToJSON(cty.UnknownAsNull(evaluated))
 	text := strings.ToLower(value.Encode(decoded))
 	for start := 0; start+digestLength <= len(text); start++ {
 		if object := e.standsFor[text[start:start+digestLength]]; object.Type != "" && object.Resource() == resource && !slices.Contains(read, object) {

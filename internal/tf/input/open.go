@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	maxSize    = 2 << 30
+	// MaxSize is the most bytes that an input may have.
+	MaxSize    = 2 << 30
 	bufferSize = 128 << 10
 )
 
@@ -32,7 +33,7 @@ var errNotText = errors.New("the file is binary, or UTF-16 with no byte order ma
 // Open returns the content of r as a stream of UTF-8 with no byte order mark. It
 // undoes gzip, and UTF-16 that has a byte order mark. Open or a later Read may
 // fail with [ErrTooLarge]. Opening the result again is harmless.
-func Open(r io.Reader) (io.Reader, error) { return open(r, maxSize) }
+func Open(r io.Reader) (io.Reader, error) { return open(r, MaxSize) }
 
 func open(r io.Reader, limit int64) (*bufio.Reader, error) {
 	if fileSize(r) > limit {

@@ -14,7 +14,7 @@ import (
 // A known Kind does not mean that the file is sound. Sniff returns a [*Damage]
 // only for JSON that breaks off before it shows what it is.
 func Sniff(r io.Reader) (Kind, io.Reader, error) {
-	text, err := open(r, maxSize)
+	text, err := open(r, MaxSize)
 	if err != nil {
 		return Unknown, nil, err
 	}

@@ -1,0 +1,209 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/state"
+	"github.com/tfstrata/tfstrata/state/compare"
+)
+
+// incident is a write that did harm, with those that added to it.
+type incident struct {
+	// good is the last state before it, or nil.
+	good    *write
+	harmful []*write
+	// left is the state that they left, or nil for none. undone holds the places where that differs from good.
+	left   *write
+	undone places
+	// restoredBy is the write since which nothing is lost, or nil.
+	restoredBy *write
+}
+
+func (i *incident) kind() report.Harm { return i.harmful[0].step.Harm }
+
+// harmOf judges a write by the one before it, which may be nil.
+func harmOf(w, before *write) report.Harm {
+	isGone := func(w *write) bool {
+		return w.Version.Content == evidence.Deleted || w.Version.Content == evidence.Empty
+	}
+	switch {
+	case w.Version.Content == evidence.Damaged:
+		return report.Damaged
+	case isGone(w) && (before == nil && w.Version.Content == evidence.Empty || before != nil && isGone(before)):
+		return "" // azurerm starts with an empty blob, to take a lease on
+	case isGone(w):
+		return report.Deleted
+	case len(w.anomalies) == 0:
+		return ""
+	case w.anomalies[0] == compare.Shrunk && w.Managed == 0:
+		return report.Emptied
+	default:
+		return map[compare.Anomaly]report.Harm{
+			compare.LineageChanged: report.OtherLineage, compare.SerialRollback: report.Rollback, compare.SerialConflict: report.Conflict, compare.Shrunk: report.Shrunk,
+		}[w.anomalies[0]]
+	}
+}
+
+// findIncidents goes through the writes in order, and marks their steps.
+func (c *timelineWriter) findIncidents(writes []*write) (all, open []*incident) {
+	var before, lastState *write
+	for _, w := range writes {
+		if w.Version.Content == evidence.Unread {
+			continue
+		}
+		harm := harmOf(w, before)
+		restored := slices.IndexFunc(open, func(i *incident) bool { return c.restores(w, harm, before, i) })
+		switch {
+		case restored >= 0:
+			for _, i := range open[restored:] {
+				i.restoredBy = w
+			}
+			w.step.Restores, open = true, open[:restored]
+		case harm != "":
+			w.step.Harm = harm
+			i := continued(open, w, before)
+			if i == nil {
+				i = &incident{good: lastState}
+				all = append(all, i)
+			}
+			open = slices.DeleteFunc(open, func(other *incident) bool { return other == i })
+			if c.addHarm(i, w); i.restoredBy == nil {
+				open = append(open, i)
+			}
+		}
+		if before = w; w.isState() {
+			lastState = w
+		}
+	}
+	return all, open
+}
+
+// continued returns the open incident that a harmful write adds to, as an attempt to restore the wrong version does, or nil.
+func continued(open []*incident, w, before *write) *incident {
+	for _, i := range slices.Backward(open) {
+		// A state that shrank may well be the one to go back to.
+		follows := (slices.Contains(i.harmful, before) || !before.isState()) && before.step.Harm != report.Shrunk
+		returns := w.step.Harm == report.OtherLineage && i.good != nil && i.good.Lineage == w.Lineage
+		if follows || returns {
+			return i
+		}
+	}
+	return nil
+}
+
+func (c *timelineWriter) addHarm(i *incident, w *write) {
+	// After a wipe, the next run starts a lineage of its own. What it writes is work, not damage.
+	wasWiped := len(i.harmful) > 0 && (i.left == nil || i.left.Version.Content == evidence.Readable && i.left.Managed == 0)
+	i.harmful = append(i.harmful, w)
+	if !w.isState() || wasWiped && (i.good == nil || w.Lineage != i.good.Lineage) {
+		i.left, i.undone = nil, nil
+		return
+	}
+	i.left = w
+	if diff, ok := c.compare(i.good, w); ok {
+		i.undone = placesIn(diff)
+		// Whatever takes the place of a state that holds nothing does no harm.
+		if holdsNothing := i.good.Managed == 0 && i.good.Lineage != w.Lineage; len(i.undone) == 0 || holdsNothing {
+			i.restoredBy = w
+		}
+	}
+}
+
+// restores reports whether a write brings back all that an incident lost.
+func (c *timelineWriter) restores(w *write, harm report.Harm, before *write, i *incident) bool {
+	switch {
+	case !w.isState():
+		return false
+	case i.good == nil:
+		return true
+	case w.Lineage != i.good.Lineage || harm != "" && i.kind() == report.Shrunk:
+		return false
+	case !before.isState() && len(w.anomalies) == 0 && !slices.ContainsFunc(i.harmful, (*write).isState):
+		return true // the history goes on where it broke off
+	case w.Version.Repeats != "" && (w.Version.Repeats == i.good.Version.ID || w.Version.Repeats == i.good.Version.Repeats):
+		return true
+	case harm == "" && before.isState() && i.left != nil && !i.undone.meets(w.touched):
+		return false
+	}
+	diff, ok := c.compare(i.good, w)
+	return ok && i.lostIn(diff).Empty()
+}
+
+// lostIn takes from the differences to the last good version those that the incident caused.
+func (i *incident) lostIn(fromGood *compare.Diff) *compare.Diff {
+	if i.left != nil {
+		return i.undone.of(fromGood)
+	}
+	lost := placesIn(fromGood).of(fromGood)
+	lost.Objects = slices.DeleteFunc(lost.Objects, func(o compare.Object) bool { return o.Action == compare.Added })
+	lost.Outputs = slices.DeleteFunc(lost.Outputs, func(o compare.Output) bool { return o.Action == compare.Added })
+	return lost
+}
+
+// compare reads two states again. One may be nil, for none. It reports false if either cannot be read.
+func (c *timelineWriter) compare(older, newer *write) (*compare.Diff, bool) {
+	ends := slices.DeleteFunc([]*write{older, newer}, func(w *write) bool { return w == nil })
+	if len(ends) == 0 || slices.ContainsFunc(ends, func(w *write) bool { return w.Version.Content != evidence.Readable }) {
+		return nil, false
+	}
+	step, ok := c.history.Between(ends[0].Entry, ends[len(ends)-1].Entry)
+	switch {
+	case !ok:
+		return nil, false
+	case older == newer:
+		return &compare.Diff{}, true
+	case older == nil:
+		step.Older = &state.State{}
+	case newer == nil:
+		step.Older, step.Newer = step.Newer, &state.State{}
+	}
+	return compare.States(step.Older, step.Newer, c.history.Schemas), true
+}
+
+// places is a set of objects and outputs.
+type places map[place]bool
+
+// outputPlace stands apart from every object, whose address has a type.
+func outputPlace(output compare.Output) place { return place{deposed: output.Path.String()} }
+
+func placesOf(object compare.Object) (ends []place) {
+	for _, end := range []*state.Object{object.Before, object.After} {
+		if end != nil {
+			ends = append(ends, placeOf(end))
+		}
+	}
+	return ends
+}
+
+func placesIn(diff *compare.Diff) places {
+	set := places{}
+	for _, object := range diff.Objects {
+		for _, at := range placesOf(object) {
+			set[at] = true
+		}
+	}
+	for _, output := range diff.Outputs {
+		set[outputPlace(output)] = true
+	}
+	return set
+}
+
+func (p places) meets(other places) bool {
+	for at := range other {
+		if p[at] {
+			return true
+		}
+	}
+	return false
+}
+
+// of returns the part of a diff that is at these places.
+func (p places) of(diff *compare.Diff) *compare.Diff {
+	has := func(at place) bool { return p[at] }
+	return &compare.Diff{
+		Objects: slices.DeleteFunc(slices.Clone(diff.Objects), func(o compare.Object) bool { return !slices.ContainsFunc(placesOf(o), has) }),
+		Outputs: slices.DeleteFunc(slices.Clone(diff.Outputs), func(o compare.Output) bool { return !has(outputPlace(o)) }),
+	}
+}

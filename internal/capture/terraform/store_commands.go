@@ -1,0 +1,42 @@
+package terraform
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/evidence"
+)
+
+// plainSetting matches the names of the backend settings that hold no secret.
+var plainSetting = regexp.MustCompile(`^(bucket|key|prefix|region|profile|encrypt|kms_key_id|dynamodb_table|workspace_key_prefix|endpoints?|` +
+	`storage_account_name|container_name|resource_group_name|(tenant|client|subscription)_id|hostname|organization|username|(un)?lock_method|(use|skip)_\w+)$`)
+
+// gitLabAddress matches an address that is known to hold none.
+var gitLabAddress = regexp.MustCompile(`^https?://[^?]+/api/v4/projects/[^?]+$`)
+
+// Invocation says how the user runs Terraform on the session's workspace. It starts no process.
+func (s *Session) Invocation() evidence.Invocation {
+	run := evidence.Invocation{Program: terraform.command, Initialised: s.looksInitialised(), Reconfigure: readStub(s.stackData).Type != ""}
+	if s.Tofu() {
+		run.Program = openTofu.command
+	}
+	if workspace := s.Workspace(); workspace != defaultWorkspace || selectedWorkspace(s.stackData) != defaultWorkspace || s.env["TF_WORKSPACE"] != "" {
+		run.Workspace = workspace
+	}
+	run.BackendConfig = Printable(s.args.backendConfig)
+	return run
+}
+
+// Printable withholds those of some -backend-config arguments that may be secrets.
+func Printable(items []string) (settings []evidence.BackendSetting) {
+	for _, item := range items {
+		name, text, isSetting := strings.Cut(item, "=")
+		isPlain := !strings.Contains(text, "@") && (plainSetting.MatchString(name) || strings.HasSuffix(name, "address") && gitLabAddress.MatchString(text))
+		if isSetting && !isPlain {
+			settings = append(settings, evidence.BackendSetting{Withheld: name})
+		} else {
+			settings = append(settings, evidence.BackendSetting{Text: item})
+		}
+	}
+	return settings
+}

@@ -1,0 +1,60 @@
+package evidence
+
+// Backend is the store whose versions a [History] holds, and what it takes to restore one.
+type Backend struct {
+	URL string
+	// LeftOut counts the versions that are older than the entries.
+	LeftOut int
+	// Disk has what the store says of the lock and the digest.
+	Disk Disk
+	// Dir is the stack's folder, or "" where just the URL is known.
+	Dir  string
+	Unit bool
+	Run  Invocation
+	// Upload is the words of a command that stores [UploadFile] as the state without Terraform, or nil.
+	Upload []string
+	// DropDigest is those of one that deletes the digest which the store records, or nil.
+	DropDigest []string
+}
+
+// UploadFile stands for a file in [Backend.Upload].
+const UploadFile = "FILE"
+
+// Invocation is how a user runs Terraform on a workspace.
+type Invocation struct {
+	Program string
+	// Workspace is "" where the default one is selected, and is the one.
+	Workspace string
+	// Reconfigure is set where an init has recorded a backend, and Initialised where that init will do.
+	Initialised, Reconfigure bool
+	BackendConfig            []BackendSetting
+}
+
+// BackendSetting is one -backend-config: its text, or just the name of a setting that may be a secret.
+type BackendSetting struct{ Text, Withheld string }
+
+// Version is what a store says of an [Entry].
+type Version struct {
+	// ID is "" where it has none, and URL where no target can name it.
+	ID, URL string
+	// Writer is "" where the store does not say. Operation is that of the lock by which they are known, if any.
+	Writer, Operation string
+	Content           Content
+	// Why explains a version that is Damaged or Unread.
+	Why string
+	// Repeats is the id of an earlier version with the very same bytes.
+	Repeats string
+}
+
+// Content says what a version holds.
+type Content string
+
+// The kinds of content. Of an Encrypted state, only serial and lineage are known.
+const (
+	Readable  Content = ""
+	Encrypted Content = "encrypted"
+	Deleted   Content = "deleted"
+	Empty     Content = "empty"
+	Damaged   Content = "damaged"
+	Unread    Content = "unread"
+)

@@ -1,0 +1,39 @@
+package section
+
+import (
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+var harmWords = map[report.Harm]string{
+	report.Rollback:     "the state was rolled back",
+	report.Conflict:     "the state was changed under the same serial",
+	report.OtherLineage: "a state of another lineage took its place",
+	report.Emptied:      "the state was emptied",
+	report.Shrunk:       "the state lost more than half of its instances",
+	report.Deleted:      "the state was deleted",
+	report.Damaged:      "the state was overwritten with what is no state",
+}
+
+func incident(v View) []Section {
+	if v.Timeline == nil || v.Timeline.Incident == nil || v.Timeline.LastGood == nil {
+		return nil
+	}
+	i := v.Timeline.Incident
+	blocks := []Block{Facts{describeWrite("bad write", i.Write), describeWrite("last good", *v.Timeline.LastGood)}}
+	if i.Compared {
+		blocks = append(blocks,
+			Section{Title: "Lost, compared with the last good version", Headline: text.ChangesHeadline(i.Lost), Prominent: true, Blocks: []Block{changes(i.Lost, Urgent)}},
+			Section{Title: "Written since, which a restore drops", Headline: text.ChangesHeadline(i.Since), Prominent: true, Blocks: []Block{changes(i.Since, Urgent)}})
+	}
+	return []Section{{
+		Name: "Incident", Title: "Incident", Headline: harmWords[i.Kind], Priority: Urgent, Prominent: true, Blocks: blocks,
+		Lead: "A write made Terraform forget part of what it manages. Nothing was restored: the finding has the commands for that.",
+	}}
+}
+
+func describeWrite(label string, w report.Write) Text {
+	return Text{Label: label, Content: text.Join(", ",
+		when(w.Serial != nil, "serial "+valueOr(w.Serial, "")), when(w.Version != "", "version "+w.Version),
+		either(w.Time != "", w.Time, "time unknown"), when(w.Writer != "", "by "+w.Writer))}
+}
