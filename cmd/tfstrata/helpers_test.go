@@ -35,7 +35,7 @@ func execute(t testing.TB, env []string, stdin string, args ...string) outcome {
 // offline runs a command line with no Terraform to be found.
 func offline(t testing.TB, args ...string) outcome {
 	t.Helper()
-	return execute(t, []string{"PATH=" + t.TempDir(), "TFSTRATA_CACHE_DIR=" + t.TempDir()}, "", args...)
+	return execute(t, []string{"PATH=" + t.TempDir(), "TFSTRATA_CACHE_DIR=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true"}, "", args...)
 }
 
 // live runs a command on a stack with its binary, and asks for JSON.

@@ -22,6 +22,7 @@ func Env(t testing.TB, cloud string) []string {
 		"HOME=" + home,
 		"XDG_CACHE_HOME=" + filepath.Join(home, ".cache"),
 		"CHECKPOINT_DISABLE=1",
+		"AWS_EC2_METADATA_DISABLED=true",
 		"TF_CLI_CONFIG_FILE=" + config,
 		"FIXTURE_CLOUD=" + cloud,
 	}

@@ -23,13 +23,17 @@ func incident(v View) []Section {
 	blocks := []Block{Facts{describeWrite("bad write", i.Write), describeWrite("last good", *v.Timeline.LastGood)}}
 	if i.Compared {
 		blocks = append(blocks,
-			Section{Title: "Lost, compared with the last good version", Headline: text.ChangesHeadline(i.Lost), Prominent: true, Blocks: []Block{changes(i.Lost, Urgent)}},
-			Section{Title: "Written since, which a restore drops", Headline: text.ChangesHeadline(i.Since), Prominent: true, Blocks: []Block{changes(i.Since, Urgent)}})
+			account("Lost, compared with the last good version", i.Lost), account("Written since, which a restore drops", i.Since))
 	}
 	return []Section{{
 		Name: "Incident", Title: "Incident", Headline: harmWords[i.Kind], Priority: Urgent, Prominent: true, Blocks: blocks,
 		Lead: "A write made Terraform forget part of what it manages. Nothing was restored: the finding has the commands for that.",
 	}}
+}
+
+func account(title string, c report.Changes) Section {
+	headline := either(len(c.Objects)+len(c.Outputs) > 0, text.ChangesHeadline(c), "nothing")
+	return Section{Title: title, Headline: headline, Prominent: true, Blocks: []Block{changes(c, Urgent)}}
 }
 
 func describeWrite(label string, w report.Write) Text {

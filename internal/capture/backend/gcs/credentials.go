@@ -106,7 +106,7 @@ func impersonate(ctx context.Context, c store.Config, own oauth2.TokenSource, ac
 		delegates = append(delegates, accounts+delegate)
 	}
 	body := value.Encode(map[string]any{"scope": []string{readOnlyScope}, "delegates": delegates})
-	address := "https://iamcredentials.googleapis.com/v1/" + accounts + url.PathEscape(account) + ":generateAccessToken"
+	address := "https://iamcredentials." + universe(c) + "/v1/" + accounts + url.PathEscape(account) + ":generateAccessToken"
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
 	var granted struct {
 		AccessToken string

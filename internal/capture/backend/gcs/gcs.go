@@ -79,11 +79,15 @@ func endpoint(c store.Config) (*url.URL, error) {
 		}
 		address = strings.TrimSuffix(host, "/") + "/storage/v1/"
 	}
-	api, err := url.Parse(cmp.Or(address, "https://storage.googleapis.com/storage/v1/"))
+	api, err := url.Parse(cmp.Or(address, "https://storage."+universe(c)+"/storage/v1/"))
 	if err != nil || api.Host == "" {
 		return nil, store.NotReproducible("storage_custom_endpoint is not a whole URL")
 	}
 	return api, nil
+}
+
+func universe(c store.Config) string {
+	return cmp.Or(c.Getenv("GOOGLE_CLOUD_UNIVERSE_DOMAIN"), "googleapis.com")
 }
 
 func customerKey(c store.Config) ([]byte, error) {
