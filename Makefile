@@ -56,9 +56,9 @@ test-aws: $(PROVIDER)
 	@sh fixtures/install.sh terraform aws moto
 	go test -tags aws -count 1 -timeout 30m -run '^TestLiveAWS$$' ./cmd/tfstrata
 
-# Real PostgreSQL and Consul servers on loopback. CI leaves it out, as only micromamba can install them.
+# Real PostgreSQL and Consul servers, and emulators of S3, GCS and Azure, on loopback. CI leaves it out, as it takes micromamba and npm.
 test-backends: tools
-	@sh fixtures/install.sh postgres consul
+	@sh fixtures/install.sh postgres consul moto awscli fake-gcs-server azurite
 	go test -tags backends -count 1 -timeout 30m -run '^TestBackend' ./cmd/tfstrata
 
 # Too slow for every run: 200 stacks with one job, with eight, and in four shards.

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -44,25 +43,9 @@ func newEmulatedAWS(t *testing.T) *emulatedAWS {
 	a.Env = append(a.Env,
 		"TF_CLI_CONFIG_FILE="+filepath.Join(a.Dir, "../cli.tfrc"), "HTTP_PROXY="+fence.URL, "HTTPS_PROXY="+fence.URL, "NO_PROXY=127.0.0.1",
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=CANARY-access-key")
-	a.endpoint = startMoto(t, a.Env)
+	a.endpoint = tftest.Moto(t, a.Env)
 	a.Env = append(a.Env, "AWS_ENDPOINT_URL="+a.endpoint, "TF_VAR_endpoint="+a.endpoint)
 	return a
-}
-
-// startMoto runs the emulator until the test ends, and returns its URL.
-func startMoto(t *testing.T, env []string) string {
-	t.Helper()
-	port := tftest.FreePort(t)
-	server := exec.Command(tftest.Tool(t, "moto/moto_server"), "-H", "127.0.0.1", "-p", port)
-	server.Env = env
-	tftest.Serve(t, server, func() error {
-		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
-	return "http://127.0.0.1:" + port
 }
 
 // outside runs one action of outside.py, and returns what it printed.

@@ -213,9 +213,7 @@ func TestDeepLeavesTheBackendAlone(t *testing.T) {
 	})
 }
 
-func TestDeepOnEncryptedState(t *testing.T) {
-	t.Parallel()
-	const encryption = `
+const encryption = `
 key_provider "pbkdf2" "k" {
   passphrase = "CANARY-long-enough-passphrase"
   iterations = 200000
@@ -227,6 +225,9 @@ state {
 }
 plan { method = method.aes_gcm.m }
 `
+
+func TestDeepOnEncryptedState(t *testing.T) {
+	t.Parallel()
 	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
 		if bin.Name != "tofu" {
 			t.Skip("only OpenTofu encrypts")

@@ -6,6 +6,7 @@ import (
 	"html"
 	"io"
 	"net/http"
+	"net/http/httputil"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,11 @@ func (o *Objects) S3() http.Handler {
 		case r.Method == http.MethodPut && exists && r.Header.Get("If-None-Match") == "*":
 			refuseXML(w, http.StatusPreconditionFailed, "PreconditionFailed", "")
 		case r.Method == http.MethodPut:
-			content, _ := io.ReadAll(r.Body) // what is cut short differs from what the test expects
+			body := io.Reader(r.Body)
+			if r.Header.Get("X-Amz-Decoded-Content-Length") != "" {
+				body = httputil.NewChunkedReader(body)
+			}
+			content, _ := io.ReadAll(body) // what is cut short differs from what the test expects
 			o.put(Version{Key: key, Content: string(content)})
 		case r.Method == http.MethodDelete:
 			o.put(Version{Key: key, Deleted: true})
@@ -81,7 +86,9 @@ func (o *Objects) listS3Versions(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	all := o.under(query.Get("prefix"))
 	slices.SortStableFunc(all, func(a, b Version) int { return cmp.Or(strings.Compare(a.Key, b.Key), b.number-a.number) })
-	marker := slices.IndexFunc(all, func(v Version) bool { return v.Key == query.Get("key-marker") && o.s3ID(v) == query.Get("version-id-marker") })
+	marker := slices.IndexFunc(all, func(v Version) bool {
+		return v.Key == query.Get("key-marker") && o.s3ID(v) == query.Get("version-id-marker")
+	})
 	page, next := o.page(all[marker+1:], "")
 	fmt.Fprintf(w, "<ListVersionsResult><IsTruncated>%t</IsTruncated>", next != "")
 	if last := len(page) - 1; next != "" {

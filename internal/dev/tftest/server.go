@@ -47,3 +47,25 @@ func Serve(t testing.TB, server *exec.Cmd, ready func() error) {
 		t.Fatalf("%s did not start: %v", server.Path, err)
 	}
 }
+
+// Listen is [Serve] for a server that is ready once its port is open. It returns its URL.
+func Listen(t testing.TB, server *exec.Cmd, port string) string {
+	t.Helper()
+	Serve(t, server, func() error {
+		conn, err := net.Dial("tcp", "127.0.0.1:"+port)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+	return "http://127.0.0.1:" + port
+}
+
+// Moto runs the emulator of AWS until the test ends, and returns its URL.
+func Moto(t testing.TB, env []string) string {
+	t.Helper()
+	port := FreePort(t)
+	server := exec.Command(Tool(t, "moto/moto_server"), "-H", "127.0.0.1", "-p", port)
+	server.Env = env
+	return Listen(t, server, port)
+}
