@@ -65,11 +65,12 @@ func sts(w http.ResponseWriter, r *http.Request) {
 func TestAWSCredentials(t *testing.T) {
 	t.Parallel()
 	machine := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "/") {
+		switch {
+		case strings.HasSuffix(r.URL.Path, "/"):
 			fmt.Fprint(w, "instance")
-		} else if r.Method == http.MethodGet {
+		case r.Method == http.MethodGet:
 			fmt.Fprintf(w, `{"Code":"Success","AccessKeyId":"%s%s","SecretAccessKey":"CANARY"}`, filepath.Base(r.URL.Path), r.Header.Get("Authorization"))
-		} else {
+		default:
 			w.WriteHeader(http.StatusNotFound)
 		}
 	}))

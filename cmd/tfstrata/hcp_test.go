@@ -135,7 +135,7 @@ func TestRemoteExecutionNamesWhatIsMissing(t *testing.T) {
 	h.on(t, cloudByName, func(w *tftest.HCPWorkspace) { w.PlanError = "Error: No valid credential sources found" })
 	h.run(t, "drift").failsOnce("No valid credential sources", "/runs/run-1")
 	h.Env[len(h.Env)-1] += "-expired"
-	h.run(t, "drift").failsOnce("the token was refused", "terraform login")
+	h.run(t, "drift").failsOnce("the credentials were refused", "terraform login")
 	h.Env = h.Env[:len(h.Env)-1]
 	h.run(t, "drift").failsOnce("there is no token", "TF_TOKEN_127_0_0_1")
 }
@@ -154,7 +154,8 @@ func TestLocalExecutionMakesNoRunAndNoWorkspace(t *testing.T) {
 			h.run(t, "state").failsOnce(`"app-pord" does not exist`)
 		}
 		h.on(t, "cloud {\n%s\n}", local)
-		h.run(t, "state", "--workspace", "app-prod").failsOnce("workspaces block")
+		h.run(t, "drift", "--workspace", "app-prod").failsOnce("workspaces block")
+		h.run(t, "state", "--workspace", "app-prod").exits(0)
 
 		h.on(t, remoteByName, local)
 		file := filepath.Join(folderOf(t, map[string]string{"b.hcl": `workspaces { name = "other" }`}), "b.hcl")

@@ -340,6 +340,27 @@ func TestAStoreWithNoVersioningSaysSo(t *testing.T) {
 	offline(t, "timeline", "--backend", folderOf(t, map[string]string{"main.tf": ""})).exits(1).complains("a local state has no versions")
 }
 
+func TestOneVersionThatIsLeftProvesNothing(t *testing.T) {
+	t.Parallel()
+	s := newStored(t, "s3", nil)
+	s.write(vpcs(7, "l", "a=1"))
+	wantEqual(t, "status", s.timeline().exits(0).shows("the writes before serial 7").stack().Status, report.StatusPartial)
+}
+
+func TestARunThatDidNotFinishGivesNoCommands(t *testing.T) {
+	t.Parallel()
+	s := newStored(t, "s3", nil)
+	s.write(vpcs(2, "l", "a=1", "b=2"), vpcs(3, "l", "a=1", "b=2", "c=3"), vpcs(1, "l", "a=1"))
+	s.Refuse = func(r *http.Request) storetest.Fault {
+		if r.URL.Query().Get("versionId") == "v+2" {
+			return storetest.Denied
+		}
+		return ""
+	}
+	got := s.timeline().failsOnce("version v+2", "s3:GetObjectVersion")
+	wantEqual(t, "writes and commands", append(writeLines(got), got.Timeline.Incident.Restore...), []string{"2 good", "unread", "1 rollback"})
+}
+
 func TestVersionsThatCannotBeReadAreNamed(t *testing.T) {
 	t.Parallel()
 	eachService(t, func(t *testing.T, s *stored) {

@@ -49,6 +49,7 @@ func TestTimelineOfAFolder(t *testing.T) {
 		t.Error(out)
 	}
 	offline(t, "timeline", filepath.Join(dir, "notes.md")).exits(1).complains("no snapshot")
+	offline(t, "timeline", filepath.Join(dir, "b"), filepath.Join(dir, "c")).exits(0).shows("PARTIAL", "the order of writing, which files do not record")
 	offline(t, "timeline").exits(1).complains("--git")
 }
 
@@ -79,4 +80,5 @@ func TestTimelineOfACommittedState(t *testing.T) {
 	s := execute(t, env, "", "timeline", "--git", path, "--format", "json").exits(1).complains("terraform.tfstate@", "conflict").stack()
 	wantEqual(t, "steps", stepLines(s), []string{"l 1 gap=0 fork=false copies=1 [] []", `l 2 gap=0 fork=false copies=0 [] [changed aws_vpc.a; cidr: "x" → "y"]`})
 	wantEqual(t, "findings", findingLines(s), []string{"error serial-rollback"})
+	wantEqual(t, "what was not checked", s.NotChecked, []string{})
 }

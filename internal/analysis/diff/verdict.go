@@ -119,11 +119,12 @@ func (c *timelineWriter) answer(i *incident, writes []*write, finding *report.Fi
 		c.NotChecked("whether a later version than %s was good too: %s after it could not be read", i.good.Name, report.Count(between, "version"))
 	}
 	current := writes[len(writes)-1]
-	if current.Version.Content == evidence.Unread {
-		return // it may be the restore
+	out.Compared = c.account(i, current, out)
+	if len(c.history.Errors) > 0 { // what was not read may be the restore, or a better version
+		finding.Fix += " The commands to restore it are given once the run finishes."
+		return
 	}
-	out.Compared, out.Restore = c.account(i, current, out), restoreCommands(c.history.Backend, i.good, writes)
-	if out.Restore == nil {
+	if out.Restore = restoreCommands(c.history.Backend, i.good, writes); out.Restore == nil {
 		return
 	}
 	lead := "Restore it"
@@ -135,14 +136,14 @@ func (c *timelineWriter) answer(i *incident, writes []*write, finding *report.Fi
 	}
 	then := ", then plan:"
 	if len(out.Since.Objects) > 0 || !out.Compared && !slices.Contains(i.harmful, current) {
-		then = ". That drops what was written since: plan, and import what was created:"
+		then = ", then plan and import what was created since:"
 	}
 	finding.Fix += " " + lead + then + "\n" + strings.Join(out.Restore, " &&\n")
 }
 
 // account says what is lost, and what was written since. It reports false if it cannot.
 func (c *timelineWriter) account(i *incident, current *write, out *report.Incident) bool {
-	if !current.isState() {
+	if !current.isState() && current.Version.Content != evidence.Unread {
 		current = nil
 	}
 	fromGood, ok := c.compare(i.good, current)

@@ -41,12 +41,15 @@ func (c *timelineWriter) versions() {
 	var readable []*report.Step
 	var encrypted int
 	for _, w := range writes {
-		if w.Version.Content == evidence.Readable {
+		switch w.Version.Content {
+		case evidence.Readable:
 			readable = append(readable, w.step)
-		} else if w.Version.Content == evidence.Encrypted {
+		case evidence.Encrypted:
 			encrypted++
+		default:
 		}
 	}
+	c.noteStart(writes)
 	if encrypted > 0 {
 		c.NotChecked("what is in %s that OpenTofu encrypted: only serial and lineage can be read", report.Count(encrypted, "version"))
 	}
@@ -54,6 +57,17 @@ func (c *timelineWriter) versions() {
 		c.address.narrow(c.Out, c.trails, [][]*report.Step{readable})
 	}
 	timeline.Lineages = lineagesOf(writes)
+}
+
+// noteStart says where a store's history starts late, as after a migration or where old versions expire.
+func (c *timelineWriter) noteStart(writes []*write) {
+	switch isAll := len(writes) > 0 && c.history.Backend.LeftOut == 0 && len(c.history.NotChecked) == 0; {
+	case !isAll || writes[0].Serial <= 1:
+	case len(writes) == 1:
+		c.NotChecked("the writes before serial %d: the store holds none of them, so they have expired or were made elsewhere", writes[0].Serial)
+	default:
+		c.Note("The store holds no version from before serial %d.", writes[0].Serial)
+	}
 }
 
 func (c *timelineWriter) addVersion(writes []*write, step evidence.Step) []*write {

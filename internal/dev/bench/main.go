@@ -18,12 +18,12 @@ var sections = []struct {
 	run  func(*bench)
 }{
 	{"state", (*bench).largeState}, {"scaling", (*bench).scaling}, {"graphs", (*bench).hardGraphs},
-	{"plans", (*bench).largePlans}, {"live", (*bench).liveStack}, {"fleet", (*bench).fleet},
+	{"plans", (*bench).largePlans}, {"live", (*bench).liveStack}, {"fleet", (*bench).fleet}, {"backend", (*bench).backend},
 }
 
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", "", "sections to run, joined by commas: state, scaling, graphs, plans, live, fleet")
+	only := flag.String("only", "", "sections to run, joined by commas: state, scaling, graphs, plans, live, fleet, backend")
 	runs := flag.Int("runs", 5, "runs of each command, of which the median counts")
 	flag.Parse()
 	b := newBench(*runs)

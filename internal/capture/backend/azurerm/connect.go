@@ -99,7 +99,7 @@ func clientOptions(client *http.Client) azcore.ClientOptions {
 type olderAPI struct{}
 
 func (olderAPI) Do(request *policy.Request) (*http.Response, error) {
-	request.Raw().Header["x-ms-version"] = []string{"2021-08-06"} //nolint:staticcheck // the SDK keeps it in lower case
+	request.Raw().Header["x-ms-version"] = []string{"2021-08-06"} // the SDK keeps it in lower case
 	return request.Next()
 }
 

@@ -27,8 +27,8 @@ func Locate(c store.Config) (store.Location, error) {
 	switch {
 	case organization == "":
 		return at, store.NotReproducible("the cloud or backend block names no organization")
-	case workspaces == nil:
-		return at, store.NotReproducible("the cloud or backend block has no workspaces block")
+	case workspaces == nil && c.Type != "cloud": // which can leave it to TF_WORKSPACE
+		return at, store.NotReproducible("the backend has no workspaces block")
 	case name != "" && c.Workspace != store.DefaultWorkspace && c.Workspace != name:
 		return at, &store.Error{Kind: store.Unsure, Cause: "the block has just the workspace " + name, Fix: "Leave out --workspace and TF_WORKSPACE."}
 	case name == "" && c.Workspace == store.DefaultWorkspace:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -34,6 +35,9 @@ func trueRegion(err error) string {
 	return response.Response.Header.Get("X-Amz-Bucket-Region")
 }
 
+// aboutKeys matches the messages of SSE-C and KMS, and not the name of a key that one quotes.
+var aboutKeys = regexp.MustCompile(`server side encryption|encryption parameters|kms:decrypt|master key`)
+
 func judge(answer *store.Answer) store.Kind {
 	text := strings.ToLower(answer.Text)
 	switch code := answer.Code; {
@@ -48,7 +52,7 @@ func judge(answer *store.Answer) store.Kind {
 		return store.NoContainer
 	case code == "InvalidObjectState":
 		return store.Archived
-	case strings.HasPrefix(code, "KMS."), strings.Contains(text, "kms:"), strings.Contains(text, "encryption"), strings.Contains(text, "master key"):
+	case strings.HasPrefix(code, "KMS."), aboutKeys.MatchString(text):
 		return store.OtherKey
 	case code == "AccessDeniedException":
 		return store.Denied

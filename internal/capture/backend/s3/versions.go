@@ -34,6 +34,8 @@ func (b *bucket) Versions(ctx context.Context, _ store.Window) (*store.Listing, 
 	listing := &store.Listing{Versions: b.interleave(ctx, state)}
 	if state.latest == noVersion {
 		listing.Unversioned = "versioning is off or suspended in the bucket " + b.at.Container + ", so each write replaces the one before: turn it on"
+	} else if at := slices.IndexFunc(listing.Versions, func(v store.Version) bool { return v.ID == noVersion }); at > 0 {
+		listing.Unversioned = "versioning was suspended for a time, and version null replaced whatever else was written then"
 	}
 	store.NoteLocks(listing.Versions, lock.spans())
 	return listing, nil

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,12 +85,18 @@ func (s Settings) Texts(name string) (texts []string) {
 func (s Settings) Only(names string) error {
 	known := strings.Fields(names)
 	for _, name := range slices.Sorted(maps.Keys(s)) {
-		if s[name] != nil && !slices.Contains(known, name) {
+		switch {
+		case s[name] == nil || slices.Contains(known, name):
+		case settingName.MatchString(name):
 			return NotReproducible("tfstrata does not know the backend setting %s", name)
+		default: // it may be a secret that was given with no name
+			return NotReproducible("a --backend-config names no setting")
 		}
 	}
 	return nil
 }
+
+var settingName = regexp.MustCompile(`^[a-z][a-z\d]{0,15}(_[a-z\d]{1,15})*$`)
 
 // Require refuses settings that lack any of the names.
 func (s Settings) Require(names ...string) error {

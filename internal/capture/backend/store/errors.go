@@ -147,7 +147,7 @@ func (a Access) Refuse(kind Kind, answer *Answer) error {
 	case Archived:
 		reason, fix = "it is archived", "Have the store bring it back from the archive first."
 	case OtherKey:
-		reason, fix = "it is encrypted under a key that this run does not have", "Give the customer key that it was written with, or the right to use its KMS key."
+		reason, fix = "it is encrypted under a key that this run does not have", "Give the customer key that it was written with, or the right to decrypt with its KMS key, such as kms:Decrypt."
 	default:
 	}
 	if answer == nil {
