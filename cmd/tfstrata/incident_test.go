@@ -51,6 +51,7 @@ func TestIncidents(t *testing.T) {
 			"3 good, deleted deleted, 1 lineage, 2, 2 lineage", "error lineage-changed, error lineage-changed, error state-deleted", "changed a, removed c", "", `push "$dir`,
 		},
 		"cut short":         {[]string{three[:70]}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", `aws s3 cp "$dir/restore.tfstate" s3://acme/`},
+		"saved with a BOM":  {[]string{"\ufeff" + three}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
 		"the backend stub":  {[]string{`{"version": 3, "backend": {"type": "s3"}}`}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
 		"restored":          {[]string{one, vpcs(5, "l", "a=1=y", "b=2", "c=3"), vpcs(6, "l", "a=1", "b=2")}, "3, 1 rollback, 5 restores, 6", "warning serial-rollback", "", "", ""},
 		"restored by copy":  {[]string{vpcs(9, "m", "x=7"), three}, "3, 9 lineage, 3 restores", "warning lineage-changed", "", "", ""},

@@ -180,6 +180,15 @@ func TestAWrapperMayBringItsOwnCredentials(t *testing.T) {
 	s.json("state", "--binary", bin.Path).failsOnce("access was denied", "s3:GetObject")
 }
 
+func TestAStateThatTerraformCannotReadIsNotOK(t *testing.T) {
+	t.Parallel()
+	bin, s := tftest.Terraform(t), newStored(t, "s3", nil)
+	s.applied(bin, 1)
+	s.write("\ufeff" + s.Contents(s.key)[1])
+	s.json("state", "--binary", bin.Path).exits(1)
+	s.run("state", s.url, "--backend-config", "endpoint=https://s3.test").exits(0).shows("1 managed")
+}
+
 func TestAnAuditSeesTheLockInTheStore(t *testing.T) {
 	t.Parallel()
 	bin, s := tftest.Terraform(t), newStored(t, "s3", nil)

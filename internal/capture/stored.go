@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/md5"
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tfstrata/tfstrata/internal/capture/backend"
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
@@ -29,7 +31,13 @@ func (g *Gatherer) needsNoInit() bool {
 func (g *Gatherer) storedState(ctx context.Context) error {
 	stored, err := g.session.Store(ctx)
 	if err == nil {
-		err = g.download(ctx, stored, "", g.readState)
+		err = g.download(ctx, stored, "", func(r io.Reader) error {
+			text := bufio.NewReader(r)
+			if isEncoded(text) {
+				return &store.Error{Kind: store.Unsure, Cause: errEncoded.Error()}
+			}
+			return g.readState(text)
+		})
 	}
 	switch _, ofStore := errors.AsType[*store.Error](err); {
 	case err == nil:
@@ -45,6 +53,14 @@ func (g *Gatherer) storedState(ctx context.Context) error {
 		g.Fail(fmt.Errorf("%s: %w", stored.At, err))
 	}
 	return nil
+}
+
+var errEncoded = errors.New("it is compressed, in UTF-16 or has a byte order mark, which Terraform cannot read")
+
+// isEncoded tells a state that only tfstrata reads, such as one that PowerShell saved. It must not pass for sound in a backend.
+func isEncoded(text *bufio.Reader) bool {
+	first, err := text.Peek(1)
+	return err == nil && (first[0] >= utf8.RuneSelf || first[0] == 0x1f)
 }
 
 // lacksState reports whether there is an error, which may be that there is no state.

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/md5"
@@ -138,10 +139,21 @@ func (h *historian) readVersion(ctx context.Context, entry *evidence.Entry) erro
 		return err
 	case s.Shown:
 		version.Content, version.Why = evidence.Damaged, "it is the output of `show -json`, which Terraform cannot read"
+	case h.isEncoded(entry):
+		version.Content, version.Why = evidence.Damaged, errEncoded.Error()
 	default:
 		return h.summarize(ctx, entry, s)
 	}
 	return nil
+}
+
+// isEncoded passes over a key that is meant for compressed copies.
+func (h *historian) isEncoded(entry *evidence.Entry) (encoded bool) {
+	_ = entry.Source(func(r io.Reader) error { // it has just been read
+		encoded = isEncoded(bufio.NewReader(r))
+		return nil
+	})
+	return encoded && !strings.HasSuffix(h.Backend.URL, ".gz")
 }
 
 func reasonOf(err error) string {
