@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -29,6 +30,9 @@ in plain text, so only its owner can read it.`,
 			if location == "" {
 				return errors.New("say where the bundle goes: add --output BUNDLE")
 			}
+			if s.Request.OwnState = s.Request.Beside != ""; s.Request.OwnState && !capture.IsURL(soleTarget(targets)) {
+				return errors.New("--state-of checks the URL of a state: give one as the target, or leave it out")
+			}
 			defer s.stopProgress()
 			if err := errors.Join(s.prepare(cmd, targets), s.readSettings(soleTarget(targets)), bundle.Vacant(location)); err != nil {
 				return err
@@ -45,6 +49,7 @@ in plain text, so only its owner can read it.`,
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVarP(&location, "output", "o", "", "the new `bundle`: a folder, or a file that ends in .zip")
 	cmd.Flags().BoolVar(&s.Request.Needs.Deep, "deep", false, "add a plan without ignore_changes")
+	cmd.Flags().StringVar(&s.Request.Beside, "state-of", "", "refuse a URL that is not the state of the stack in this `folder`, in its workspace")
 	s.addBaseFlag(cmd)
 	s.addMirrorFlag(cmd)
 	s.addFlags(cmd, evidence.Needs{Lock: true, Plans: evidence.Both})

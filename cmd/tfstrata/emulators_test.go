@@ -124,9 +124,9 @@ func request(t *testing.T, method, address, body string) {
 }
 
 // onMoto returns a stack in a versioned bucket, the URL of its state in moto, and a way to run the AWS CLI.
-func onMoto(t *testing.T, bin tftest.Binary, locking string) (e *emulated, object string, aws func(...string)) {
+func onMoto(t *testing.T, bin tftest.Binary, locking string, env ...string) (e *emulated, object string, aws func(...string)) {
 	e = newEmulated(t, bin)
-	e.Env = slices.Concat(e.Env, storetest.Hosts(t, nil)[:2], []string{"NO_PROXY=127.0.0.1", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=CANARY-key", "AWS_DEFAULT_REGION=us-east-1"})
+	e.Env = slices.Concat(e.Env, env, storetest.Hosts(t, nil)[:2], []string{"NO_PROXY=127.0.0.1", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=CANARY-key", "AWS_DEFAULT_REGION=us-east-1"})
 	moto := tftest.Moto(t, e.Env)
 	aws = func(args ...string) {
 		runIn(t, e.Dir, e.Env, tftest.Tool(t, "bin/aws"), append(args, "--endpoint-url", moto)...)
@@ -188,6 +188,16 @@ func TestBackendS3WithDynamoDB(t *testing.T) {
 	e.ask("state", "--fail-on", "error").exits(2).shows("digest-mismatch", "aws dynamodb delete-item")
 	e.restores(report.Rollback, good)
 	e.ask("state", "--fail-on", "error").exits(0)
+}
+
+func TestBackendS3WithAnEncryptedState(t *testing.T) {
+	e, _, aws := onMoto(t, tftest.Tofu(t), "use_lockfile = true", "TF_ENCRYPTION="+encryption)
+	applyGenerations(e.Stack, 1)
+	aws("s3", "cp", "s3://acme/env:/blue/app.tfstate", "../old")
+	applyGenerations(e.Stack, 2)
+	good := e.serial()
+	aws("s3", "cp", "../old", "s3://acme/env:/blue/app.tfstate")
+	e.restores(report.Rollback, good)
 }
 
 func TestBackendGCS(t *testing.T) {

@@ -50,13 +50,16 @@ func TestIncidents(t *testing.T) {
 			[]string{"deleted", vpcs(1, "m", "a=7"), vpcs(2, "m", "a=7", "d=8"), two},
 			"3 good, deleted deleted, 1 lineage, 2, 2 lineage", "error lineage-changed, error lineage-changed, error state-deleted", "changed a, removed c", "", `push "$dir`,
 		},
-		"cut short":         {[]string{three[:70]}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", `aws s3 cp "$dir/restore.tfstate" s3://acme/`},
-		"saved with a BOM":  {[]string{"\ufeff" + three}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
-		"the backend stub":  {[]string{`{"version": 3, "backend": {"type": "s3"}}`}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
-		"restored":          {[]string{one, vpcs(5, "l", "a=1=y", "b=2", "c=3"), vpcs(6, "l", "a=1", "b=2")}, "3, 1 rollback, 5 restores, 6", "warning serial-rollback", "", "", ""},
-		"restored by copy":  {[]string{vpcs(9, "m", "x=7"), three}, "3, 9 lineage, 3 restores", "warning lineage-changed", "", "", ""},
-		"undeleted":         {[]string{"deleted", three}, "3, deleted deleted, 3 restores", "warning state-deleted", "", "", ""},
-		"just a low serial": {[]string{vpcs(1, "l", "a=1=y", "b=2", "c=3")}, "3, 1 rollback", "info serial-rollback", "", "", ""},
+		"cut short":              {[]string{three[:70]}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", `aws s3 cp "$dir/restore.tfstate" s3://acme/`},
+		"saved with a BOM":       {[]string{"\ufeff" + three}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
+		"a blank line":           {[]string{"\n"}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
+		"two applies that raced": {[]string{vpcs(3, "l", "a=1", "b=2", "d=4")}, "3 good, 3 conflict", "error serial-conflict", "changed a, removed c", "added d", "state push"},
+		"pushed over nothing":    {[]string{"deleted", vpcs(1, "m", "a=1=y", "b=2", "c=3"), vpcs(2, "m", "a=1=y", "b=2")}, "3, deleted deleted, 1 restores, 2", "warning state-deleted", "", "", ""},
+		"the backend stub":       {[]string{`{"version": 3, "backend": {"type": "s3"}}`}, "3 good, damaged damaged", "error state-damaged", "removed a, removed b, removed c", "", "aws s3 cp"},
+		"restored":               {[]string{one, vpcs(5, "l", "a=1=y", "b=2", "c=3"), vpcs(6, "l", "a=1", "b=2")}, "3, 1 rollback, 5 restores, 6", "warning serial-rollback", "", "", ""},
+		"restored by copy":       {[]string{vpcs(9, "m", "x=7"), three}, "3, 9 lineage, 3 restores", "warning lineage-changed", "", "", ""},
+		"undeleted":              {[]string{"deleted", three}, "3, deleted deleted, 3 restores", "warning state-deleted", "", "", ""},
+		"just a low serial":      {[]string{vpcs(1, "l", "a=1=y", "b=2", "c=3")}, "3, 1 rollback", "info serial-rollback", "", "", ""},
 		"the latest of two": {
 			[]string{two, vpcs(3, "l", "a=1", "b=2", "d=4"), "deleted"},
 			"3, 2 rollback, 3 good, deleted deleted", "error serial-rollback, error state-deleted", "removed a, removed b, removed d", "", "version=v+5",
@@ -89,6 +92,42 @@ func TestIncidents(t *testing.T) {
 				t.Errorf("the commands lack %q:\n%s", c.restore, commands)
 			}
 		})
+	}
+}
+
+func TestALastGoodVersionThatFollowsABadWriteSaysSo(t *testing.T) {
+	t.Parallel()
+	s := newStored(t, "s3", nil)
+	s.write(vpcs(1, "l", "a=1"), vpcs(2, "l", "a=1", "b=2"), vpcs(1, "l", "a=1"), vpcs(2, "l", "a=1", "c=3"), "deleted")
+	got := s.timeline().exits(0).stack().Timeline
+	wantEqual(t, "the two good versions", []string{got.LastGood.Version, got.Incident.EarlierGood.Version}, []string{"v+4", "v+2"})
+	s.run("timeline", "--backend", s.dir).shows("never undone", "?version=v+4", "?version=v+2")
+}
+
+func TestWhatAnApplyDestroyedIsNoIncident(t *testing.T) {
+	t.Parallel()
+	s := newStored(t, "s3", nil)
+	s.writeAs("ann", vpcs(1, "l", "a=1"))
+	s.writeAs("ann", vpcs(2, "l"))
+	s.writeAs("ann", vpcs(3, "l", "a=2"))
+	got := s.timeline().exits(0).shows("no restore brings them back").stack()
+	wantEqual(t, "writes and findings", append(writeLines(got), findingLines(got)...), []string{"1", "2", "3", "warning state-shrunk"})
+	// But an upload in the second in which an apply ends is not that apply's.
+	s.Tick = 0
+	s.writeAs("ann", vpcs(4, "l", "a=2", "b=3"))
+	s.write(vpcs(5, "l"))
+	wantEqual(t, "the last good serial", *s.timeline().exits(0).stack().Timeline.LastGood.Serial, 4)
+}
+
+// Only a stack says where Terraform would push to.
+func TestABareURLIsRestoredByUploadOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string]string{"gcs": `gcloud storage cp "$dir/restore.tfstate" gs://acme/app/blue.tfstate`, "hcp": "In the stack's folder"} {
+		s := newStored(t, name, nil)
+		s.write(vpcs(1, "l", "a=1"), vpcs(2, "m"))
+		if run := s.run("timeline", s.url).exits(0).shows(want); strings.Contains(run.stdout, "state push") {
+			t.Error(run.stdout)
+		}
 	}
 }
 
@@ -182,7 +221,7 @@ func TestAnIncidentInEveryFormat(t *testing.T) {
 			t.Errorf("%s lets a writer's name act:\n%s", format, run.stdout)
 		}
 		if slices.Contains([]string{"table", "markdown", "html"}, format) {
-			run.exits(0).shows("the state was rolled back", "last good", "state push", "sas_token=${SAS_TOKEN:?}")
+			run.exits(0).shows("the state was rolled back", "last good", "state push", "${SAS_TOKEN:?}")
 		}
 	}
 	if page := s.timeline("--values", "none").stdout; strings.Contains(page, `"before"`) {

@@ -29,15 +29,20 @@ func applyGenerations(s *tftest.Stack, counts ...int) {
 	}
 }
 
-// restore runs the commands that the terminal shows, and holds the result against a plan.
+// restore runs the commands that the terminal shows.
 func restore(t *testing.T, s *tftest.Stack, table string) {
+	t.Helper()
+	runIn(t, filepath.Dir(s.Dir), append(slices.Clip(s.Env), "TMPDIR="+t.TempDir()), "sh", "-c", commandsIn(t, table))
+}
+
+func commandsIn(t *testing.T, table string) string {
 	t.Helper()
 	_, after, found := strings.Cut(table, ":\n      ")
 	commands, _, _ := strings.Cut(after, `rm -r "$dir"`)
 	if !found {
 		t.Fatalf("no commands are shown:\n%s", table)
 	}
-	runIn(t, filepath.Dir(s.Dir), append(slices.Clip(s.Env), "TMPDIR="+t.TempDir()), "sh", "-c", commands+`rm -r "$dir"`)
+	return commands + `rm -r "$dir"`
 }
 
 func plansNothing(s *tftest.Stack, workspace string) {
@@ -91,6 +96,45 @@ func TestThePrintedCommandsRestoreTheState(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestADeletedDefaultWorkspaceKeepsItsLineage(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		s := newStored(t, "s3", nil)
+		s.workspace, s.key = "default", "app.tfstate"
+		stack := s.applied(bin, 1, 2)
+		before := s.json("state").exits(0).stack().State
+		s.write("deleted")
+		restore(t, stack, s.run("timeline", "--backend", s.dir, "--binary", bin.Path).stdout)
+		plansNothing(stack, "default")
+		after := s.json("state").exits(0).stack().State
+		wantEqual(t, "lineage, and whether the serial rose", fmt.Sprint(*after.Lineage, *after.Serial > *before.Serial), fmt.Sprint(*before.Lineage, true))
+		wantEqual(t, "findings", findingLines(s.timeline().exits(0).stack()), []string{"warning state-deleted"})
+	})
+}
+
+func TestARestoreReachesNoOtherState(t *testing.T) {
+	t.Parallel()
+	bin, s := tftest.Tofu(t), newStored(t, "s3", nil)
+	s.workspace, s.key = "default", "prod.tfstate"
+	s.block = strings.Replace(s.block, "app.tfstate", "${var.env}.tfstate", 1)
+	stack := tftest.NewStack(t, bin, map[string]string{"backend.tf": s.backendFile("") + `variable "env" { default = "dev" }`})
+	s.dir, s.env = stack.Dir, slices.Concat(s.env, stack.Env)
+	withVariable := append(slices.Clip(s.env), "TF_VAR_env=prod")
+	stack.Env = withVariable
+	stack.Run("init")
+	applyGenerations(stack, 1, 2)
+	s.write(s.Contents(s.key)[0])
+	stack.Remove(".terraform")
+
+	// The variable was set for the timeline alone.
+	commands := commandsIn(t, execute(t, withVariable, "", "timeline", "--backend", s.dir, "--binary", bin.Path).stdout)
+	spawn(t, s.dir, append(slices.Clip(s.env), "TMPDIR="+t.TempDir()), "sh", "-c", commands).exits(1).complains("is s3://acme/dev.tfstate, and not s3://acme/prod.tfstate")
+	stack.Env = s.env
+	restore(t, stack, s.run("timeline", "--backend", s.dir, "--binary", bin.Path, "--var", "env=prod").stdout)
+	stack.Run("plan", "-detailed-exitcode", "-var=env=prod")
+	wantEqual(t, "versions of the other state", s.Contents("dev.tfstate"), nil)
 }
 
 func TestARestoreOnGitLab(t *testing.T) {
@@ -158,7 +202,7 @@ func TestAnEncryptedStateGoesThroughOpenTofu(t *testing.T) {
 	s.env = append(s.env, "TF_ENCRYPTION="+encryption)
 	bin := tftest.Tofu(t)
 	s.applied(bin, 1, 2)
-	got := s.json("state", "--binary", bin.Path).exits(0).shows("as it is encrypted").stack().State
+	got := s.json("state").exits(0).shows("as it is encrypted").stack().State
 	wantEqual(t, "source and objects", fmt.Sprint(got.Source, got.Counts.Managed), "pull2")
 	s.write(s.Contents(s.key)[1])
 	wantEqual(t, "the incident", s.timeline().exits(0).shows("only serial and lineage").stack().Timeline.Incident.Kind, report.Rollback)
@@ -187,6 +231,18 @@ func TestAStateThatTerraformCannotReadIsNotOK(t *testing.T) {
 	s.write("\ufeff" + s.Contents(s.key)[1])
 	s.json("state", "--binary", bin.Path).exits(1)
 	s.run("state", s.url, "--backend-config", "endpoint=https://s3.test").exits(0).shows("1 managed")
+}
+
+func TestALiteralInTodaysCodeMakesNoSecretPublic(t *testing.T) {
+	t.Parallel()
+	s := newStored(t, "s3", nil)
+	stack := s.applied(tftest.Terraform(t))
+	stack.Write("main.tf", `variable "n" { type = number }
+resource "terraform_data" "z" { input = var.n == 2 ? sensitive("CANARYlate") : "zz" }
+resource "terraform_data" "y" { triggers_replace = var.n == 1 ? "CANARYlate" : "other" }`)
+	stack.Run("apply", "-auto-approve", "-var=n=1")
+	stack.Run("apply", "-auto-approve", "-var=n=2")
+	s.run("timeline", "--backend", s.dir).exits(0).shows("output: changed (sensitive)")
 }
 
 func TestAnAuditSeesTheLockInTheStore(t *testing.T) {

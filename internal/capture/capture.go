@@ -27,10 +27,12 @@ type Request struct {
 	// Target is a root module's folder, a bundle, a file, the URL of a state, or "-" for Stdin.
 	Target string
 	// Beside is the folder whose backend may lend a URL its settings, if not the current one.
-	Beside string
-	Stdin  io.Reader
-	Files  Files
-	Needs  evidence.Needs
+	// With OwnState, the URL must name the state of its workspace.
+	Beside   string
+	OwnState bool
+	Stdin    io.Reader
+	Files    Files
+	Needs    evidence.Needs
 	// Mirrors are searched for provider packages, besides the configured ones.
 	Mirrors []string
 	// Offline forbids starting Terraform, and the network.

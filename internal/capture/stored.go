@@ -33,7 +33,7 @@ func (g *Gatherer) storedState(ctx context.Context) error {
 	if err == nil {
 		err = g.download(ctx, stored, "", func(r io.Reader) error {
 			text := bufio.NewReader(r)
-			if isEncoded(text) {
+			if start, _ := text.Peek(1); isEncoded(start) {
 				return &store.Error{Kind: store.Unsure, Cause: errEncoded.Error()}
 			}
 			return g.readState(text)
@@ -44,6 +44,7 @@ func (g *Gatherer) storedState(ctx context.Context) error {
 	case store.KindOf(err) == store.Missing || errors.Is(err, state.ErrNoState):
 		g.lacksState(g.session.NoState(ctx))
 	case g.Encrypted:
+		g.session.RequireTofu()
 		return &store.Error{Kind: store.Unsure, Cause: "it is encrypted"}
 	case g.session.MayManage(err):
 		return err
@@ -58,9 +59,8 @@ func (g *Gatherer) storedState(ctx context.Context) error {
 var errEncoded = errors.New("it is compressed, in UTF-16 or has a byte order mark, which Terraform cannot read")
 
 // isEncoded tells a state that only tfstrata reads, such as one that PowerShell saved. It must not pass for sound in a backend.
-func isEncoded(text *bufio.Reader) bool {
-	first, err := text.Peek(1)
-	return err == nil && (first[0] >= utf8.RuneSelf || first[0] == 0x1f)
+func isEncoded(start []byte) bool {
+	return len(start) > 0 && (start[0] >= utf8.RuneSelf || start[0] == 0x1f)
 }
 
 // lacksState reports whether there is an error, which may be that there is no state.
@@ -177,6 +177,10 @@ func (g *Gatherer) readURL(ctx context.Context, target string, want expectation)
 	if _, ofStore := errors.AsType[*store.Error](err); ofStore {
 		return namedError{err}
 	}
+	if g.Encrypted && g.contents != nil { // a bundle can hold it as it is
+		g.Missing.State = state.ErrEncrypted.Error()
+		return nil
+	}
 	return err
 }
 
@@ -197,6 +201,11 @@ func (g *Gatherer) openURL(ctx context.Context, at store.Location) (*backend.Sta
 	session, err := terraform.New(options)
 	if err != nil {
 		return nil, err
+	}
+	if g.OwnState {
+		if err := session.RequireLocation(at); err != nil {
+			return nil, err
+		}
 	}
 	return session.OpenURL(ctx, at)
 }

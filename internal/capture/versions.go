@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 // Window bounds the versions that are read. Its zero value is all of them.
@@ -31,7 +33,15 @@ func StoredHistory(ctx context.Context, request Request, window Window) (history
 			h.addVersions(ctx, stored, window, spooled)
 		})
 	}
-	h.secrets.Merge(g.allSecrets())
+	// What today's code has in plain text does not make it public in an earlier state, so only its secrets count.
+	if g.Code != nil {
+		for _, secret := range g.Code.Evaluator(g.Variables()).Secrets() {
+			h.secrets.Learn(secret.Name, secret.JSON)
+		}
+	}
+	for i, message := range g.Errors {
+		g.Errors[i] = g.allSecrets().Text(message)
+	}
 	h.Workspace, h.Errors = g.Workspace, append(h.Errors, g.Errors...)
 	h.Steps, h.Between = h.steps(ctx, h.Entries), h.between(ctx)
 	return h.History, h.secrets, spooled.remove
@@ -61,9 +71,17 @@ func (g *Gatherer) withStore(ctx context.Context, use func(*backend.State, *evid
 		g.Fail(g.keepsNoVersions())
 		return
 	}
-	if stored, err := g.session.Store(ctx); g.ok(err) {
-		use(stored, &evidence.Backend{Dir: filepath.ToSlash(g.Target), Unit: g.unit != nil, Run: g.session.Invocation()})
+	stored, err := g.session.Store(ctx)
+	if !g.ok(err) {
+		return
 	}
+	about := &evidence.Backend{Dir: filepath.ToSlash(g.Target), Unit: g.unit != nil, Run: g.session.Invocation()}
+	if about.Unit { // Terragrunt brings its own
+		about.Run.Flags = nil
+	} else if !reflect.DeepEqual(g.Code.Evaluator(g.Variables()).BackendBlock(), g.Code.Evaluator(config.Inputs{Env: g.Inputs.Env}).BackendBlock()) {
+		about.Run.Flags = append(about.Run.Flags, g.session.VarFlags(stored.At.String())...)
+	}
+	use(stored, about)
 }
 
 func (g *Gatherer) withStoreAtURL(ctx context.Context, use func(*backend.State, *evidence.Backend)) {
@@ -76,7 +94,7 @@ func (g *Gatherer) withStoreAtURL(ctx context.Context, use func(*backend.State, 
 	}
 	if stored, err := g.openURL(ctx, at); g.ok(err) {
 		defer stored.Close()
-		use(stored, &evidence.Backend{Run: evidence.Invocation{Program: "terraform", Initialised: true, BackendConfig: terraform.Printable(g.Driver.BackendConfig)}})
+		use(stored, &evidence.Backend{Run: evidence.Invocation{Flags: terraform.BackendFlags(g.Driver.BackendConfig)}})
 	}
 }
 

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/md5"
@@ -96,7 +95,7 @@ func (h *historian) addDownloads(ctx context.Context, at store.Location, downloa
 	for i, d := range downloads {
 		h.progress(fmt.Sprintf("Read %d of %d versions", i, len(downloads)))
 		entry := &evidence.Entry{Name: nameOfVersion(d.Version), Time: d.Time, Copies: d.copies, Source: d.source}
-		entry.Version = evidence.Version{ID: d.ID, Writer: d.Writer.Who, Operation: d.Writer.Operation}
+		entry.Version = evidence.Version{ID: d.ID, Writer: d.Writer.Who, Operation: d.Writer.Operation, WriterInDoubt: d.MayBeUnlocked}
 		if at.IsURL() && !d.Deleted {
 			entry.Version.URL = at.At(d.ID).String()
 		}
@@ -129,8 +128,10 @@ func (h *historian) readVersion(ctx context.Context, entry *evidence.Entry) erro
 	s, err := h.learnFrom(ctx, entry)
 	_, damaged := errors.AsType[*state.DamagedError](err)
 	switch version := &entry.Version; {
-	case errors.Is(err, state.ErrNoState):
+	case errors.Is(err, state.ErrNoState) && len(startOf(entry)) == 0:
 		version.Content = evidence.Empty
+	case errors.Is(err, state.ErrNoState):
+		version.Content, version.Why = evidence.Damaged, "it holds no state, and is not empty"
 	case errors.Is(err, state.ErrEncrypted):
 		version.Content, entry.Summary = evidence.Encrypted, compare.Summarize(s)
 	case damaged || errors.Is(err, state.ErrNotState) || errors.Is(err, state.ErrBackendStub):
@@ -139,7 +140,7 @@ func (h *historian) readVersion(ctx context.Context, entry *evidence.Entry) erro
 		return err
 	case s.Shown:
 		version.Content, version.Why = evidence.Damaged, "it is the output of `show -json`, which Terraform cannot read"
-	case h.isEncoded(entry):
+	case isEncoded(startOf(entry)) && !strings.HasSuffix(h.Backend.URL, ".gz"): // which is meant for copies
 		version.Content, version.Why = evidence.Damaged, errEncoded.Error()
 	default:
 		return h.summarize(ctx, entry, s)
@@ -147,13 +148,13 @@ func (h *historian) readVersion(ctx context.Context, entry *evidence.Entry) erro
 	return nil
 }
 
-// isEncoded passes over a key that is meant for compressed copies.
-func (h *historian) isEncoded(entry *evidence.Entry) (encoded bool) {
-	_ = entry.Source(func(r io.Reader) error { // it has just been read
-		encoded = isEncoded(bufio.NewReader(r))
-		return nil
+// startOf returns the first byte, if there is one.
+func startOf(entry *evidence.Entry) (start []byte) {
+	_ = entry.Source(func(r io.Reader) (err error) { // it has just been read
+		start, err = io.ReadAll(io.LimitReader(r, 1))
+		return err
 	})
-	return encoded && !strings.HasSuffix(h.Backend.URL, ".gz")
+	return start
 }
 
 func reasonOf(err error) string {

@@ -18,6 +18,9 @@ func NameOf(target string) string {
 	return filepath.ToSlash(filepath.Clean(target))
 }
 
+// IsURL reports whether a target names a state in a store.
+func IsURL(target string) bool { return store.IsURL(target) }
+
 // IsStoredState reports whether a target is the URL of a state, and not of one version.
 func IsStoredState(target string) bool {
 	at, err := store.ParseURL(target)

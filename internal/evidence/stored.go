@@ -7,7 +7,7 @@ type Backend struct {
 	LeftOut int
 	// Disk has what the store says of the lock and the digest.
 	Disk Disk
-	// Dir is the stack's folder, or "" where just the URL is known.
+	// Dir is the stack's folder, or "" where just the URL is known. Run then has no Program.
 	Dir  string
 	Unit bool
 	Run  Invocation
@@ -27,11 +27,12 @@ type Invocation struct {
 	Workspace string
 	// Reconfigure is set where an init has recorded a backend, and Initialised where that init will do.
 	Initialised, Reconfigure bool
-	BackendConfig            []BackendSetting
+	// Flags are the -backend-config, and any variables that the backend block depends on.
+	Flags []Flag
 }
 
-// BackendSetting is one -backend-config: its text, or just the name of a setting that may be a secret.
-type BackendSetting struct{ Text, Withheld string }
+// Flag is one of Terraform's, without its dash. Withheld is set in place of a value NAME=TEXT that may hold a secret, to its NAME.
+type Flag struct{ Name, Value, Withheld string }
 
 // Version is what a store says of an [Entry].
 type Version struct {
@@ -39,7 +40,9 @@ type Version struct {
 	ID, URL string
 	// Writer is "" where the store does not say. Operation is that of the lock by which they are known, if any.
 	Writer, Operation string
-	Content           Content
+	// WriterInDoubt is set where it was written in the second in which that lock began or ended, and not alone.
+	WriterInDoubt bool
+	Content       Content
 	// Why explains a version that is Damaged or Unread.
 	Why string
 	// Repeats is the id of an earlier version with the very same bytes.

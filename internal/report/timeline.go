@@ -31,6 +31,8 @@ type Write struct {
 type Incident struct {
 	Kind  Harm  `json:"kind"`
 	Write Write `json:"write"`
+	// EarlierGood is set where the last good version itself follows an incident that was never undone. It is the one before that.
+	EarlierGood *Write `json:"earlier_good,omitempty"`
 	// Lost leads from the last good version to the current one, as far as that write is the cause.
 	Lost Changes `json:"lost"`
 	// Since is what later writes did, which a restore would undo.

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
@@ -19,9 +20,14 @@ type incident struct {
 	undone places
 	// restoredBy is the write since which nothing is lost, or nil.
 	restoredBy *write
+	// byApply is set where an apply took the objects out of the state, so that they are really gone.
+	byApply bool
 }
 
 func (i *incident) kind() report.Harm { return i.harmful[0].step.Harm }
+
+// isFault reports false for what a destroy or a split does too.
+func (i *incident) isFault() bool { return i.kind() != report.Emptied && i.kind() != report.Shrunk }
 
 // harmOf judges a write by the one before it, which may be nil.
 func harmOf(w, before *write) report.Harm {
@@ -35,7 +41,7 @@ func harmOf(w, before *write) report.Harm {
 		return "" // azurerm starts with an empty blob, to take a lease on
 	case isGone(w):
 		return report.Deleted
-	case len(w.anomalies) == 0:
+	case len(w.anomalies) == 0, before.step.Restores && w.Version.Content == evidence.Readable && len(w.touched) == 0: // a restore may take two writes
 		return ""
 	case w.anomalies[0] == compare.Shrunk && w.Managed == 0:
 		return report.Emptied
@@ -62,15 +68,12 @@ func (c *timelineWriter) findIncidents(writes []*write) (all, open []*incident) 
 			}
 			w.step.Restores, open = true, open[:restored]
 		case harm != "":
-			w.step.Harm = harm
-			i := continued(open, w, before)
-			if i == nil {
-				i = &incident{good: lastState}
-				all = append(all, i)
-			}
-			open = slices.DeleteFunc(open, func(other *incident) bool { return other == i })
-			if c.addHarm(i, w); i.restoredBy == nil {
+			i := c.takeHarm(w, harm, continued(open, w, harm, before), lastState)
+			if open = slices.DeleteFunc(open, func(other *incident) bool { return other == i }); i.restoredBy == nil && !i.byApply {
 				open = append(open, i)
+			}
+			if !slices.Contains(all, i) {
+				all = append(all, i)
 			}
 		}
 		if before = w; w.isState() {
@@ -81,16 +84,32 @@ func (c *timelineWriter) findIncidents(writes []*write) (all, open []*incident) 
 }
 
 // continued returns the open incident that a harmful write adds to, as an attempt to restore the wrong version does, or nil.
-func continued(open []*incident, w, before *write) *incident {
+func continued(open []*incident, w *write, harm report.Harm, before *write) *incident {
 	for _, i := range slices.Backward(open) {
 		// A state that shrank may well be the one to go back to.
 		follows := (slices.Contains(i.harmful, before) || !before.isState()) && before.step.Harm != report.Shrunk
-		returns := w.step.Harm == report.OtherLineage && i.good != nil && i.good.Lineage == w.Lineage
+		returns := harm == report.OtherLineage && i.good != nil && i.good.Lineage == w.Lineage
 		if follows || returns {
 			return i
 		}
 	}
 	return nil
+}
+
+// takeHarm returns the incident of a harmful write: the given one, or if that is nil, a new one.
+func (c *timelineWriter) takeHarm(w *write, harm report.Harm, i *incident, lastState *write) *incident {
+	w.step.Harm = harm
+	underApply, isRemoval := w.Version.Operation == "apply", harm == report.Emptied || harm == report.Shrunk
+	// No apply lowers a serial or writes what is no state, so its lock was just held in the same second.
+	if w.Version.WriterInDoubt || underApply && !isRemoval && harm != report.OtherLineage {
+		w.step.Writer, underApply = "", false
+	}
+	if underApply && isRemoval {
+		return &incident{good: lastState, harmful: []*write{w}, byApply: true}
+	}
+	i = cmp.Or(i, &incident{good: lastState})
+	c.addHarm(i, w)
+	return i
 }
 
 func (c *timelineWriter) addHarm(i *incident, w *write) {
@@ -118,14 +137,14 @@ func (c *timelineWriter) restores(w *write, harm report.Harm, before *write, i *
 		return false
 	case i.good == nil:
 		return true
-	case w.Lineage != i.good.Lineage || harm != "" && i.kind() == report.Shrunk:
+	case harm != "" && i.kind() == report.Shrunk:
 		return false
-	case !before.isState() && len(w.anomalies) == 0 && !slices.ContainsFunc(i.harmful, (*write).isState):
+	case !before.isState() && w.Lineage == i.good.Lineage && len(w.anomalies) == 0 && !slices.ContainsFunc(i.harmful, (*write).isState):
 		return true // the history goes on where it broke off
 	case w.Version.Repeats != "" && (w.Version.Repeats == i.good.Version.ID || w.Version.Repeats == i.good.Version.Repeats):
 		return true
-	case harm == "" && before.isState() && i.left != nil && !i.undone.meets(w.touched):
-		return false
+	case i.left == nil && w.Managed < i.good.Managed, i.left != nil && !i.undone.meets(w.touched):
+		return false // which spares reading both again
 	}
 	diff, ok := c.compare(i.good, w)
 	return ok && i.lostIn(diff).Empty()

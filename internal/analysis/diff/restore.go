@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,9 +20,9 @@ const (
 // restoreCommands returns those that make a version the current state again, or nil if there are none.
 func restoreCommands(b *evidence.Backend, good *write, writes []*write) []string {
 	current := writes[len(writes)-1]
-	// Terraform pushes no encrypted file, and over no state that it cannot read.
+	// Terraform pushes no encrypted file, and over no state that it cannot read. And only a stack says where it pushes to.
 	isEncrypted := good.Version.Content == evidence.Encrypted
-	pushes := !isEncrypted && current.Version.Content != evidence.Damaged
+	pushes := !isEncrypted && current.Version.Content != evidence.Damaged && b.Dir != ""
 	if good.Version.ID == "" || good.Version.URL == "" || !pushes && b.Upload == nil {
 		return nil
 	}
@@ -32,9 +33,12 @@ func restoreCommands(b *evidence.Backend, good *write, writes []*write) []string
 	if b.Disk.DropDigest != nil || !pushes && b.DropDigest != nil {
 		commands = append(commands, shell.Join(b.DropDigest...))
 	}
-	capture := shell.Join("tfstrata", "capture", good.Version.URL) + backendConfig(b.Run, " --backend-config ") + ` --output "$dir/good"`
+	capture := shell.Join("tfstrata", "capture", good.Version.URL) + flagsOf(b.Run.Flags, " --%s ") + ` --output "$dir/good"`
 	if b.Unit && current.Version.Content != evidence.Damaged { // only Terragrunt has the unit's settings and role
-		capture = inWorkspace(b.Run.Workspace) + "terragrunt exec --in-download-dir -- " + capture
+		capture = "terragrunt exec --in-download-dir -- " + capture
+	}
+	if pushes { // another shell may lead Terraform to another state
+		capture = inWorkspace(b.Run.Workspace) + capture + " --state-of ."
 	}
 	commands = append(commands, "dir=$(mktemp -d)", capture)
 	file := downloaded
@@ -54,16 +58,14 @@ func restoreCommands(b *evidence.Backend, good *write, writes []*write) []string
 }
 
 func pushCommands(b *evidence.Backend, good, current *write) (commands []string) {
-	run, force := b.Run, ""
-	if current.isState() && current.Lineage != good.Lineage {
-		force = "-force "
-	}
+	run := b.Run
+	variables := slices.DeleteFunc(slices.Clone(run.Flags), func(f evidence.Flag) bool { return f.Name == "backend-config" })
+	push := inWorkspace(run.Workspace) + run.Program + " state push" + flagsOf(variables, " -%s=")
 	if b.Unit {
-		return []string{inWorkspace(run.Workspace) + "terragrunt run -- state push " + force + renumbered}
-	}
-	if !run.Initialised {
+		push = inWorkspace(run.Workspace) + "terragrunt run -- state push"
+	} else if !run.Initialised {
 		// Init refuses a workspace that is gone, which the push then makes again.
-		workspace, flags := run.Workspace, backendConfig(run, " -backend-config=")
+		workspace, flags := run.Workspace, flagsOf(run.Flags, " -%s=")
 		if workspace != "" && current.Version.Content == evidence.Deleted {
 			workspace = "default"
 		}
@@ -72,7 +74,16 @@ func pushCommands(b *evidence.Backend, good, current *write) (commands []string)
 		}
 		commands = append(commands, inWorkspace(workspace)+run.Program+" init"+flags)
 	}
-	return append(commands, inWorkspace(run.Workspace)+run.Program+" state push "+force+renumbered)
+	plain, forced := push+" "+renumbered, push+" -force "+renumbered
+	switch {
+	case current.isState() && current.Lineage != good.Lineage:
+		return append(commands, forced)
+	case !current.isState() && strings.HasPrefix(b.URL, "s3:"):
+		// A push over nothing gets a new lineage and serial 1. The other backends create an empty state first.
+		return append(commands, plain, forced)
+	default:
+		return append(commands, plain)
+	}
 }
 
 func inWorkspace(name string) string {
@@ -82,14 +93,16 @@ func inWorkspace(name string) string {
 	return "TF_WORKSPACE=" + shell.Join(name) + " "
 }
 
-// backendConfig has the shell ask for what may be a secret, by the setting's name in capitals.
-func backendConfig(run evidence.Invocation, flag string) (flags string) {
-	for _, setting := range run.BackendConfig {
-		if setting.Withheld == "" {
-			flags += flag + shell.Join(setting.Text)
-		} else {
-			flags += fmt.Sprintf(`%s"%s=${%s:?}"`, flag, setting.Withheld, strings.ToUpper(setting.Withheld))
+// flagsOf has the shell ask for what may be a secret, by its name in capitals.
+func flagsOf(flags []evidence.Flag, format string) (text string) {
+	for _, flag := range flags {
+		value := shell.Join(flag.Value)
+		if flag.Withheld != "" {
+			value = shell.Join(flag.Withheld+"=") + `"${` + strings.ToUpper(notInAName.ReplaceAllString(flag.Withheld, "_")) + `:?}"`
 		}
+		text += fmt.Sprintf(format, flag.Name) + value
 	}
-	return flags
+	return text
 }
+
+var notInAName = regexp.MustCompile(`\W`)

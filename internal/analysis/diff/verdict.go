@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/state/compare"
 )
 
 var stateDeleted = report.Define(report.Rule{
@@ -40,13 +40,21 @@ func (c *timelineWriter) judge(writes []*write) {
 			latest = i
 		}
 	}
+	answers := map[*incident]*report.Incident{}
 	for _, i := range all {
 		for _, w := range i.harmful {
 			c.reportHarm(i, w, lastStateBefore(writes, w))
 		}
-		if i == latest {
-			c.answer(i, writes, &c.Out.Findings[len(c.Out.Findings)-len(i.harmful)])
+		if slices.Contains(open, i) && i.good != nil && (i == latest || i.isFault()) {
+			answers[i] = c.answer(i, writes, &c.Out.Findings[len(c.Out.Findings)-len(i.harmful)])
 		}
+	}
+	if latest == nil {
+		return
+	}
+	c.Out.Timeline.LastGood, c.Out.Timeline.Incident = new(latest.good.report()), answers[latest]
+	if first := open[slices.IndexFunc(open, func(i *incident) bool { return answers[i] != nil })]; first != latest {
+		answers[latest].EarlierGood = new(first.good.report())
 	}
 }
 
@@ -60,15 +68,14 @@ func lastStateBefore(writes []*write, w *write) *write {
 }
 
 func (c *timelineWriter) reportHarm(i *incident, w, before *write) {
-	// No apply does these, so the lock of one was just held in the same second.
-	if harm := w.step.Harm; w.Version.Operation == "apply" && (harm == report.Rollback || harm == report.Conflict || !w.isState()) {
-		w.step.Writer = ""
-	}
 	finding := c.Report(ruleOfHarm[w.step.Harm], "", config.Pos{}, "%s%s.", whatItDid(w, before), whenAndWho(w))
 	if w.Version.Repeats != "" {
 		finding.Message += " It is a copy of version " + w.Version.Repeats + "."
 	}
 	switch {
+	case i.byApply:
+		w.step.Harm = ""
+		finding.Fix = fmt.Sprintf("An apply did that, so the objects were destroyed or handed over, and no restore brings them back. %s lists them.", capitalised(i.good.Name))
 	case i.restoredBy == w:
 		finding.Severity, finding.Fix = report.Info, "Nothing was lost by it."
 	case i.restoredBy != nil:
@@ -82,7 +89,7 @@ func (c *timelineWriter) reportHarm(i *incident, w, before *write) {
 }
 
 func whatItDid(w, before *write) string {
-	name := strings.ToUpper(w.Name[:1]) + w.Name[1:]
+	name := capitalised(w.Name)
 	switch harm := w.step.Harm; {
 	case harm == report.Rollback:
 		return fmt.Sprintf("%s took the serial back from %d to %d", name, before.Serial, w.Serial)
@@ -101,6 +108,8 @@ func whatItDid(w, before *write) string {
 	}
 }
 
+func capitalised(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+
 func whenAndWho(w *write) (text string) {
 	if w.step.Time != "" {
 		text += " at " + w.step.Time
@@ -111,38 +120,41 @@ func whenAndWho(w *write) (text string) {
 	return text
 }
 
-// answer fills in the report's incident, and the fix of its first finding.
-func (c *timelineWriter) answer(i *incident, writes []*write, finding *report.Finding) {
-	out := &report.Incident{Kind: i.kind(), Write: i.harmful[0].report()}
-	c.Out.Timeline.LastGood, c.Out.Timeline.Incident = new(i.good.report()), out
+// answer works out an incident that is open, and completes the fix of its first finding.
+func (c *timelineWriter) answer(i *incident, writes []*write, finding *report.Finding) *report.Incident {
+	out, backend := &report.Incident{Kind: i.kind(), Write: i.harmful[0].report()}, c.history.Backend
 	if between := slices.Index(writes, i.harmful[0]) - slices.Index(writes, i.good) - 1; between > 0 {
 		c.NotChecked("whether a later version than %s was good too: %s after it could not be read", i.good.Name, report.Count(between, "version"))
 	}
-	current := writes[len(writes)-1]
-	out.Compared = c.account(i, current, out)
+	out.Compared = c.account(i, writes, out)
 	if len(c.history.Errors) > 0 { // what was not read may be the restore, or a better version
 		finding.Fix += " The commands to restore it are given once the run finishes."
-		return
+		return out
 	}
-	if out.Restore = restoreCommands(c.history.Backend, i.good, writes); out.Restore == nil {
-		return
+	out.Restore = restoreCommands(backend, i.good, writes)
+	if backend.Dir == "" {
+		finding.Fix += " In the stack's folder, `tfstrata timeline --backend` gives a restore through Terraform, under its lock."
 	}
-	lead := "Restore it"
-	if i.kind() == report.Emptied || i.kind() == report.Shrunk {
+	if out.Restore == nil {
+		return out
+	}
+	lead, then := "Restore it", ", then plan:"
+	if !i.isFault() {
 		lead = "Unless the objects were destroyed or handed over on purpose, restore it"
 	}
-	if c.history.Backend.Dir == "" {
-		lead += " from the stack's folder and workspace"
+	if backend.Dir == "" {
+		lead += " there or by this upload"
 	}
-	then := ", then plan:"
-	if len(out.Since.Objects) > 0 || !out.Compared && !slices.Contains(i.harmful, current) {
+	if len(out.Since.Objects) > 0 || !out.Compared && !slices.Contains(i.harmful, writes[len(writes)-1]) {
 		then = ", then plan and import what was created since:"
 	}
 	finding.Fix += " " + lead + then + "\n" + strings.Join(out.Restore, " &&\n")
+	return out
 }
 
 // account says what is lost, and what was written since. It reports false if it cannot.
-func (c *timelineWriter) account(i *incident, current *write, out *report.Incident) bool {
+func (c *timelineWriter) account(i *incident, writes []*write, out *report.Incident) bool {
+	current := writes[len(writes)-1]
 	if !current.isState() && current.Version.Content != evidence.Unread {
 		current = nil
 	}
@@ -150,11 +162,24 @@ func (c *timelineWriter) account(i *incident, current *write, out *report.Incide
 	if !ok || i.left != nil && i.undone == nil {
 		return false
 	}
-	out.Lost = c.changeWriter().changes(i.lostIn(fromGood))
-	if current == nil {
-		return true
+	lost, since := i.lostIn(fromGood), &compare.Diff{}
+	if current != nil {
+		if since, ok = c.compare(i.left, current); !ok {
+			return false
+		}
 	}
-	since, ok := c.compare(i.left, current)
-	out.Since = c.changeWriter().changes(placesIn(fromGood).of(cmp.Or(since, fromGood)))
-	return ok
+	since = placesIn(fromGood).of(since)
+	later, raced := placesIn(since), []compare.Object(nil)
+	// What a bad write added in the same lineage is the work of an apply that raced, unless an old copy brought it back.
+	lost.Objects = slices.DeleteFunc(lost.Objects, func(o compare.Object) bool {
+		isWork := o.Action == compare.Added && i.left.Lineage == i.good.Lineage &&
+			!slices.ContainsFunc(writes[:slices.Index(writes, i.harmful[0])], func(w *write) bool { return w.touched[placeOf(o.After)] })
+		if isWork && !later[placeOf(o.After)] {
+			raced = append(raced, o)
+		}
+		return isWork
+	})
+	since.Objects = slices.Concat(raced, since.Objects)
+	out.Lost, out.Since = c.changeWriter().changes(lost), c.changeWriter().changes(since)
+	return true
 }

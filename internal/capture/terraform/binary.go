@@ -120,7 +120,7 @@ const headSize = 1 << 20
 // is set if the stack uses a feature that the other product lacks.
 func (s *Session) madeWith() (maker product, only bool) {
 	head := s.localStateHead()
-	if len(glob(s.dir, "*.tofu"))+len(glob(s.dir, "*.tofu.json")) > 0 || encrypted(head) {
+	if len(glob(s.dir, "*.tofu"))+len(glob(s.dir, "*.tofu.json")) > 0 || encrypted(head) || s.needsTofu.Load() {
 		return openTofu, true
 	}
 	lock := readHead(filepath.Join(s.dir, lockFile), headSize)

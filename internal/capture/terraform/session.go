@@ -42,9 +42,10 @@ type Session struct {
 	givenState      string // the file that plans start from, in place of the backend's state
 	lastPlan        string // the file of the last plan that succeeded
 
-	opening  sync.Mutex // guards opened
-	opened   *opening
-	hasState atomic.Bool // RequireState has been met
+	opening   sync.Mutex // guards opened
+	opened    *opening
+	hasState  atomic.Bool // RequireState has been met
+	needsTofu atomic.Bool
 
 	mu        sync.Mutex // taken with busy to write the fields below; either one allows a read
 	workspace string

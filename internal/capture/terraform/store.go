@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -62,6 +63,29 @@ func (s *Session) OpenURL(ctx context.Context, at store.Location) (*backend.Stat
 	}
 	return backend.Open(ctx, c, at, s.connect)
 }
+
+// RequireLocation refuses any state but the workspace's own, so that no other is pushed over it.
+func (s *Session) RequireLocation(at store.Location) error {
+	where := "is not in such a store"
+	if s.HasStore() {
+		c, err := s.storeConfig()
+		if err != nil {
+			return err
+		}
+		own, err := backend.Locate(c)
+		if err != nil || own == at.At("") {
+			return err
+		}
+		where = "is " + own.String()
+	}
+	return &store.Error{
+		Cause: fmt.Sprintf("the state of the workspace %q here %s, and not %s", s.Workspace(), where, at.At("")),
+		Fix:   "Use the folder, the workspace, the variables and the environment that the timeline was made with.",
+	}
+}
+
+// RequireTofu rules Terraform out, unless the user has named a binary.
+func (s *Session) RequireTofu() { s.needsTofu.Store(true) }
 
 func (s *Session) closeStore() {
 	s.opening.Lock()

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
@@ -23,20 +24,36 @@ func (s *Session) Invocation() evidence.Invocation {
 	if workspace := s.Workspace(); workspace != defaultWorkspace || selectedWorkspace(s.stackData) != defaultWorkspace || s.env["TF_WORKSPACE"] != "" {
 		run.Workspace = workspace
 	}
-	run.BackendConfig = Printable(s.args.backendConfig)
+	run.Flags = BackendFlags(s.args.backendConfig)
 	return run
 }
 
-// Printable withholds those of some -backend-config arguments that may be secrets.
-func Printable(items []string) (settings []evidence.BackendSetting) {
+// BackendFlags withholds those of some -backend-config arguments that may be secrets.
+func BackendFlags(items []string) (flags []evidence.Flag) {
 	for _, item := range items {
 		name, text, isSetting := strings.Cut(item, "=")
 		isPlain := !strings.Contains(text, "@") && (plainSetting.MatchString(name) || strings.HasSuffix(name, "address") && gitLabAddress.MatchString(text))
-		if isSetting && !isPlain {
-			settings = append(settings, evidence.BackendSetting{Withheld: name})
+		flags = append(flags, flagOf("backend-config", item, isPlain || !isSetting))
+	}
+	return flags
+}
+
+// VarFlags withholds each value that is not a part of a text which is printed anyway.
+func (s *Session) VarFlags(printed string) (flags []evidence.Flag) {
+	for _, arg := range slices.Concat(s.args.initVars, s.args.vars) {
+		if _, text, _ := strings.Cut(arg.Assignment, "="); arg.File == "" {
+			flags = append(flags, flagOf("var", arg.Assignment, strings.Contains(printed, text)))
 		} else {
-			settings = append(settings, evidence.BackendSetting{Text: item})
+			flags = append(flags, flagOf("var-file", arg.File, true))
 		}
 	}
-	return settings
+	return flags
+}
+
+func flagOf(flag, value string, isPlain bool) evidence.Flag {
+	if isPlain {
+		return evidence.Flag{Name: flag, Value: value}
+	}
+	name, _, _ := strings.Cut(value, "=")
+	return evidence.Flag{Name: flag, Withheld: name}
 }

@@ -56,7 +56,7 @@ func fix(advice string) (markdown string) {
 	switch {
 	case source == "":
 		return markdown
-	case strings.HasPrefix(source, "terraform "):
+	case strings.HasPrefix(source, "terraform "), strings.HasPrefix(source, "aws "), strings.Contains(source, " &&\n"):
 		return markdown + fence("sh", source)
 	default:
 		return markdown + fence("hcl", source)

@@ -20,13 +20,21 @@ func incident(v View) []Section {
 		return nil
 	}
 	i := v.Timeline.Incident
-	blocks := []Block{Facts{describeWrite("bad write", i.Write), describeWrite("last good", *v.Timeline.LastGood)}}
+	facts := Facts{describeWrite("bad write", i.Write), describeWrite("last good", *v.Timeline.LastGood)}
+	if i.EarlierGood != nil {
+		earlier := describeWrite("take care", *i.EarlierGood)
+		earlier.Tone = Warning
+		earlier.Content = "that version follows an earlier bad write that was never undone. The last good one before that is " + earlier.Content
+		facts = append(facts, earlier)
+	}
+	blocks := []Block{append(facts, when(i.Restore != nil, Facts{{Label: "next step", Content: "the commands that restore it are in the finding"}})...)}
 	if i.Compared {
 		blocks = append(blocks,
 			account("Lost, compared with the last good version", i.Lost), account("Written since, which a restore drops", i.Since))
 	}
+	mayBeMeant := i.Kind == report.Emptied || i.Kind == report.Shrunk
 	return []Section{{
-		Name: "Incident", Title: "Incident", Headline: harmWords[i.Kind], Priority: Urgent, Prominent: true, Blocks: blocks,
+		Name: "Incident", Title: "Incident", Headline: harmWords[i.Kind] + when(mayBeMeant, ", unless a destroy or a split explains it"), Priority: Urgent, Prominent: true, Blocks: blocks,
 		Lead: "A write made Terraform forget part of what it manages. Nothing was restored: the finding has the commands for that.",
 	}}
 }

@@ -41,10 +41,10 @@ func timeline(v View) []Section {
 
 // snapshot describes one step of a lineage. The first has nothing to be compared with.
 func snapshot(v View, step report.Step, isCompared bool) Section {
-	good := v.Timeline.LastGood
+	isGood := v.Timeline.LastGood != nil && v.Timeline.LastGood.Version == step.VersionID && step.Serial != nil
 	about := join(
 		lines("", Error, when(step.Harm != "", "bad write: "+harmWords[step.Harm])),
-		lines("", Good, when(good != nil && good.Version == step.VersionID, "the last good version"), when(step.Restores, "restores what was lost")),
+		lines("", Good, when(isGood, "the last good version"), when(step.Restores, "restores what was lost")),
 		notes(
 			when(v.Detail == Full && step.Content == "", snapshotOrigin(step.SnapshotInfo)),
 			when(step.Commit != "", "committed at "+step.Time),
@@ -58,6 +58,9 @@ func snapshot(v View, step report.Step, isCompared bool) Section {
 	headline := fmt.Sprint(step.Managed, " managed") + when(isCompared, "; "+text.ChangesHeadline(step.Changes))
 	if step.Content != "" {
 		headline = cmp.Or(step.Why, when(step.Serial != nil, step.Content))
+	}
+	if v.Detail == Full { // where the rest is folded
+		headline = text.Join("; ", when(step.Harm != "", "bad write"), when(isGood, "last good"), headline)
 	}
 	return Section{
 		Title:     text.Join("  ", either(step.Serial != nil, "serial "+valueOr(step.Serial, ""), step.Content), when(step.Commit == "", step.Time), step.Name),

@@ -58,7 +58,7 @@ func (l Location) At(version string) Location {
 }
 
 // IsURL reports whether [ParseURL] reads what String returns.
-func (l Location) IsURL() bool { return forms[l.Scheme] != "" }
+func (l Location) IsURL() bool { return forms[l.Scheme] != "" && !strings.Contains(l.Key, "?") }
 
 func (l Location) String() string {
 	text := l.Scheme + "://" + l.Container

@@ -43,6 +43,7 @@ type LockSpan struct {
 // NoteLocks gives each version the locks that were in force when it was written.
 // Both lists are in the order of writing.
 func NoteLocks(versions []Version, spans []LockSpan) {
+	writesUnder, atEdge := map[string]int{}, map[int]string{}
 	for i := range versions {
 		written := versions[i].Time
 		for len(spans) > 0 && !spans[0].Until.IsZero() && spans[0].Until.Before(written) {
@@ -53,7 +54,14 @@ func NoteLocks(versions []Version, spans []LockSpan) {
 				break
 			}
 			versions[i].Locks = append(versions[i].Locks, span.ID)
+			writesUnder[span.ID]++
+			if written.Equal(span.From) || written.Equal(span.Until) {
+				atEdge[i] = span.ID
+			}
 		}
+	}
+	for i, lock := range atEdge {
+		versions[i].MayBeUnlocked = writesUnder[lock] > 1
 	}
 }
 

@@ -57,6 +57,8 @@ type Version struct {
 	Writer   Writer
 	// Locks are the versions of the lock object that were in force at Time.
 	Locks []string
+	// MayBeUnlocked is set where it may as well have been written just before or after those.
+	MayBeUnlocked bool
 	// Supposed is set where the store has no list, so that the version may not exist.
 	Supposed bool
 }
