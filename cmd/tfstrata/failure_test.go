@@ -38,9 +38,8 @@ func TestAnUnreachableBackendGetsOneMessage(t *testing.T) {
 		s := tftest.NewStack(t, bin, map[string]string{
 			"main.tf": fmt.Sprintf("terraform {\n  backend \"http\" {\n    address = %q\n    retry_max = 0\n  }\n}", server.URL),
 		})
-		for _, command := range []string{"audit", "state"} {
-			live(t, bin, s, command).failsOnce("the backend cannot be read", "--backend-config")
-		}
+		live(t, bin, s, "audit").failsOnce("the backend cannot be read", "--backend-config")
+		live(t, bin, s, "state").failsOnce("the state at "+server.URL+" cannot be read", "Check the endpoint")
 	})
 }
 

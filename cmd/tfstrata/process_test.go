@@ -65,7 +65,7 @@ func TestEachCommandStartsOnlyWhatItNeeds(t *testing.T) {
 	s.Apply()
 	check(s, map[string]string{"drift": refresh + " state plan show"})
 	s.Apply()
-	check(s, map[string]string{"state": "version state", "lock": "", "drift": refresh + " state"})
+	check(s, map[string]string{"state": "", "order --all": "", "lock": "", "drift": refresh + " state"})
 }
 
 func TestAStateThatChangesMeanwhileIsReported(t *testing.T) {

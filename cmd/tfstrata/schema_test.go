@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/invopop/jsonschema"
@@ -40,6 +41,17 @@ func TestGeneratedSchemaIsCurrent(t *testing.T) {
 
 // strictSchema is the published schema, closed to all that it does not name.
 func strictSchema(t *testing.T) *validator.Schema {
+	t.Helper()
+	compiling.Do(func() { compiledSchema = compileStrictly(t) })
+	return compiledSchema
+}
+
+var (
+	compiling      sync.Once
+	compiledSchema *validator.Schema
+)
+
+func compileStrictly(t *testing.T) *validator.Schema {
 	t.Helper()
 	var tighten func(node any)
 	tighten = func(node any) {
