@@ -112,7 +112,17 @@ func TestWhatAnApplyDestroyedIsNoIncident(t *testing.T) {
 	s.writeAs("ann", vpcs(3, "l", "a=2"))
 	got := s.timeline().exits(0).shows("no restore brings them back").stack()
 	wantEqual(t, "writes and findings", append(writeLines(got), findingLines(got)...), []string{"1", "2", "3", "warning state-shrunk"})
-	// But an upload in the second in which an apply ends is not that apply's.
+	s.writeAs("ann", vpcs(4, "l"))
+	s.write("deleted")
+	wantEqual(t, "the deletion of what holds nothing", findingLines(s.timeline("--last", "2").exits(0).stack()), []string{"info state-deleted"})
+	s.writeAs("ann", vpcs(5, "l"))
+	s.write(vpcs(9, "m", "x=7"))
+	wantEqual(t, "another stack's state over it", findingLines(s.timeline("--last", "2").exits(0).stack()), []string{"error lineage-changed"})
+}
+
+func TestAnUploadInTheSecondOfAnApplyIsNotItsWork(t *testing.T) {
+	t.Parallel()
+	s := newStored(t, "s3", nil)
 	s.Tick = 0
 	s.writeAs("ann", vpcs(4, "l", "a=2", "b=3"))
 	s.write(vpcs(5, "l"))

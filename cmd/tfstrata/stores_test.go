@@ -305,6 +305,14 @@ func TestNoEmptyStateIsCreatedByLooking(t *testing.T) {
 		s.run("capture", s.dir, "--workspace", "default", "--output", filepath.Join(t.TempDir(), "b")).exits(1).complains("has no state")
 		s.run("state", s.dir, "--all-workspaces", "--list").exits(0).shows("blue", "default")
 		wantEqual(t, "states in all workspaces", len(s.json("state", "--all-workspaces").exits(0).report().Stacks), 1)
+		// The last init was of another block.
+		kind := strings.Split(s.block, `"`)[1]
+		succeed(t, os.CopyFS(s.dir, os.DirFS(folderOf(t, map[string]string{
+			".terraform/terraform.tfstate": fmt.Sprintf(`{"backend": {"type": %q, "config": {"prefix": "old", "key": "old"}, "hash": 1}}`, kind),
+		}))))
+		for _, command := range []string{"drift", "state"} {
+			s.json(command, "--workspace", "default").failsOnce("has no state")
+		}
 		if _, err := os.Stat(filepath.Join(programs, "terraform.ran")); err == nil {
 			t.Error("Terraform was started")
 		}

@@ -77,7 +77,7 @@ func (g *Gatherer) explainDetour(err error) {
 	failure, _ := errors.AsType[*store.Error](err)
 	if _, ran := g.session.Binary(); len(g.Errors) > 0 && failure.Fix != "" && (!ran || failure.Kind != store.Unsure) {
 		g.Fail(err)
-	} else if len(g.Errors) == 0 {
+	} else if len(g.Errors) == 0 && !g.NoState {
 		g.Notes = append(g.Notes, "The state was pulled with Terraform and not read from its store, as "+failure.Cause+".")
 	}
 }

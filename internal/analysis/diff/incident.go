@@ -26,6 +26,11 @@ type incident struct {
 
 func (i *incident) kind() report.Harm { return i.harmful[0].step.Harm }
 
+// isRetirement reports whether just a state with no objects was deleted, as `workspace delete` does.
+func (i *incident) isRetirement() bool {
+	return len(i.harmful) == 1 && i.kind() == report.Deleted && i.good != nil && i.good.Version.Content == evidence.Readable && i.good.Managed == 0
+}
+
 // isFault reports false for what a destroy or a split does too.
 func (i *incident) isFault() bool { return i.kind() != report.Emptied && i.kind() != report.Shrunk }
 
@@ -123,8 +128,8 @@ func (c *timelineWriter) addHarm(i *incident, w *write) {
 	i.left = w
 	if diff, ok := c.compare(i.good, w); ok {
 		i.undone = placesIn(diff)
-		// Whatever takes the place of a state that holds nothing does no harm.
-		if holdsNothing := i.good.Managed == 0 && i.good.Lineage != w.Lineage; len(i.undone) == 0 || holdsNothing {
+		// A migration takes the place of the empty state that a new workspace starts with.
+		if isMigration := i.good.Managed == 0 && i.good.Serial <= 1 && i.good.Lineage != w.Lineage; len(i.undone) == 0 || isMigration {
 			i.restoredBy = w
 		}
 	}

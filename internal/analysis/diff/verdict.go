@@ -33,6 +33,7 @@ var ruleOfHarm = map[report.Harm]*report.Rule{
 // judge reports each write that did harm, and works out the way back from the latest that still does.
 func (c *timelineWriter) judge(writes []*write) {
 	all, open := c.findIncidents(writes)
+	open = slices.DeleteFunc(open, (*incident).isRetirement)
 	var latest *incident
 	for _, i := range open {
 		// A state often shrinks on purpose, which must not hide what came before.
@@ -76,7 +77,7 @@ func (c *timelineWriter) reportHarm(i *incident, w, before *write) {
 	case i.byApply:
 		w.step.Harm = ""
 		finding.Fix = fmt.Sprintf("An apply did that, so the objects were destroyed or handed over, and no restore brings them back. %s lists them.", capitalised(i.good.Name))
-	case i.restoredBy == w:
+	case i.restoredBy == w || i.isRetirement():
 		finding.Severity, finding.Fix = report.Info, "Nothing was lost by it."
 	case i.restoredBy != nil:
 		finding.Severity, finding.Fix = report.Warning, "Nothing is left to restore. Find out what made that write, so that it does not happen again."

@@ -27,16 +27,15 @@ func (s *Session) Store(ctx context.Context) (*backend.State, error) {
 	defer s.opening.Unlock()
 	if s.opened == nil {
 		s.opened = &opening{}
-		s.opened.state, s.opened.err = s.openStore(ctx)
+		c, err := s.storeConfig()
+		if s.opened.err = err; err == nil {
+			s.opened.state, s.opened.err = s.openStore(ctx, c)
+		}
 	}
 	return s.opened.state, s.opened.err
 }
 
-func (s *Session) openStore(ctx context.Context) (*backend.State, error) {
-	c, err := s.storeConfig()
-	if err != nil {
-		return nil, err
-	}
+func (s *Session) openStore(ctx context.Context, c store.Config) (*backend.State, error) {
 	at, err := backend.Locate(c)
 	if err != nil {
 		return nil, err
@@ -153,6 +152,12 @@ func (s *Session) RequireState(ctx context.Context) error {
 		return nil
 	}
 	state, err := s.Store(ctx)
+	if errors.Is(err, errBlockChanged) { // a new key is just where there is no state yet
+		c, _ := s.storeConfig()
+		if state, err = s.openStore(ctx, c); err == nil {
+			defer state.Close()
+		}
+	}
 	var object *store.Object
 	if err == nil {
 		object, err = state.Get(ctx, store.Version{})

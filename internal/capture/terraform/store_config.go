@@ -19,6 +19,9 @@ func (s *Session) bareConfig() store.Config {
 	return store.Config{Workspace: s.Workspace(), Dir: s.dir, Env: s.env, Inherited: childenv.Inherited(s.env.entries())}
 }
 
+// errBlockChanged comes with the settings of the block alone, which a private init would take.
+var errBlockChanged = store.NotReproducible("the backend block has changed since the last init")
+
 // storeConfig returns the settings that Terraform would use, or an error where they are not certain.
 func (s *Session) storeConfig() (store.Config, error) {
 	c, code, stub := s.bareConfig(), s.opts.Backend, readStub(s.stackData)
@@ -36,7 +39,7 @@ func (s *Session) storeConfig() (store.Config, error) {
 	case stub.isOf(code.Block):
 		c.Settings = stub.Config
 	case !hasJust(stub.Config, code.Block):
-		return c, store.NotReproducible("the backend block has changed since the last init")
+		return c, errBlockChanged
 	}
 	known := code.Block != nil
 	value.Leaves(map[string]any(c.Settings), func(_ addr.Path, leaf any) { known = known && leaf != config.UnknownText })
