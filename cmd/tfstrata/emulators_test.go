@@ -85,6 +85,20 @@ func (e *emulated) restores(kind report.Harm, goodSerial uint64) {
 	wantEqual(e.t, "the last good version after the restore", e.timeline().Timeline.LastGood, nil)
 }
 
+// fillEmpty applies three generations to a backend that has no state. It returns the first state and the last serial.
+func (e *emulated) fillEmpty(backend string) (first string, lastSerial uint64) {
+	e.Write("backend.tf", "terraform {\n"+backend+"\n}\n")
+	e.ask("drift").exits(1).complains("has no state")
+
+	e.start(backend)
+	applyGenerations(e.Stack, 1)
+	first = e.Run("state", "pull")
+	applyGenerations(e.Stack, 2, 3)
+	e.showsLock()
+	e.ask("audit").exits(0)
+	return first, e.serial()
+}
+
 func (e *emulated) serial() uint64 {
 	return *e.ask("state", "--format", "json").exits(0).stack().State.Serial
 }
@@ -210,16 +224,7 @@ func TestBackendGCS(t *testing.T) {
 		request(t, http.MethodPost, server+"/storage/v1/b", `{"name": "acme", "versioning": {"enabled": true}}`)
 		e.Env = slices.Concat(e.Env, storetest.Hosts(t, nil)[:2], []string{"STORAGE_EMULATOR_HOST=" + proxy})
 		const backend = "backend \"gcs\" {\nbucket = \"acme\"\nprefix = \"app\"\n}"
-		e.Write("backend.tf", "terraform {\n"+backend+"\n}\n")
-		e.ask("drift").exits(1).complains("has no state")
-
-		e.start(backend)
-		applyGenerations(e.Stack, 1)
-		old := e.Run("state", "pull")
-		applyGenerations(e.Stack, 2, 3)
-		e.showsLock()
-		e.ask("audit").exits(0)
-		good := e.serial()
+		old, good := e.fillEmpty(backend)
 		request(t, http.MethodPost, server+"/upload/storage/v1/b/acme/o?uploadType=media&name=app/blue.tfstate", old)
 		if writer := e.timeline().Timeline.LastGood.Writer; !strings.HasSuffix(writer, "(apply)") {
 			t.Errorf("the last good version is by %q", writer)
@@ -251,16 +256,7 @@ func TestBackendAzure(t *testing.T) {
 	hosts := storetest.Hosts(t, map[string]http.Handler{storetest.AzureBlobs: e.watch(server), storetest.AzureManager: storetest.JSON(storetest.AzureMetadata)})
 	e.Env = slices.Concat(e.Env, hosts, []string{"ARM_ACCESS_KEY=" + azureKey, "ARM_METADATA_HOSTNAME=" + storetest.AzureManager})
 	backend := fmt.Sprintf(services["azurerm"].block, "snapshot = true")
-	e.Write("backend.tf", "terraform {\n"+backend+"\n}\n")
-	e.ask("drift").exits(1).complains("has no state")
-
-	e.start(backend)
-	applyGenerations(e.Stack, 1)
-	old := e.Run("state", "pull")
-	applyGenerations(e.Stack, 2, 3)
-	e.showsLock()
-	e.ask("audit").exits(0)
-	good := e.serial()
+	old, good := e.fillEmpty(backend)
 	e.Write("../old", old)
 	e.Run("state", "push", "-force", "../old")
 	e.ask("timeline", "--backend").exits(0).shows("blob versioning is off")

@@ -50,6 +50,14 @@ type Request struct {
 	AmongMany  bool
 }
 
+// step tells the user what the run is doing.
+func (r Request) step(name string) (done func()) {
+	if r.Driver.Step == nil {
+		return func() {}
+	}
+	return r.Driver.Step(name)
+}
+
 // Files are used in place of capturing what they hold.
 type Files struct {
 	State, Lock, Schema string

@@ -62,12 +62,6 @@ func newHistorian(request Request, name string) *historian {
 	return h
 }
 
-func (h *historian) progress(step string) {
-	if h.request.Driver.Step != nil {
-		h.request.Driver.Step(step)
-	}
-}
-
 func (h *historian) fail(name string, err error) {
 	h.Errors = append(h.Errors, unreadable(name, err).Error())
 }

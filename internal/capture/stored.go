@@ -115,25 +115,28 @@ func (g *Gatherer) download(ctx context.Context, stored *backend.State, version 
 	return err
 }
 
-func (g *Gatherer) step(name string) (done func()) {
-	if g.Driver.Step == nil {
-		return func() {}
-	}
-	return g.Driver.Step(name)
-}
-
 // askLock comes before any plan, which may take the lock itself.
 func (g *Gatherer) askLock(ctx context.Context) {
 	if !g.Needs.Integrity || !g.session.HasStore() {
 		return
 	}
 	if stored, err := g.session.Store(ctx); err == nil { // Terraform says what is wrong
-		askGuards(ctx, stored, &g.Disk)
+		noteLock(ctx, stored, &g.Disk)
 	}
 }
 
 // askGuards notes a store's lock, and returns the digest that the state must have, or "".
 func askGuards(ctx context.Context, stored *backend.State, disk *evidence.Disk) (digest string) {
+	unlocked := noteLock(ctx, stored, disk)
+	// While an apply runs, the digest lags behind the state.
+	if digester, ok := stored.Store.(store.Digester); ok && unlocked {
+		digest, _ = digester.Digest(ctx) // Terraform does without it too
+	}
+	return digest
+}
+
+// noteLock records a store's lock, and reports whether there is known to be none.
+func noteLock(ctx context.Context, stored *backend.State, disk *evidence.Disk) (unlocked bool) {
 	lock, err := stored.Lock(ctx)
 	disk.LockAsked = !errors.Is(err, store.ErrLockUnseen)
 	if disk.LockAsked && err != nil {
@@ -142,11 +145,7 @@ func askGuards(ctx context.Context, stored *backend.State, disk *evidence.Disk) 
 	if lock != nil {
 		disk.StateLock = stateLockOf(lock)
 	}
-	// While an apply runs, the digest lags behind the state.
-	if digester, ok := stored.Store.(store.Digester); ok && lock == nil && err == nil {
-		digest, _ = digester.Digest(ctx) // Terraform does without it too
-	}
-	return digest
+	return lock == nil && err == nil
 }
 
 func stateLockOf(lock *store.Lock) *evidence.StateLock {

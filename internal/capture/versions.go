@@ -25,8 +25,7 @@ type Window = store.Window
 // It starts no Terraform. The history can be read until done is called.
 func StoredHistory(ctx context.Context, request Request, window Window) (history *evidence.History, secrets *redact.Redactor, done func()) {
 	h := newHistorian(request, NameOf(request.Target))
-	request.Files, request.Needs = Files{}, evidence.Needs{State: true}
-	g, spooled := New(request), &spool{}
+	g, spooled := New(h.request), &spool{}
 	if len(h.Errors) == 0 {
 		g.withStore(ctx, func(stored *backend.State, about *evidence.Backend) {
 			h.Backend = about
@@ -116,7 +115,7 @@ func (h *historian) addVersions(ctx context.Context, stored *backend.State, wind
 	if bucket, isBucket := stored.Store.(store.Bucket); isBucket {
 		h.Backend.Upload = bucket.UploadCommand(evidence.UploadFile)
 	}
-	h.progress("Listing the versions")
+	h.request.step("Listing the versions")
 	digest := askGuards(ctx, stored, &h.Backend.Disk)
 	if digester, ok := stored.Store.(store.Digester); ok && digest != "" {
 		h.Backend.DropDigest = digester.DropDigestCommand()

@@ -56,7 +56,7 @@ func (h *historian) download(ctx context.Context, stored *backend.State, writes 
 				failures = append(failures, d.err)
 			}
 			done++
-			h.progress(fmt.Sprintf("Downloaded %d of %d versions", done, len(writes)))
+			h.request.step(fmt.Sprintf("Downloaded %d of %d versions", done, len(writes)))
 			return nil
 		})
 	}
@@ -93,7 +93,7 @@ func (h *historian) addDownloads(ctx context.Context, at store.Location, downloa
 	var unread []download
 	var before download
 	for i, d := range downloads {
-		h.progress(fmt.Sprintf("Read %d of %d versions", i, len(downloads)))
+		h.request.step(fmt.Sprintf("Read %d of %d versions", i, len(downloads)))
 		entry := &evidence.Entry{Name: nameOfVersion(d.Version), Time: d.Time, Copies: d.copies, Source: d.source}
 		entry.Version = evidence.Version{ID: d.ID, Writer: d.Writer.Who, Operation: d.Writer.Operation, WriterInDoubt: d.MayBeUnlocked}
 		if at.IsURL() && !d.Deleted {

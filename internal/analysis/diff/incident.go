@@ -160,7 +160,7 @@ func (i *incident) lostIn(fromGood *compare.Diff) *compare.Diff {
 	if i.left != nil {
 		return i.undone.of(fromGood)
 	}
-	lost := placesIn(fromGood).of(fromGood)
+	lost := &compare.Diff{Objects: slices.Clone(fromGood.Objects), Outputs: slices.Clone(fromGood.Outputs)}
 	lost.Objects = slices.DeleteFunc(lost.Objects, func(o compare.Object) bool { return o.Action == compare.Added })
 	lost.Outputs = slices.DeleteFunc(lost.Outputs, func(o compare.Output) bool { return o.Action == compare.Added })
 	return lost

@@ -36,7 +36,12 @@ func localHash(b Backend) uint64 {
 		return cty.StringVal(s)
 	}
 	block := cty.ObjectVal(map[string]cty.Value{"path": optional(b.Path), "workspace_dir": optional(b.WorkspaceDir)})
-	return uint64(cty.TupleVal([]cty.Value{cty.StringVal(b.Type), block}).Hash())
+	return backendHash(b.Type, block)
+}
+
+// backendHash is the hash that init records for a backend's block.
+func backendHash(backendType string, block cty.Value) uint64 {
+	return uint64(cty.TupleVal([]cty.Value{cty.StringVal(backendType), block}).Hash())
 }
 
 // localBackend is where a local backend keeps its states. An empty setting

@@ -71,7 +71,7 @@ func (b backendStub) isOf(block map[string]any) bool {
 			return false
 		}
 	}
-	return b.Hash == uint64(cty.TupleVal([]cty.Value{cty.StringVal(b.Type), typedLike(b.Config, block, "")}).Hash())
+	return b.Hash == backendHash(b.Type, typedLike(b.Config, block, ""))
 }
 
 // typedLike gives a setting the type of the recorded one of that name. A wrong guess only makes the hash differ.
