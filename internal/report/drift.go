@@ -38,6 +38,9 @@ type Drift struct {
 	MaskedBy *Mask    `json:"masked_by,omitempty"`
 	Siblings []string `json:"siblings,omitempty"`
 	Effects  []Effect `json:"effects,omitempty"`
+
+	// Events are the calls in the audit logs that may have made the change, the likeliest first.
+	Events []Event `json:"events,omitempty"`
 }
 
 // UnmarshalJSON keeps a value that is null apart from one that is left out.
