@@ -143,6 +143,8 @@ type Change struct {
 
 	// Siblings made a [Sibling] change.
 	Siblings []addr.Instance
+	// SharedWith lists the siblings that account for other elements of an [Unconfigured] or [Masked] value.
+	SharedWith []addr.Instance
 	// DriftedSiblings are those among them that changed outside Terraform. This
 	// change may be their drift, seen a second time.
 	DriftedSiblings []addr.Instance

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -95,25 +94,7 @@ func (o *object) mayDotIntoMap(rule *Rule) bool {
 	return false
 }
 
-// derivedFrom returns tags for tags_all, labels for effective_labels, and so on: the map
-// that a path's attribute repeats with the provider's defaults merged in. Otherwise it is "".
-func (o *object) derivedFrom(path addr.Path) string {
-	if len(path) == 0 {
-		return ""
-	}
-	name, _ := path[0].Field()
-	if _, isMap := o.actual[name].(map[string]any); !isMap || o.shape != nil && !o.shape.Child(name).Traits().Computed {
-		return ""
-	}
-	_, suffix, _ := strings.Cut(name, "_")
-	for _, base := range []string{strings.TrimSuffix(name, "_all"), suffix} {
-		member, exists := o.actual[base]
-		if _, isMap := member.(map[string]any); base != name && exists && (isMap || member == nil) {
-			return base
-		}
-	}
-	return ""
-}
+func (o *object) derivedFrom(path addr.Path) string { return value.DerivedFrom(o.actual, o.shape, path) }
 
 // mergeTwins folds a change to a derived map into the same change to its
 // source, unless the next apply treats them differently.

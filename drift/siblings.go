@@ -119,6 +119,10 @@ func (o *object) rewritesParent() bool {
 // if there is any. delta is the difference that the change stands for.
 func (o *object) splitOffSiblings(change Change, delta value.Delta) []Change {
 	split := o.siblings.Split(o.view, delta)
+	change.SharedWith = split.By
+	if _, isList := delta.After.([]any); isList && change.Class == Unconfigured && len(split.By) == 0 && !value.IsEmpty(delta.Before) {
+		change.SharedWith = o.siblings.Split(o.view, value.Delta{Path: delta.Path, After: delta.After}).By // state has their elements already
+	}
 	if len(split.By) == 0 {
 		return []Change{change}
 	}

@@ -29,7 +29,7 @@ Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newCheck(c),
+		newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newFix(c), newCheck(c),
 		newDiff(c), newTimeline(c), newQuery(c), newCapture(c), newMerge(c), newExplain(c),
 	)
 	return root

@@ -77,6 +77,9 @@ type Gatherer struct {
 	// Propose, if set, returns moved blocks to try. It is asked once all else is gathered.
 	Propose func() string
 
+	// Edit, if set, is given the stack's files once all else is gathered, while they can still be planned.
+	Edit func(*evidence.Checkout)
+
 	// lacks is that of [Gatherer.Gather].
 	lacks   func() evidence.Lacks
 	session *terraform.Session
@@ -142,7 +145,7 @@ func (g *Gatherer) gather(ctx context.Context) {
 	case g.Target != "-" && errors.Is(err, fs.ErrNotExist):
 		g.Fail(fmt.Errorf("%s does not exist: give the folder of a root module, or a state, plan or lock file", g.Target))
 	case g.Target != "-" && g.replay():
-		// It was a bundle, which holds all that there is.
+		g.offerCheckout(ctx) // a bundle holds all that there is
 	case g.Target == "-" || err != nil || !info.IsDir():
 		g.readFile(g.Target, anyEvidence)
 		g.readFiles()
@@ -200,6 +203,7 @@ func (g *Gatherer) folder(ctx context.Context) {
 	}
 	g.learnUnmarked(ctx) // while the providers can be asked
 	g.tryBlocks(ctx)
+	g.offerCheckout(ctx)
 }
 
 func (g *Gatherer) close() {

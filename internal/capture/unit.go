@@ -26,6 +26,8 @@ type openUnit struct {
 	err    error
 	base   *unit.Unit
 	reader *unit.Reader
+	// userEnv is the environment before the unit adds to it.
+	userEnv []string
 	// root is the folder that holds all of its files.
 	root string
 	// run is nil where Terragrunt is not run. Then files is the code, unless that has to be downloaded.
@@ -40,7 +42,7 @@ func (g *Gatherer) findUnit() bool {
 	if g.Target == "-" || !reader.IsUnit(dir) {
 		return false
 	}
-	g.unit = &openUnit{reader: reader}
+	g.unit = &openUnit{reader: reader, userEnv: g.Driver.Env}
 	g.unit.Unit, g.unit.err = reader.Load(dir)
 	g.unit.root = cmp.Or(git.Root(dir), g.unit.Top())
 	return true

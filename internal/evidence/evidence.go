@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -112,6 +113,11 @@ type Provenance struct {
 type Diagnostic struct {
 	Summary string `json:"summary"`
 	Detail  string `json:"detail"`
+}
+
+// IsProtection reports whether it is prevent_destroy that failed the plan.
+func (d Diagnostic) IsProtection() bool {
+	return strings.HasSuffix(d.Summary, "nstance cannot be destroyed") && strings.Contains(d.Detail, "prevent_destroy")
 }
 
 // Missing holds a reason for each piece of evidence that is absent.

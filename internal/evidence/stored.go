@@ -20,20 +20,6 @@ type Backend struct {
 // UploadFile stands for a file in [Backend.Upload].
 const UploadFile = "FILE"
 
-// Invocation is how a user runs Terraform on a workspace.
-type Invocation struct {
-	Program string
-	// Workspace is "" where the default one is selected, and is the one.
-	Workspace string
-	// Reconfigure is set where an init has recorded a backend, and Initialised where that init will do.
-	Initialised, Reconfigure bool
-	// Flags are the -backend-config, and any variables that the backend block depends on.
-	Flags []Flag
-}
-
-// Flag is one of Terraform's, without its dash. Withheld is set in place of a value NAME=TEXT that may hold a secret, to its NAME.
-type Flag struct{ Name, Value, Withheld string }
-
 // Version is what a store says of an [Entry].
 type Version struct {
 	// ID is "" where it has none, and URL where no target can name it.

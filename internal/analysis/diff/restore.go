@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,12 +32,12 @@ func restoreCommands(b *evidence.Backend, good *write, writes []*write) []string
 	if b.Disk.DropDigest != nil || !pushes && b.DropDigest != nil {
 		commands = append(commands, shell.Join(b.DropDigest...))
 	}
-	capture := shell.Join("tfstrata", "capture", good.Version.URL) + flagsOf(b.Run.Flags, " --%s ") + ` --output "$dir/good"`
+	capture := shell.Join("tfstrata", "capture", good.Version.URL) + evidence.FlagsText(b.Run.Flags, " --%s ") + ` --output "$dir/good"`
 	if b.Unit && current.Version.Content != evidence.Damaged { // only Terragrunt has the unit's settings and role
 		capture = "terragrunt exec --in-download-dir -- " + capture
 	}
 	if pushes { // another shell may lead Terraform to another state
-		capture = inWorkspace(b.Run.Workspace) + capture + " --state-of ."
+		capture = evidence.InWorkspace(b.Run.Workspace) + capture + " --state-of ."
 	}
 	commands = append(commands, "dir=$(mktemp -d)", capture)
 	file := downloaded
@@ -60,19 +59,19 @@ func restoreCommands(b *evidence.Backend, good *write, writes []*write) []string
 func pushCommands(b *evidence.Backend, good, current *write) (commands []string) {
 	run := b.Run
 	variables := slices.DeleteFunc(slices.Clone(run.Flags), func(f evidence.Flag) bool { return f.Name == "backend-config" })
-	push := inWorkspace(run.Workspace) + run.Program + " state push" + flagsOf(variables, " -%s=")
+	push := evidence.InWorkspace(run.Workspace) + run.Program + " state push" + evidence.FlagsText(variables, " -%s=")
 	if b.Unit {
-		push = inWorkspace(run.Workspace) + "terragrunt run -- state push"
+		push = evidence.InWorkspace(run.Workspace) + "terragrunt run -- state push"
 	} else if !run.Initialised {
 		// Init refuses a workspace that is gone, which the push then makes again.
-		workspace, flags := run.Workspace, flagsOf(run.Flags, " -%s=")
+		workspace, flags := run.Workspace, evidence.FlagsText(run.Flags, " -%s=")
 		if workspace != "" && current.Version.Content == evidence.Deleted {
 			workspace = "default"
 		}
 		if run.Reconfigure && flags != "" {
 			flags = " -reconfigure" + flags
 		}
-		commands = append(commands, inWorkspace(workspace)+run.Program+" init"+flags)
+		commands = append(commands, evidence.InWorkspace(workspace)+run.Program+" init"+flags)
 	}
 	plain, forced := push+" "+renumbered, push+" -force "+renumbered
 	switch {
@@ -85,24 +84,3 @@ func pushCommands(b *evidence.Backend, good, current *write) (commands []string)
 		return append(commands, plain)
 	}
 }
-
-func inWorkspace(name string) string {
-	if name == "" {
-		return ""
-	}
-	return "TF_WORKSPACE=" + shell.Join(name) + " "
-}
-
-// flagsOf has the shell ask for what may be a secret, by its name in capitals.
-func flagsOf(flags []evidence.Flag, format string) (text string) {
-	for _, flag := range flags {
-		value := shell.Join(flag.Value)
-		if flag.Withheld != "" {
-			value = shell.Join(flag.Withheld+"=") + `"${` + strings.ToUpper(notInAName.ReplaceAllString(flag.Withheld, "_")) + `:?}"`
-		}
-		text += fmt.Sprintf(format, flag.Name) + value
-	}
-	return text
-}
-
-var notInAName = regexp.MustCompile(`\W`)

@@ -33,6 +33,8 @@ type Member struct {
 	workspaces []string
 	spareFiles []config.VarFile
 	place      place
+	// read caches [Member.files].
+	read []string
 }
 
 // RealPath makes a path absolute, and resolves the links in as much of it as exists.

@@ -78,6 +78,8 @@ type planRun struct {
 	options []tfexec.PlanOption
 	flags   []string
 	env     environment
+	// vars, if not nil, take the place of the session's.
+	vars []VarArg
 }
 
 // finishPlan converts the plan file, if there is one, to JSON. failure is the
@@ -113,8 +115,11 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 	}
 	maps.Copy(env, run.env)
 	var log bytes.Buffer
+	if run.vars == nil {
+		run.vars = s.args.vars
+	}
 	// For PlanJSON and RefreshOnly, terraform-exec would ask for the version again in each new folder.
-	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(s.args.vars))
+	flags := slices.Concat([]string{"-json"}, run.flags, varFlags(run.vars))
 	err = s.run(ctx, run.workdir, command{name: "plan", flags: flags, env: env, stdout: &log, call: func(tf *tfexec.Terraform) error {
 		// The first result comes from the exit code, which does not reliably show drift.
 		_, err := tf.Plan(ctx, options...)

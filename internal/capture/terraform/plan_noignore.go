@@ -37,7 +37,7 @@ func (s *Session) PlanUnmasked(ctx context.Context) (*UnmaskedPlan, error) {
 	defer state.Close()
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	code, err := s.newRewrittenCode(state, func(name string, source []byte) []byte {
+	code, err := s.newRewrittenCode(state, nil, func(name string, source []byte) []byte {
 		return noignore.HideClock(name, noignore.File(name, source))
 	})
 	if err != nil {

@@ -49,7 +49,7 @@ func (s *Session) onGivenState(run *planRun) error {
 		return scratchError(err)
 	}
 	defer state.Close()
-	code, err := s.newRewrittenCode(state, noignore.Backend)
+	code, err := s.newRewrittenCode(state, nil, noignore.Backend)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func (s *Session) PlanWith(ctx context.Context, blocks string) (*Plan, error) {
 			return nil, scratchError(err)
 		}
 	}
-	code, err := s.newRewrittenCode(state, noignore.Backend)
+	code, err := s.newRewrittenCode(state, nil, noignore.Backend)
 	if err != nil {
 		return nil, err
 	}

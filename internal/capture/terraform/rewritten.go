@@ -26,7 +26,9 @@ type rewrittenCode struct {
 	relocated bool
 }
 
-func (s *Session) newRewrittenCode(state io.Reader, edit func(name string, source []byte) []byte) (*rewrittenCode, error) {
+// newRewrittenCode passes each file of code through edit. Before that, the files in replaced, which
+// are named from the root module, get other contents.
+func (s *Session) newRewrittenCode(state io.Reader, replaced map[string][]byte, edit func(name string, source []byte) []byte) (*rewrittenCode, error) {
 	tree, err := s.newShadow(localStates)
 	if err != nil {
 		return nil, err
@@ -48,6 +50,7 @@ func (s *Session) newRewrittenCode(state io.Reader, edit func(name string, sourc
 		writeStream(localBackend{stack: tree.dir}.statePath(s.workspace), state),
 		copyIfPresent(s.workdir.path, tree.dir, lockFile),
 		linkProviders(s.workdir.data, data),
+		c.replaceAll(replaced),
 		c.rewriteFolder(tree.dir),
 		c.rewriteModules(s.workdir.data),
 	)
@@ -59,6 +62,21 @@ func (s *Session) newRewrittenCode(state io.Reader, edit func(name string, sourc
 		}
 	}
 	return c, nil
+}
+
+func (c *rewrittenCode) replaceAll(files map[string][]byte) (err error) {
+	for name, content := range files {
+		err = errors.Join(err, c.replace(c.locate(name), content))
+	}
+	return err
+}
+
+// locate returns the path in the copy of a file that is named from the root module.
+func (c *rewrittenCode) locate(name string) string {
+	if filepath.IsAbs(name) {
+		return c.mirror(name)
+	}
+	return filepath.Join(c.dir, name)
 }
 
 // rewriteModules rewrites each module that init recorded in the data folder from.

@@ -18,6 +18,8 @@ type block struct {
 	pos    Pos
 	args   hcl.Attributes
 	blocks []*block
+	// syntax is nil in JSON syntax.
+	syntax *hclsyntax.Block
 	// lossy is set where JSON syntax repeats a name. args then holds only the first.
 	lossy bool
 }
@@ -89,7 +91,8 @@ func readBlock(from *hcl.Block, builtin bool) (*block, hcl.Diagnostics) {
 	args, argDiags := rest.JustAttributes()
 	b := &block{kind: from.Type, labels: from.Labels, pos: posOf(from.DefRange), args: args}
 	children := content.Blocks
-	if native, ok := from.Body.(*hclsyntax.Body); ok {
+	native, isNative := from.Body.(*hclsyntax.Body)
+	if isNative {
 		children = nil
 		for _, child := range native.Blocks {
 			children = append(children, child.AsHCLBlock())
@@ -97,9 +100,12 @@ func readBlock(from *hcl.Block, builtin bool) (*block, hcl.Diagnostics) {
 	} else {
 		b.lossy = argDiags.HasErrors()
 	}
-	for _, child := range children {
+	for i, child := range children {
 		_, builtin := nested[child.Type]
 		read, childDiags := readBlock(child, builtin)
+		if isNative {
+			read.syntax = native.Blocks[i]
+		}
 		b.blocks, diags = append(b.blocks, read), append(diags, childDiags...)
 	}
 	return b, diags

@@ -39,21 +39,41 @@ type VarFile struct {
 
 // Var returns the entry of [Inputs.Files] for -var NAME=VALUE.
 func Var(assignment string) VarFile {
-	return VarFile{Name: "-var", Source: []byte(assignment), assignment: true}
+	return VarFile{Name: FromFlag, Source: []byte(assignment), assignment: true}
 }
 
 // given holds all the values given for each root variable, the winner last.
 type given map[string][]result
 
-func (t *Tree) given(in Inputs) given {
+// The names of the entries of [Tree.VarFiles] that are no files.
+const (
+	FromFlag        = "-var"
+	FromEnvironment = "TF_VAR_"
+)
+
+// VarFiles returns all that gives values to the root's variables, but for [Inputs.Known]. The last wins.
+func (t *Tree) VarFiles(in Inputs) []VarFile {
 	var files []VarFile
 	for _, entry := range in.Env {
-		if assignment, ok := strings.CutPrefix(entry, "TF_VAR_"); ok {
-			files = append(files, Var(assignment))
+		if assignment, ok := strings.CutPrefix(entry, FromEnvironment); ok {
+			files = append(files, VarFile{Name: FromEnvironment, Source: []byte(assignment), assignment: true})
 		}
 	}
+	return slices.Concat(files, t.varFiles, in.Files)
+}
+
+// Assigns returns the variable that an entry from a flag or the environment sets, and "" for a file.
+func (f VarFile) Assigns() string {
+	if !f.assignment {
+		return ""
+	}
+	name, _, _ := strings.Cut(string(f.Source), "=")
+	return name
+}
+
+func (t *Tree) given(in Inputs) given {
 	g := given{}
-	for _, file := range slices.Concat(files, t.varFiles, in.Files) {
+	for _, file := range t.VarFiles(in) {
 		if file.assignment {
 			name, text, _ := strings.Cut(string(file.Source), "=")
 			if v := t.Root.variables[name]; v != nil && strings.Contains(text, UnknownText) {
@@ -73,6 +93,16 @@ func (t *Tree) given(in Inputs) given {
 		g[name] = append(g[name], r)
 	}
 	return g
+}
+
+// Assignments returns those of a variable file, or none if it does not parse.
+func Assignments(name string, source []byte) hcl.Attributes {
+	body, err := parseBody(name, source)
+	if err != nil {
+		return nil
+	}
+	args, _ := body.JustAttributes() // a block is no assignment
+	return args
 }
 
 func (g given) addFile(file VarFile, root *Module) {

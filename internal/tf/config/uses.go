@@ -148,6 +148,11 @@ func (t *Tree) OutputSources(name string) (sources []addr.Resource) {
 // Variables returns the names of a module's variables, sorted.
 func (m *Module) Variables() []string { return slices.Sorted(maps.Keys(m.variables)) }
 
+// IsSensitive reports whether a variable is declared sensitive or ephemeral.
+func (m *Module) IsSensitive(variable string) bool {
+	return m.variables[variable] != nil && m.variables[variable].secret
+}
+
 // Requires reports whether a variable has no default.
 func (m *Module) Requires(variable string) bool {
 	return m.variables[variable] != nil && m.variables[variable].required

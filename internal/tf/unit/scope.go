@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 
 	"github.com/hashicorp/hcl/v2"
@@ -89,7 +90,10 @@ func (s *scope) readValues() cty.Value {
 func (s *scope) text(expr hcl.Expression) string { return textOf(s.eval(expr)) }
 
 // eval gives null for a nil expression, and an unknown value for one that fails.
-func (s *scope) eval(expr hcl.Expression) (v cty.Value) {
+func (s *scope) eval(expr hcl.Expression) cty.Value { return s.evalWith(expr, nil) }
+
+// evalWith knows further names.
+func (s *scope) evalWith(expr hcl.Expression, names map[string]cty.Value) (v cty.Value) {
 	if expr == nil {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
@@ -99,6 +103,7 @@ func (s *scope) eval(expr hcl.Expression) (v cty.Value) {
 		}
 	}()
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: s.functions(expr)}
+	maps.Copy(ctx.Variables, names)
 	for _, traversal := range expr.Variables() {
 		if root := traversal.RootName(); ctx.Variables[root] == cty.NilVal {
 			ctx.Variables[root] = s.namespace(root, expr.Variables())

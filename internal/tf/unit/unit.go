@@ -41,6 +41,7 @@ type Unit struct {
 	Template bool
 
 	reader *Reader
+	own    *scope
 }
 
 // Generated is the file of a generate block, or of remote_state.
@@ -70,6 +71,7 @@ func (r *Reader) Load(dir string) (*Unit, error) {
 	if err != nil {
 		return u, u.withRelativePos(err)
 	}
+	u.own = own
 	for _, parent := range own.includes {
 		u.Includes = append(u.Includes, parent.path)
 		if parent.strategy != "no_merge" {

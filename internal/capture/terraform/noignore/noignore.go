@@ -46,6 +46,13 @@ func Backend(name string, source []byte) []byte {
 	return cut(source, isJSON(name), cuts{blocks: map[string]cuts{"terraform": backendCuts}})
 }
 
+// Unprotected returns a file without prevent_destroy.
+func Unprotected(name string, source []byte) []byte {
+	return cut(source, isJSON(name), cuts{blocks: map[string]cuts{
+		"resource": {labels: 2, blocks: map[string]cuts{"lifecycle": {arguments: []string{"prevent_destroy"}}}},
+	}})
+}
+
 // File returns a file without ignore_changes, prevent_destroy, the backend and
 // the encryption of state and plans.
 func File(name string, source []byte) []byte {

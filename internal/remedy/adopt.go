@@ -1,0 +1,63 @@
+package remedy
+
+import (
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/remedy/follow"
+	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+)
+
+// adopt readies an item to put reality into the code.
+func (w *work) adopt(i *item) {
+	change := i.change
+	if change.Class == drift.Deleted {
+		i.next = func(code *follow.Code) (*hcledit.Edit, error) { return code.Delete(i.address) }
+		return
+	}
+	if why := w.whyNotWritten(i); why != "" {
+		i.leave(why)
+		return
+	}
+	was := change.Recorded
+	if change.Coded != nil {
+		was = change.Coded.JSON
+	}
+	real := w.objects[i.address].attributes
+	w.aim(i, real, value.With(real, change.Path, was))
+	switch {
+	case w.exposure(i) != "":
+		i.Caution = "this makes it last: " + w.exposure(i)
+	case change.Next == drift.Overwrites || change.Absorbed:
+		i.Caution = "the value that this replaces in the code may be an edit that was never applied"
+	}
+}
+
+// aim has an item edit the code until it gives the wanted value.
+func (w *work) aim(i *item, want, was any) {
+	i.target = &follow.Target{Address: i.address, Path: i.change.Path, Want: want, Was: was, Shape: w.objects[i.address].shape}
+	i.next = func(code *follow.Code) (*hcledit.Edit, error) { return code.Set(*i.target) }
+}
+
+// whyNotWritten says why the code must not be given a value for an entry, or returns "".
+func (w *work) whyNotWritten(i *item) string {
+	o, change := w.objects[i.address], i.change
+	switch base := value.DerivedFrom(o.attributes, o.shape, change.Path); {
+	case change.Contradicts != nil:
+		return "only the provider sets it, from " + change.Contradicts.String() + ", which it does not read back"
+	case change.Class == drift.Computed || o.shape.At(change.Path).Traits().ReadOnly:
+		return "only the provider sets it"
+	case change.Class == drift.Sibling:
+		return "it is managed by " + report.List(report.Texts(change.Siblings), 3)
+	case base != "":
+		return "it comes from the provider's defaults for " + base + ", which other objects share"
+	case len(change.SharedWith) > 0:
+		return "its other elements are managed by " + report.List(report.Texts(change.SharedWith), 3) + ", so this one takes a resource of its own, and an import"
+	case !w.Secrets().ShowsChange(*i.Drift):
+		return "its value is a secret, which does not belong in the code: change it where it is kept"
+	case o.attributes == nil:
+		return "the plans do not hold the object's attributes"
+	default:
+		return ""
+	}
+}

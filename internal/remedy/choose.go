@@ -1,0 +1,102 @@
+package remedy
+
+import (
+	"slices"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// choose makes an item of each entry that the request asks for.
+func (w *work) choose() {
+	all := w.entries()
+	for _, i := range all {
+		if w.isChosen(i, all) {
+			w.items = append(w.items, i)
+		}
+	}
+	if w.Mode == report.IgnoreDrift {
+		w.items = append(w.items, w.mends()...)
+	}
+	prepare := map[report.FixMode]func(*item){report.Adopt: w.adopt, report.IgnoreDrift: w.ignore, report.Revert: w.revert}[w.Mode]
+	for _, i := range w.items {
+		switch {
+		case i.change == nil:
+		case w.Secrets().IsSecretPlace(i.Address, i.Path):
+			i.leave("a key in its address holds a secret, which a patch or a command would have to quote")
+		case i.change.Deposed != "":
+			i.leave("it is a deposed object, which the next apply destroys")
+		case i.change.Class == drift.Deleted && w.IsStranded(i.address):
+			i.leave("it may still exist under the provider configuration that it had before: run `tfstrata check`")
+		case i.change.Class == drift.Orphan:
+			i.leave("it is no longer in the code")
+		default:
+			prepare(i)
+		}
+	}
+}
+
+// entries pairs each change with its entry in the report.
+func (w *work) entries() (items []*item) {
+	type place struct{ address, deposed, path, class string }
+	reported := map[place]*report.Drift{}
+	for at, entry := range w.Report.Drift {
+		reported[place{entry.Address, entry.Deposed, entry.Path, entry.Class}] = &w.Report.Drift[at]
+	}
+	changes := w.Facts.Drift().Changes
+	for at, change := range changes {
+		if entry := reported[place{change.Address.String(), change.Deposed, change.Path.String(), string(change.Class)}]; entry != nil {
+			items = append(items, &item{
+				FixEntry: &report.FixEntry{Address: entry.Address, Path: entry.Path, Drift: entry},
+				address:  change.Address, resource: change.Address.Resource(), change: &changes[at],
+			})
+		}
+	}
+	return items
+}
+
+// isChosen takes what drift would have the user act on. Naming an entry also chooses one that the
+// settings accept, and masked drift unless there is other drift under the same address.
+func (w *work) isChosen(i *item, all []*item) bool {
+	isMasked := i.change.Class == drift.Masked
+	switch {
+	case !w.covers(i.address) || !w.coversPath(i.change.Path), isMasked && w.Mode == report.IgnoreDrift:
+		return false
+	case isMasked && w.Mode == report.Revert && w.exposure(i) == "" && len(w.Addresses)+len(w.Paths) == 0:
+		return false
+	case w.callsForAction(i):
+		return true
+	case len(w.Addresses)+len(w.Paths) == 0 || !isMasked && !isAgainstCode(i.change):
+		return false
+	case !isMasked || len(w.Paths) > 0:
+		return true
+	}
+	return slices.ContainsFunc(w.Addresses, func(s selector.Selector) bool {
+		return s.Covers(i.address) && !slices.ContainsFunc(all, func(other *item) bool { return s.Covers(other.address) && isAgainstCode(other.change) })
+	})
+}
+
+func (w *work) callsForAction(i *item) bool {
+	return i.Drift.Accepted == nil && i.Drift.Severity.AtLeast(report.Warning) || w.exposure(i) != ""
+}
+
+func isAgainstCode(change *drift.Change) bool {
+	return change.Contradicts != nil || slices.Contains([]drift.Class{drift.Unmasked, drift.Unconfigured, drift.Deleted, drift.UnknownClass}, change.Class)
+}
+
+func (w *work) covers(instance addr.Instance) bool {
+	return len(w.Addresses) == 0 || slices.ContainsFunc(w.Addresses, func(s selector.Selector) bool { return s.Covers(instance) })
+}
+
+func (w *work) coversPath(path addr.Path) bool {
+	return len(w.Paths) == 0 || slices.ContainsFunc(w.Paths, func(p addr.Path) bool { return len(path) > 0 && overlap(p, path) })
+}
+
+// exposure returns what an entry opens up, or "".
+func (w *work) exposure(i *item) string {
+	return ""
+}
+
+func overlap(a, b addr.Path) bool { return a.Contains(b) || b.Contains(a) }

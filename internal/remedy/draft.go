@@ -1,0 +1,178 @@
+package remedy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfstrata/tfstrata/internal/remedy/follow"
+	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// mostEdits bounds those of one item, in case two of them undo each other.
+const mostEdits = 100
+
+var byteOrderMark = []byte("\uFEFF")
+
+// draft is the stack's code with some edits made.
+type draft struct {
+	*follow.Code
+	// files holds those that are edited, without a byte order mark.
+	files map[string][]byte
+	// env has a TF_VAR_ entry for each input of a unit that the edits change.
+	env []string
+	// arguments is [config.Evaluator.Arguments], once.
+	arguments func() map[string]any
+}
+
+// location is where a file is, or why it must not be edited.
+type location struct {
+	path string
+	err  error
+}
+
+// start reads the code as the plan saw it, and finds the variables that the files do not decide.
+func (w *work) start() (err error) {
+	w.pinned, w.fixed = map[string]any{}, map[string]string{}
+	if w.original, err = w.load(nil); err != nil {
+		return err
+	}
+	for name, planned := range w.Variables().Known {
+		given := w.original.Evaluator.Variable(name)
+		if !value.Equal(filled(given, w.Evaluator().Variable(name)), w.Evaluator().Variable(name), nil) || given == config.UnknownText && w.Checkout.Unit == nil {
+			w.pinned[name] = planned
+			w.fixed[name] = "the plan has another value for var." + name + " than the files give it: add the --var-file that it was made with"
+		}
+	}
+	for _, entry := range w.Overriding {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, config.FromEnvironment) {
+			w.fixed[strings.TrimPrefix(name, config.FromEnvironment)] = name + " sets it, so change it where that variable is set"
+		}
+	}
+	w.original, err = w.load(nil)
+	return err
+}
+
+// source returns a file as it was read.
+func (w *work) source(name string) []byte {
+	if source, isCode := w.Code.Sources[name]; isCode {
+		return source
+	}
+	if at := slices.IndexFunc(w.VarFiles, func(f config.VarFile) bool { return f.Name == name }); at >= 0 {
+		return w.VarFiles[at].Source
+	}
+	return w.UnitSource
+}
+
+// load reads the code with some files edited.
+func (w *work) load(files map[string][]byte) (*draft, error) {
+	d := &draft{files: files, Code: &follow.Code{Unit: w.Checkout.Unit, Fixed: w.fixed, Position: w.position}}
+	d.Source = func(name string) []byte {
+		if edited, has := files[name]; has {
+			return edited
+		}
+		return bytes.TrimPrefix(w.source(name), byteOrderMark)
+	}
+	if err := w.reloadUnit(d); err != nil {
+		return nil, err
+	}
+	d.Inputs = config.Inputs{Workspace: w.Workspace, Env: slices.Concat(w.Inputs.Env, d.env), Files: slices.Clone(w.VarFiles), Known: w.pinned}
+	for at, file := range d.Inputs.Files {
+		if edited, has := files[file.Name]; has {
+			d.Inputs.Files[at].Source = edited
+		}
+	}
+	var err error
+	if d.Tree, err = w.Code.Reload(files, d.Inputs); err != nil {
+		return nil, err
+	}
+	d.Evaluator = d.Tree.Evaluator(d.Inputs).Supposing(func(address addr.Instance) map[string]any { return w.objects[address].attributes })
+	d.arguments = sync.OnceValue(d.Evaluator.Arguments)
+	return d, nil
+}
+
+// draft makes the edits of some items. Each round makes those that do not touch, and reads the code again.
+// It returns why for each item that cannot be brought to its end.
+func (w *work) draft(items []*item) (*draft, map[*item]string) {
+	d, open := w.original, slices.Clone(items)
+	for _, i := range items {
+		i.edits = nil
+	}
+	for len(open) > 0 && w.ctx.Err() == nil {
+		round, failed := map[string][]hcledit.Edit{}, map[*item]string{}
+		open = slices.DeleteFunc(open, func(i *item) (done bool) {
+			edit, err := w.nextEdit(d, i)
+			if err != nil {
+				failed[i] = err.Error()
+			}
+			if edit == nil {
+				return true
+			}
+			isMade := slices.Contains(round[edit.File], *edit)
+			if !isMade && !slices.ContainsFunc(round[edit.File], edit.Touches) {
+				round[edit.File], isMade = append(round[edit.File], *edit), true
+			}
+			if isMade {
+				i.edits = append(i.edits, *edit)
+			}
+			return false
+		})
+		if len(failed) > 0 || len(round) == 0 {
+			return d, failed
+		}
+		files := map[string][]byte{}
+		maps.Copy(files, d.files)
+		for name, edits := range round {
+			files[name] = hcledit.Apply(d.Source(name), edits)
+		}
+		next, err := w.load(files)
+		if err != nil {
+			return d, map[*item]string{nil: "the edit leaves the code invalid: " + err.Error()}
+		}
+		d = next
+	}
+	return d, nil
+}
+
+func (w *work) nextEdit(d *draft, i *item) (*hcledit.Edit, error) {
+	if len(i.edits) >= mostEdits {
+		return nil, errors.New("its edits come to no end")
+	}
+	d.Allow = func(edit hcledit.Edit) error {
+		if i.tried[edit.Place] {
+			return follow.ErrAvoided
+		}
+		return w.locate(edit.File).err
+	}
+	return i.next(d.Code)
+}
+
+func (w *work) locate(name string) location {
+	if _, known := w.located[name]; !known {
+		file, err := w.Locate(name)
+		w.located[name] = location{file, err}
+	}
+	return w.located[name]
+}
+
+// position spells a line as reports do, from the stack's folder.
+func (w *work) position(at config.Pos) string {
+	if relative, err := filepath.Rel(w.Dir, at.File); err == nil && filepath.IsAbs(at.File) {
+		return fmt.Sprintf("%s:%d", filepath.ToSlash(relative), at.Line)
+	}
+	if w.Facts.Unit != nil {
+		at = w.Facts.Unit.InRepository(at, w.Code)
+	}
+	return at.String()
+}
+
+func isCodeFile(name string) bool { return config.IsCode(path.Base(name)) }

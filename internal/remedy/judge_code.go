@@ -1,0 +1,135 @@
+package remedy
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/remedy/patch"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// judgeCode holds edits against what the code alone shows. That needs no plan, and
+// it sees a shared value change where ignore_changes would hide that from one.
+func (w *work) judgeCode(items []*item) (verdict, error) {
+	_, faults := w.judgedDraft(items)
+	return faults, nil
+}
+
+func (w *work) judgedDraft(items []*item) (*draft, verdict) {
+	d, faults := w.draft(items)
+	if len(faults) > 0 {
+		return d, faults
+	}
+	for _, fault := range []func(*draft, []*item) string{w.sharedFault, w.danglingFault, unmetFault, w.secretFault} {
+		if why := fault(d, items); why != "" {
+			return d, verdict{nil: why}
+		}
+	}
+	return d, nil
+}
+
+// sharedFault names what else the edits give another value, or take out of the code.
+func (w *work) sharedFault(d *draft, items []*item) string {
+	before, after := w.original.arguments(), d.arguments()
+	own := map[string][]*item{}
+	for _, i := range items {
+		own[i.Address] = append(own[i.Address], i)
+	}
+	last := items[len(items)-1]
+	var others []string
+	for _, address := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))))) {
+		if (before[address] == nil) != (after[address] == nil) {
+			if !slices.ContainsFunc(own[address], (*item).deletes) {
+				others = append(others, address)
+			}
+			continue
+		}
+		for _, delta := range (value.Differ{}).Diff(nil, before[address], after[address], nil) {
+			// The code has a single block as a list, so paths are compared as far as the first index.
+			path := delta.Path
+			if index := slices.IndexFunc(path, func(step addr.Step) bool { return step.Key.Kind() == addr.CountKey }); index >= 0 {
+				path = path[:index]
+			}
+			if delta.Meaning != value.Changed || slices.ContainsFunc(own[address], func(i *item) bool { return i.target != nil && overlap(i.target.Path, path) }) {
+				continue
+			}
+			if address == last.Address {
+				others = append(others, "its "+path.String())
+			} else {
+				others = append(others, address)
+			}
+		}
+	}
+	if others = slices.Compact(others); len(others) == 0 {
+		return ""
+	}
+	if last.deletes() {
+		return "taking it out of the code would also change " + report.List(others, 3)
+	}
+	return fmt.Sprintf("its value%s is shared with %s", w.editedAt(last), report.List(others, 3))
+}
+
+func (i *item) deletes() bool { return i.change != nil && i.change.Class == drift.Deleted }
+
+// editedAt returns " at main.tf:3", or "" for an item with no edit.
+func (w *work) editedAt(i *item) string {
+	if len(i.edits) == 0 {
+		return ""
+	}
+	return " at " + w.position(config.Pos{File: i.edits[0].File, Line: i.edits[0].Line})
+}
+
+// danglingFault names the blocks that still refer to one that the edits delete.
+func (w *work) danglingFault(d *draft, items []*item) string {
+	for _, i := range items {
+		if !i.deletes() || d.Tree.Resource(i.resource) != nil {
+			continue
+		}
+		// Where a whole call went, it is the call that they name.
+		module, name := addr.Module{}, ""
+		for _, call := range i.resource.Module.Calls() {
+			if name == "" && d.Tree.Module(module.Child(call)) == nil {
+				name = "module." + call
+			} else if name == "" {
+				module = module.Child(call)
+			}
+		}
+		if name == "" {
+			name = i.resource.Type + "." + i.resource.Name
+		}
+		if mentions := d.Tree.Module(module).Mentions()[name]; len(mentions) > 0 {
+			return "the code still refers to it, in " + slices.MinFunc(mentions, config.Mention.Compare).Block
+		}
+	}
+	return ""
+}
+
+func unmetFault(d *draft, items []*item) string {
+	if slices.ContainsFunc(items, func(i *item) bool { return i.target != nil && !d.Meets(*i.target) }) {
+		return "the edit does not reach it, as a type or a function on the way changes the value"
+	}
+	return ""
+}
+
+func (w *work) secretFault(d *draft, items []*item) string {
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		_, err := w.patchOf(name, name, d)
+		secret, isSecret := errors.AsType[*patch.SecretError](err)
+		switch {
+		case isSecret && secret.Added:
+			return "the edit would write a secret into the code"
+		case isSecret:
+			at := w.position(config.Pos{File: name, Line: secret.Line})
+			return fmt.Sprintf("a patch would have to quote %s, which holds a secret: make the edit%s by hand", at, w.editedAt(items[len(items)-1]))
+		case err != nil:
+			return err.Error()
+		}
+	}
+	return ""
+}

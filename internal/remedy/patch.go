@@ -1,0 +1,90 @@
+package remedy
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
+	"github.com/tfstrata/tfstrata/internal/remedy/patch"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// describePatch writes the patch of a draft, and gives each item its files.
+func (w *work) describePatch(fix *report.Fix, d *draft) error {
+	names, root := slices.Sorted(maps.Keys(d.files)), w.Root
+	if root == "" && len(names) > 0 {
+		root = w.commonFolder(names)
+		fix.ApplyIn = relativeTo(w.Here, root)
+	}
+	for _, name := range names {
+		text, err := w.patchOf(name, relativeTo(root, w.locate(name).path), d)
+		if err != nil {
+			return err
+		}
+		fix.Patch += text
+	}
+	for _, i := range w.items {
+		for _, edit := range i.edits {
+			if file := relativeTo(root, w.locate(edit.File).path); !slices.Contains(i.Files, file) {
+				i.Files = append(i.Files, file)
+			}
+		}
+	}
+	if w.Mode != report.Revert {
+		fix.Outputs = w.changedOutputs()
+	}
+	return nil
+}
+
+// commonFolder is where a patch applies outside a repository: here, or else in the nearest folder around the stack and the files.
+func (w *work) commonFolder(names []string) string {
+	holdsAll := func(dir string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(relativeTo(dir, w.locate(name).path)) })
+	}
+	if holdsAll(w.Here) {
+		return w.Here
+	}
+	dir := w.Dir
+	for !holdsAll(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+func relativeTo(dir, file string) string {
+	name, err := filepath.Rel(dir, file)
+	if err != nil {
+		name = file
+	}
+	return filepath.ToSlash(name)
+}
+
+// patchOf aligns what was aligned, unless that moves a line with a secret.
+func (w *work) patchOf(name, path string, d *draft) (string, error) {
+	before, after := w.original.Source(name), d.files[name]
+	old := w.version(name, before)
+	if text, err := patch.Of(path, old, w.version(name, hcledit.File{Name: name, Source: after}.FormatLike(before))); err == nil {
+		return text, nil
+	}
+	return patch.Of(path, old, w.version(name, after))
+}
+
+// version keeps comments and variable files out of a patch's context, as nothing says what they may hold.
+func (w *work) version(name string, source []byte) patch.Version {
+	lines, text := w.Secrets().Lines(w.Code, name, source), string(source)
+	if bytes.HasPrefix(w.source(name), byteOrderMark) {
+		text = string(byteOrderMark) + text
+	}
+	return patch.Version{Text: text, Privacy: func(line int) patch.Privacy {
+		switch {
+		case lines.Secrets[line]:
+			return patch.Secret
+		case lines.Comments[line] || !isCodeFile(name) && !filepath.IsAbs(name):
+			return patch.Private
+		default:
+			return patch.Open
+		}
+	}}
+}

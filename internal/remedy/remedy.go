@@ -1,0 +1,161 @@
+// Package remedy works out the patch or the command that settles drift, and proves it.
+//
+// Each chosen entry becomes an item. The items' edits are made together on copies of the
+// files, and judged twice: by evaluating the code, and by planning it. What fails is
+// narrowed down to its item, which then tries another edit or is left, with the reason.
+package remedy
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/remedy/follow"
+	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// Request says which drift to settle, and how.
+type Request struct {
+	Mode report.FixMode
+	// Addresses and Paths narrow the choice. With none, it is all that there is to act on.
+	Addresses []selector.Selector
+	Paths     []addr.Path
+}
+
+// Stack is what is known of the stack.
+type Stack struct {
+	*facts.Facts
+	*evidence.Checkout
+	// Report is that of drift, judged by the settings and not yet redacted.
+	Report *report.Stack
+	// Here is the absolute path of the current folder.
+	Here string
+	// Protected is set where the normal plan failed only on prevent_destroy.
+	Protected bool
+}
+
+// work is one run on a stack.
+type work struct {
+	Request
+	Stack
+	ctx     context.Context
+	objects map[addr.Instance]object
+	items   []*item
+	// original is the code with no edit.
+	original *draft
+	located  map[string]location
+	// pinned holds the variables whose value in the plan no file gives, and fixed says why any is not to be edited.
+	pinned map[string]any
+	fixed  map[string]string
+	prover
+}
+
+// object is one as it really is.
+type object struct {
+	attributes map[string]any
+	shape      *value.Shape
+}
+
+// item is a chosen entry on its way to being settled or left.
+type item struct {
+	*report.FixEntry
+	address addr.Instance
+	// change is nil for an entry of ignore_changes that is mended, and resource then its block.
+	change   *drift.Change
+	resource addr.Resource
+	// next returns the next edit, or nil once there is none to make. It is nil where the item takes no patch.
+	next func(*follow.Code) (*hcledit.Edit, error)
+	// target is set where the code is to give a value.
+	target *follow.Target
+	// edits are those of the last draft, and tried the places of those that failed.
+	edits []hcledit.Edit
+	tried map[string]bool
+	// failure is why its first edits failed, and attempts counts those that did.
+	failure  string
+	attempts int
+}
+
+func (i *item) isLeft() bool { return i.Why != "" }
+
+// leave gives up on an item. The first failure says most, as later edits were only second choices.
+func (i *item) leave(why string) { i.Why = cmp.Or(i.failure, why) }
+
+// Settle returns the account of a run, which is not yet redacted.
+func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, error) {
+	w := &work{Request: request, Stack: stack, ctx: ctx, objects: objectsOf(stack.Facts), located: map[string]location{}}
+	fix := &report.Fix{Mode: request.Mode, Entries: []report.FixEntry{}, NotProved: stack.NoPlan}
+	if err := w.start(); err != nil {
+		return nil, err
+	}
+	w.choose()
+	final, err := w.patchItems()
+	if err != nil {
+		return nil, err
+	}
+	if err := w.describePatch(fix, final); err != nil {
+		return nil, err
+	}
+	if request.Mode == report.Revert {
+		if err := w.describeApply(fix, final); err != nil {
+			return nil, err
+		}
+	}
+	for _, i := range w.items {
+		i.Settled = !i.isLeft()
+		if !i.Settled {
+			i.Files, i.Caution = nil, ""
+		}
+		fix.Entries = append(fix.Entries, *i.FixEntry)
+	}
+	fix.Proved = stack.Checkout.Plan != nil
+	fix.Notes = w.notes(fix)
+	return fix, ctx.Err()
+}
+
+// patchItems returns the draft with the edits of all the items that hold.
+func (w *work) patchItems() (*draft, error) {
+	kept, err := w.sift(w.groups(), w.judgeCode)
+	if err == nil && w.Checkout.Plan != nil {
+		kept, err = w.sift(kept, w.judgeCodeAndPlan)
+	}
+	if err != nil {
+		return nil, err
+	}
+	final, _ := w.draft(slices.Concat(kept...)) // it has been judged
+	w.settleFollowers(final)
+	return final, nil
+}
+
+func objectsOf(f *facts.Facts) map[addr.Instance]object {
+	objects, shapes := map[addr.Instance]object{}, value.NewShapes(f.Schemas)
+	for _, plan := range f.Plans() {
+		for resource := range planjson.Prior(plan.JSON) {
+			address, err := addr.ParseInstance(resource.Address)
+			if err == nil && resource.DeposedKey == "" {
+				objects[address] = object{resource.AttributeValues, shapes.Of(resource.ProviderName, address.Mode, address.Type)}
+			}
+		}
+	}
+	return objects
+}
+
+// notes say what the proof cannot have seen.
+func (w *work) notes(fix *report.Fix) (notes []string) {
+	inCode := slices.ContainsFunc(fix.Settled(), func(e report.FixEntry) bool { return slices.ContainsFunc(e.Files, isCodeFile) })
+	hasVariants := w.Workspace != "" && w.Workspace != "default" || len(w.Checkout.VarFiles) > 0
+	if inCode && hasVariants {
+		notes = append(notes, "The patch edits the code, which any other workspace or variable file of this stack runs too. Only this one was looked at.")
+	}
+	if w.Protected && w.Mode != report.Revert {
+		notes = append(notes, "The stack's own plan fails on prevent_destroy, so the copy was planned without that.")
+	}
+	return notes
+}

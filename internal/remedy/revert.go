@@ -1,0 +1,178 @@
+package remedy
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/shell"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
+)
+
+// revert readies an item to be undone by an apply, for which the code may first have to ask for the recorded value.
+func (w *work) revert(i *item) {
+	change := i.change
+	switch {
+	case change.Class == drift.Masked:
+		at := w.position(config.Pos{File: change.MaskedBy.File, Line: change.MaskedBy.Line})
+		i.leave("ignore_changes (" + at + ") keeps any apply from undoing it")
+	case change.Contradicts != nil || !change.Outside():
+		i.leave(w.whyNotWritten(i))
+	case change.Class == drift.Deleted, change.Class == drift.Unmasked, change.Next != drift.Keeps && change.Next != drift.UnknownOutcome:
+		i.Caution = cautionOf(change)
+	case len(change.SharedWith) > 0:
+		i.leave("no apply undoes it, and setting it in the code would fight with " + report.List(report.Texts(change.SharedWith), 3))
+	case w.whyNotWritten(i) != "":
+		i.leave("no apply undoes it, and " + w.whyNotWritten(i))
+	default:
+		real, recorded := w.objects[i.address].attributes, change.Recorded
+		if _, isList := change.Actual.([]any); isList && recorded == nil {
+			recorded = []any{}
+		}
+		w.aim(i, value.With(real, change.Path, recorded), real)
+	}
+}
+
+func cautionOf(change *drift.Change) string {
+	switch change.Next {
+	case drift.Replaces:
+		return "the apply replaces the object, and its data is lost"
+	case drift.Creates:
+		return "the apply creates a new, empty object"
+	case drift.Overwrites:
+		return "the apply sets what the code now says, which is not what state records"
+	default:
+		return ""
+	}
+}
+
+// describeApply gives the targeted apply, and all else that it would change.
+func (w *work) describeApply(fix *report.Fix, d *draft) error {
+	targets := w.targets()
+	changes, err := w.targetedChanges(d, targets)
+	if w.ctx.Err() != nil {
+		return w.ctx.Err()
+	}
+	for _, i := range w.items {
+		p, isPlanned := changes[i.address]
+		switch {
+		case i.isLeft():
+		case err != nil:
+			i.leave("the targeted plan fails: " + strings.Join(strings.Fields(err.Error()), " "))
+		case w.Checkout.Plan != nil && (!isPlanned || !i.deletes() && !p.touches(i.change.Path) && !p.replaces()):
+			i.leave("the targeted plan does not undo it")
+		}
+		i.ByHand = i.isLeft() && !i.deletes() && i.change.Outside() && err == nil
+	}
+	if err != nil {
+		fix.Patch, fix.ApplyIn = "", ""
+	}
+	if kept := w.targets(); len(kept) < len(targets) && len(kept) > 0 {
+		return w.describeApply(fix, d)
+	} else if len(kept) > 0 {
+		fix.Apply, fix.AlsoChanges = w.applyCommand(targets), w.otherChanges(changes)
+	}
+	return nil
+}
+
+// targets adds each object that is moved, since Terraform refuses a targeted plan that leaves out a move.
+func (w *work) targets() (targets []string) {
+	for _, i := range w.items {
+		if !i.isLeft() {
+			targets = append(targets, i.Address)
+		}
+	}
+	if len(targets) > 0 && w.Normal != nil {
+		for _, resource := range w.Normal.JSON.ResourceChanges {
+			if resource.PreviousAddress != "" && resource.PreviousAddress != resource.Address {
+				targets = append(targets, w.withoutSecretKeys(resource.PreviousAddress), w.withoutSecretKeys(resource.Address))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(targets)))
+}
+
+// withoutSecretKeys widens an address as far as it must to be printed.
+func (w *work) withoutSecretKeys(address string) string {
+	for w.Secrets().IsSecretPlace(address, "") && strings.Contains(address, `["`) {
+		address = address[:strings.LastIndex(address, `["`)]
+	}
+	return address
+}
+
+// targetedChanges plans the targets. Where it cannot, it takes from the normal plan what they depend on.
+func (w *work) targetedChanges(d *draft, targets []string) (plannedChanges, error) {
+	if len(targets) == 0 || w.Checkout.Plan == nil && w.Normal == nil {
+		return nil, nil
+	}
+	if w.Checkout.Plan != nil {
+		plan, err := w.plan(d, targets)
+		if err != nil {
+			return nil, err
+		}
+		return w.changesIn(plan), nil
+	}
+	reached := map[addr.Resource]bool{}
+	var reach func(addr.Resource)
+	reach = func(resource addr.Resource) {
+		for _, edge := range w.Dependencies(resource) {
+			if !reached[edge.On] {
+				reached[edge.On] = true
+				reach(edge.On)
+			}
+		}
+	}
+	changes := w.changesIn(w.Normal)
+	for _, target := range targets {
+		if address, err := addr.ParseInstance(target); err == nil {
+			reach(address.Resource())
+		}
+	}
+	maps.DeleteFunc(changes, func(address addr.Instance, _ planned) bool {
+		return !reached[address.Resource()] && !slices.Contains(targets, address.String())
+	})
+	return changes, nil
+}
+
+// otherChanges leaves out of some changes the reverts that were asked for.
+func (w *work) otherChanges(changes plannedChanges) (others []report.OtherChange) {
+	for _, address := range slices.SortedFunc(maps.Keys(changes), addr.Instance.Compare) {
+		p, other := changes[address], report.OtherChange{Address: address.String()}
+		own := slices.DeleteFunc(slices.Clone(w.items), func(i *item) bool { return i.isLeft() || i.address != address })
+		for _, d := range p.deltas {
+			isOwn := slices.ContainsFunc(own, func(i *item) bool { return (planned{deltas: []value.Delta{d}}).touches(pathsOf(i.change)...) })
+			if !isOwn && !p.isFollowing(d) {
+				other.Paths = append(other.Paths, d.Path.String())
+			}
+		}
+		if other.Action = string(p.action); len(own) == 0 || len(other.Paths) > 0 || p.action != planjson.Update && p.action != planjson.Create {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+// applyCommand is for a POSIX shell in the current folder. It asks before it applies, as any apply does.
+func (w *work) applyCommand(targets []string) string {
+	dir := relativeTo(w.Here, w.Dir)
+	command := w.Run.Program + " apply"
+	switch {
+	case w.Facts.Unit != nil && dir == ".":
+		command = "terragrunt run -- apply"
+	case w.Facts.Unit != nil:
+		command = shell.Join("terragrunt", "run", "--working-dir", dir, "--", "apply")
+	case dir != "." && !w.IsBundle:
+		command = shell.Join(w.Run.Program, "-chdir="+dir, "apply")
+	}
+	lines := []string{evidence.InWorkspace(w.Run.Workspace) + command + evidence.FlagsText(w.Run.Flags, " -%s=")}
+	for _, target := range targets {
+		lines = append(lines, shell.Join("-target="+target))
+	}
+	return strings.Join(lines, " \\\n  ")
+}

@@ -1,0 +1,110 @@
+package remedy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tfstrata/tfstrata/drift"
+)
+
+// mostAttempts is how many different edits an item may try.
+const mostAttempts = 5
+
+// group is items that stand or fall together.
+type group = []*item
+
+// verdict says what is wrong with the edits of some items. Under nil is a fault that none is known to have caused.
+type verdict map[*item]string
+
+// judge returns an error only if no more can be judged.
+type judge func([]*item) (verdict, error)
+
+// groups leaves the items that have no edit, and joins those that need the same one or spare the same object its replacement.
+func (w *work) groups() (groups []group) {
+	byEdit, byObject := map[string]int{}, map[string]int{}
+	for _, i := range w.items {
+		if i.isLeft() || i.next == nil {
+			continue
+		}
+		edit, err := w.nextEdit(w.original, i)
+		if edit == nil {
+			w.leaveUnedited(i, err)
+			continue
+		}
+		at, shares := byEdit[edit.Identity()]
+		if other, found := byObject[i.Address]; found && !shares {
+			at, shares = other, true
+		}
+		if !shares {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at], byEdit[edit.Identity()] = append(groups[at], i), at
+		if i.change != nil && i.change.Next == drift.Replaces {
+			byObject[i.Address] = at
+		}
+	}
+	return groups
+}
+
+func (w *work) leaveUnedited(i *item, err error) {
+	if err != nil {
+		i.leave(err.Error())
+	} else {
+		i.leave("no edit to the code gives it that value")
+	}
+}
+
+// sift returns the groups whose edits hold together. It judges as many at once as it can, and halves a batch whose fault it cannot place.
+func (w *work) sift(groups []group, judge judge) (kept []group, err error) {
+	for queue := [][]group{groups}; len(queue) > 0; {
+		batch := remaining(queue[0])
+		queue = queue[1:]
+		if len(batch) == 0 {
+			continue
+		}
+		items := slices.Concat(batch...)
+		faults, err := judge(append(slices.Concat(kept...), items...))
+		if err = cmp.Or(w.ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		blamed := slices.DeleteFunc(slices.Clone(items), func(i *item) bool { return faults[i] == "" })
+		switch {
+		case len(faults) == 0:
+			kept = append(kept, batch...)
+			continue
+		case len(blamed) == 0 && len(batch) > 1:
+			queue = slices.Insert(queue, 0, batch[:len(batch)/2], batch[len(batch)/2:])
+			continue
+		case len(blamed) == 0:
+			blamed = items
+		}
+		for _, i := range blamed {
+			i.fail(cmp.Or(faults[i], faults[nil], "it undoes the edit of another entry"))
+		}
+		queue = slices.Insert(queue, 0, batch)
+	}
+	return kept, nil
+}
+
+// remaining drops the items that are left.
+func remaining(groups []group) (rest []group) {
+	for _, g := range groups {
+		if open := slices.DeleteFunc(slices.Clone(g), (*item).isLeft); len(open) > 0 {
+			rest = append(rest, open)
+		}
+	}
+	return rest
+}
+
+// fail has an item try other edits than its last ones, or leaves it.
+func (i *item) fail(why string) {
+	i.failure, i.attempts = cmp.Or(i.failure, why), i.attempts+1
+	if len(i.edits) == 0 || i.attempts >= mostAttempts {
+		i.leave(why)
+		return
+	}
+	if i.tried == nil {
+		i.tried = map[string]bool{}
+	}
+	i.tried[i.edits[0].Place] = true
+}
