@@ -147,6 +147,9 @@ func (w *work) nextEdit(d *draft, i *item) (*hcledit.Edit, error) {
 	if len(i.edits) >= mostEdits {
 		return nil, errors.New("its edits come to no end")
 	}
+	if _, isMade := d.Evaluator.SiteOf(i.address); !isMade && i.change != nil && d != w.original {
+		return nil, nil // if another item's edit took it out, that is the one to blame
+	}
 	d.Allow = func(edit hcledit.Edit) error {
 		if i.tried[edit.Place] {
 			return follow.ErrAvoided

@@ -124,7 +124,7 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 func (w *work) patchItems() (*draft, error) {
 	kept, err := w.sift(w.groups(), w.judgeCode)
 	if err == nil && w.Checkout.Plan != nil {
-		kept, err = w.sift(kept, w.judgeCodeAndPlan)
+		kept, err = w.sift(byReplacement(kept), w.judgeCodeAndPlan)
 	}
 	if err != nil {
 		return nil, err

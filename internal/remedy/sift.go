@@ -19,9 +19,9 @@ type verdict map[*item]string
 // judge returns an error only if no more can be judged.
 type judge func([]*item) (verdict, error)
 
-// groups leaves the items that have no edit, and joins those that need the same one or spare the same object its replacement.
+// groups leaves the items that have no edit, and joins those that need the same one.
 func (w *work) groups() (groups []group) {
-	byEdit, byObject := map[string]int{}, map[string]int{}
+	byEdit := map[string]int{}
 	for _, i := range w.items {
 		if i.isLeft() || i.next == nil {
 			continue
@@ -32,18 +32,28 @@ func (w *work) groups() (groups []group) {
 			continue
 		}
 		at, shares := byEdit[edit.Identity()]
-		if other, found := byObject[i.Address]; found && !shares {
-			at, shares = other, true
-		}
 		if !shares {
 			at, groups = len(groups), append(groups, nil)
 		}
 		groups[at], byEdit[edit.Identity()] = append(groups[at], i), at
-		if i.change != nil && i.change.Next == drift.Replaces {
-			byObject[i.Address] = at
-		}
 	}
 	return groups
+}
+
+// byReplacement joins the groups of an object that the plan replaces, as it may take all of them to spare it that.
+func byReplacement(groups []group) (joined []group) {
+	byObject := map[string]int{}
+	for _, g := range groups {
+		at, found := byObject[g[0].Address]
+		if !found {
+			at, joined = len(joined), append(joined, nil)
+		}
+		joined[at] = append(joined[at], g...)
+		if g[0].change != nil && g[0].change.Next == drift.Replaces {
+			byObject[g[0].Address] = at
+		}
+	}
+	return joined
 }
 
 func (w *work) leaveUnedited(i *item, err error) {
