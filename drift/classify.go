@@ -55,6 +55,12 @@ func (c *classifier) conclude(o *object) {
 	slices.SortStableFunc(changes, func(a, b Change) int {
 		return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
 	})
+	if len(changes) > 0 {
+		described := o.describe()
+		for i := range changes {
+			changes[i].Object = described
+		}
+	}
 	c.result.Changes = append(c.result.Changes, changes...)
 	for _, delta := range o.noise {
 		c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
@@ -97,7 +103,7 @@ func (c *classifier) refreshedChanges(o *object) []Change {
 func (c *classifier) deletion(o *object) Change {
 	change := Change{Address: o.address, Deposed: o.deposed, Class: Deleted, Next: UnknownOutcome}
 	if id := o.recorded["id"]; id != nil {
-		change.Recorded, change.Sensitive = map[string]any{"id": id}, o.sensitive(addr.Path{{Attr: "id"}})
+		change.Recorded, change.Sensitive = map[string]any{"id": id}, o.describe().SensitiveID
 	}
 	switch {
 	case o.planned != nil && o.planned.After != nil:

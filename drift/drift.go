@@ -93,6 +93,7 @@ const (
 type Change struct {
 	Address addr.Instance
 	Deposed string
+	Object  *Object
 	// Path is empty for an object that is gone. Recorded then holds its id alone.
 	Path addr.Path
 	// Twins are the paths at which the provider shows the same change again,
