@@ -248,7 +248,7 @@ func TestPrometheus(t *testing.T) {
 	for line, want := range map[string]bool{
 		"tfstrata_complete" + good + "} 1\n":                                true,
 		"tfstrata_drift" + good + `,class="deleted"} 2` + "\n":              true,
-		"tfstrata_findings" + good + `,severity="error"} 1` + "\n":          true,
+		"tfstrata_findings" + good + `,severity="error"} 6` + "\n":          true,
 		"tfstrata_last_success_timestamp_seconds" + good + "} 1700000000\n": true,
 		"tfstrata_complete" + bad + "} 0\n":                                 true,
 		"tfstrata_drift" + bad:                                              false,

@@ -209,7 +209,7 @@ var commonProperties = map[string]string{
 	"recorded":       "The value in state.",
 	"actual":         "The value in reality.",
 	"drift":          "Absent where drift was not checked, and empty where none was found.",
-	"findings":       "Everything that can fail a run, the worst first.",
+	"findings":       "Everything that can fail a run: exposures, and then the worst first.",
 }
 
 // sourceTypes gives, for some plain strings in the report, the type whose constants they hold.

@@ -147,7 +147,7 @@ func (r runner) gather(ctx context.Context, u unit) *facts.Facts {
 	g := capture.New(request)
 	f := facts.New(g.Stack, g.Secrets)
 	if r.store != nil {
-		f.Recall = r.store.Traces
+		f.Recall, f.RecallExposures = r.store.Traces, r.store.Exposures
 	}
 	if r.question.Asks(pass.Refactor) {
 		g.Propose = func() string { return analysis.ProposedBlocks(f) }

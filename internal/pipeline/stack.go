@@ -48,6 +48,9 @@ func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
 	s.settings, s.order = inForce, u.order
 	if j.History != "" || j.Hook != nil {
 		s.observation = history.Observe(f, s.Stack, s.printed)
+		if !j.Reproducible {
+			s.observation.Date(f.Plans(), j.Request.Now, time.Now())
+		}
 	}
 	return s
 }

@@ -117,6 +117,7 @@ func DropValues(stack *report.Stack) {
 	for i := range stack.Drift {
 		entry := &stack.Drift[i]
 		entry.Recorded, entry.Actual, entry.Code, entry.Details = nil, nil, nil, nil
+		entry.ID = ""
 	}
 	for _, changes := range stack.AllChanges() {
 		dropChangedValues(changes)
@@ -125,6 +126,9 @@ func DropValues(stack *report.Stack) {
 
 func (r *Redactor) drift(entry *report.Drift) {
 	r.withhold(entry.Address, entry.Path, &entry.Sensitive, &entry.Details, entry.Recorded, entry.Actual, entry.Code)
+	if entry.ID != "" && r.holdsSecret(entry.Address, entry.ID) {
+		entry.ID = report.Redacted
+	}
 	if mask := entry.MaskedBy; mask != nil {
 		mask.Source = r.Text(mask.Source)
 	}

@@ -3,12 +3,15 @@ package report
 import (
 	"encoding/json"
 	"errors"
+	"time"
 )
 
 // Drift is one attribute that differs from what state or the code says.
 type Drift struct {
 	Address string `json:"address"`
 	Deposed string `json:"deposed,omitempty"`
+	// ID is the object's id attribute. It is a value, and is withheld or left out as others are.
+	ID string `json:"id,omitempty"`
 	// Path is "" for the whole object.
 	Path string `json:"path"`
 	// Twins are further paths that show the same change.
@@ -17,11 +20,16 @@ type Drift struct {
 	NextApply string   `json:"next_apply"`
 	// Verdict says class and next apply in plain words.
 	Verdict string `json:"verdict"`
+	// Exposes is set where the change widens access or removes a protection, and says how. The
+	// entry then has a second finding, of the rule drift-exposes.
+	Exposes string `json:"exposes,omitempty"`
 	// Rule, Severity, Accepted and History are those of the entry's finding.
 	Rule     string      `json:"rule"`
 	Severity Severity    `json:"severity"`
 	Accepted *Acceptance `json:"accepted,omitempty"`
 	History  *Age        `json:"history,omitempty"`
+	// Window is set in a run with a history.
+	Window *Window `json:"window,omitempty"`
 
 	Recorded *Value `json:"recorded,omitempty"`
 	Actual   *Value `json:"actual,omitempty"`
@@ -56,6 +64,14 @@ func (d *Drift) UnmarshalJSON(text []byte) error {
 		}
 	}
 	return nil
+}
+
+// Window is the period in which a change was made.
+type Window struct {
+	// CleanAt is the time of the last run that checked the stack's drift and did not see the change, if there was one.
+	CleanAt time.Time `json:"clean_at,omitzero"`
+	// DriftedBy is the time of the first run that saw it.
+	DriftedBy time.Time `json:"drifted_by"`
 }
 
 // Detail is one piece of a change to a collection, a JSON string or a text.

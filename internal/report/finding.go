@@ -27,7 +27,8 @@ func (s Severity) Compare(other Severity) int {
 // AtLeast reports whether s reaches a threshold.
 func (s Severity) AtLeast(threshold Severity) bool { return s.Compare(threshold) >= 0 }
 
-// Finding is something that can fail a run. It never holds an attribute's value.
+// Finding is something that can fail a run. It never holds an attribute's value,
+// but for the port or the service that an exposure names.
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`

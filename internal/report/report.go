@@ -17,20 +17,24 @@ const (
 	movesFormatVersion = "1.3"
 	// linksFormatVersion added what stacks read of each other. Only a report that holds any of that has it.
 	linksFormatVersion = "1.4"
-	// LatestFormatVersion added what is read from a backend's store, likewise.
-	LatestFormatVersion = "1.5"
+	// storeFormatVersion added what is read from a backend's store, likewise.
+	storeFormatVersion = "1.5"
+	// LatestFormatVersion added the id, the window, the exposure and the events of drift.
+	LatestFormatVersion = "1.6"
 )
 
 // Stamp sets the report's FormatVersion, by what its command can hold.
 func (r *Report) Stamp() {
 	switch {
-	case slices.ContainsFunc(r.Stacks, (*Stack).isFromStore):
+	case r.Command == "drift" || r.Command == "audit":
 		r.FormatVersion = LatestFormatVersion
+	case slices.ContainsFunc(r.Stacks, (*Stack).isFromStore):
+		r.FormatVersion = storeFormatVersion
 	case r.Order != nil || slices.ContainsFunc(r.Stacks, (*Stack).isLinked):
 		r.FormatVersion = linksFormatVersion
-	case r.Command == "audit" || r.Command == "check":
+	case r.Command == "check":
 		r.FormatVersion = movesFormatVersion
-	case r.Command == "drift" || len(r.Unchecked()) < len(r.Skipped):
+	case len(r.Unchecked()) < len(r.Skipped):
 		r.FormatVersion = pendingFormatVersion
 	case r.Shard != nil:
 		r.FormatVersion = shardFormatVersion

@@ -31,6 +31,7 @@ func reportDrift(c *pass.Context) {
 	for _, change := range result.Changes {
 		addChange(c, change)
 	}
+	reportExposures(c, result.Changes)
 	c.Out.Noise = &report.Noise{Count: len(result.Noise)}
 	if c.Question.ListNoise {
 		for _, noise := range result.Noise {
@@ -69,6 +70,14 @@ func driftGaps(c *pass.Context, result drift.Result) {
 	}
 }
 
+// positionOf returns the rule that masks a change, or else where the code sets its attribute.
+func positionOf(c *pass.Context, change drift.Change) config.Pos {
+	if change.MaskedBy != nil {
+		return config.Pos(maskOf(c, *change.MaskedBy).Position)
+	}
+	return c.PositionOf(change.Address.Resource(), change.Path)
+}
+
 func addChange(c *pass.Context, change drift.Change) {
 	rule := ruleOf(change)
 	entry := report.Drift{
@@ -77,10 +86,12 @@ func addChange(c *pass.Context, change drift.Change) {
 		Recorded: &report.Value{JSON: change.Recorded}, Actual: &report.Value{JSON: change.Actual},
 		Sensitive: change.Sensitive, Absorbed: change.Absorbed, Remembered: change.Remembered, Siblings: report.Texts(change.Siblings),
 	}
-	at := c.PositionOf(change.Address.Resource(), change.Path)
+	entry.ID = change.Object.ID
+	if change.Object.SensitiveID {
+		entry.ID = report.Redacted
+	}
 	if change.MaskedBy != nil {
 		entry.MaskedBy = new(maskOf(c, *change.MaskedBy))
-		at = config.Pos(entry.MaskedBy.Position)
 	}
 	if change.Coded != nil {
 		entry.Code = &report.Value{JSON: change.Coded.JSON}
@@ -93,7 +104,7 @@ func addChange(c *pass.Context, change drift.Change) {
 	}
 	c.Out.Drift = append(c.Out.Drift, entry)
 
-	finding := c.Report(rule, entry.Address, at, "%s: %s.", whatHappened(change), entry.Verdict)
+	finding := c.Report(rule, entry.Address, positionOf(c, change), "%s: %s.", whatHappened(change), entry.Verdict)
 	finding.Path = entry.Path
 	if change.Next == drift.Creates && c.IsStranded(change.Address) {
 		finding.Message = "It is not found under the provider configuration that the code now gives it, and may still exist under the old one."

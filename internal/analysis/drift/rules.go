@@ -8,6 +8,7 @@ import (
 )
 
 // IsChangeRule reports whether a rule is one of those that a changed attribute is a finding of.
+// That of an exposure is too, though its finding stands beside the entry's own.
 func IsChangeRule(id string) bool { return strings.HasPrefix(id, "drift-") || id == maskWillNotHold.ID }
 
 // ruleOf returns the one rule that a changed attribute is a finding of.

@@ -10,6 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/analysis/exposure"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
@@ -23,6 +24,8 @@ type Facts struct {
 	*evidence.Stack
 	// Recall returns the traces of the drift that the last run found. It may be nil.
 	Recall func(*evidence.Stack) []drift.Trace
+	// RecallExposures does so for what that drift exposed.
+	RecallExposures func(*evidence.Stack) []exposure.Trace
 
 	// Outcome is what the next apply does with the objects in state. It comes from
 	// the normal plan, or else from the blocks that the code has, if there is any.
@@ -32,6 +35,9 @@ type Facts struct {
 	Changes func() *Changes
 	// Secrets knows every secret in the evidence.
 	Secrets func() *redact.Redactor
+
+	// Exposures has the changes of [Facts.Drift] that widen access or remove a protection, by their index.
+	Exposures func() map[int]Exposure
 
 	// ProviderSwitches lists the objects that stay in the code and get another provider configuration.
 	ProviderSwitches func() []ProviderSwitch
@@ -61,6 +67,7 @@ func New(e *evidence.Stack, secrets *redact.Redactor) *Facts {
 		}
 		return f.OutcomeOfCode()
 	})
+	f.Exposures = sync.OnceValue(f.findExposures)
 	f.Changes = sync.OnceValue(f.collectChanges)
 	f.Secrets = sync.OnceValue(func() *redact.Redactor {
 		secrets.LearnEvidence(e, f.Evaluator())

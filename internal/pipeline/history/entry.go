@@ -26,20 +26,21 @@ type entry struct {
 // record marks each finding as new or ongoing, lists the resolved ones, and returns
 // the news at or above a severity. wholeFleet is set where every stack of the run finished.
 func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool) (events []webhook.Event) {
-	tell := func(kind webhook.Kind, r record) {
+	tell := func(kind webhook.Kind, r record, exposes string) {
 		if r.Rule == "" || !r.Accepted && r.Severity.AtLeast(threshold) {
 			events = append(events, webhook.Event{
 				Kind: kind, At: now, Stack: e.stack.Name, Workspace: e.stack.Workspace, Rule: r.Rule, Severity: r.Severity,
-				Address: e.printed(r.Address), Path: e.printed(r.Path),
+				Address: e.printed(r.Address), Path: e.printed(r.Path), Exposes: exposes,
 			})
 		}
 	}
-	gone := e.mark(now)
+	sightings, gone := e.mark(now)
 	for i, finding := range e.stack.Findings {
 		if finding.History.Status == report.New {
-			tell(webhook.NewEvent, e.Findings[i])
+			tell(webhook.NewEvent, e.Findings[i], sightings[i].words())
 		}
 	}
+	e.noteCheck(now)
 	complete := len(e.stack.Errors) == 0
 	slices.SortStableFunc(gone, func(a, b record) int { return strings.Compare(mergedOrder(a), mergedOrder(b)) })
 	for _, r := range gone {
@@ -48,7 +49,7 @@ func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool
 		case !complete, !e.wasLookedFor(r.Rule), !wholeFleet && across.IsRule(r.Rule):
 			e.Findings = append(e.Findings, r) // what was not checked is not resolved
 		default:
-			tell(webhook.Resolved, r)
+			tell(webhook.Resolved, r, "")
 			e.stack.Resolved = append(e.stack.Resolved, report.Finding{
 				Rule: r.Rule, Severity: r.Severity, Address: r.Address, Path: r.Path, Message: "The last run found this, and this run does not.",
 				History: &report.Age{Status: report.Resolved, Since: r.Since},
@@ -57,12 +58,12 @@ func (e *entry) record(now time.Time, threshold report.Severity, wholeFleet bool
 	}
 	switch failing := !e.FailingSince.IsZero(); {
 	case complete && failing:
-		tell(webhook.Recovered, record{})
+		tell(webhook.Recovered, record{}, "")
 		e.LastSuccess, e.FailingSince = now, time.Time{}
 	case complete:
 		e.LastSuccess = now
 	case !failing:
-		tell(webhook.Failing, record{})
+		tell(webhook.Failing, record{}, "")
 		e.FailingSince = now
 	}
 	return events
@@ -93,36 +94,64 @@ type sighting struct {
 	drift  *report.Drift
 	// earlier is the record of the same finding in the last run, or nil.
 	earlier *record
+	// exposesAsBefore is set where the entry has an exposure, of which the last run knew all.
+	exposesAsBefore bool
 }
 
-// mark gives each finding its age and a record, and returns the earlier records that were not met again.
-func (e *entry) mark(now time.Time) (gone []record) {
-	sightings := e.sightings()
+// isChange reports whether the finding is a drift entry's own, as opposed to its exposure.
+func (s sighting) isChange() bool { return s.drift != nil && s.Rule != report.ExposureRule }
+
+// isUnchanged reports whether the earlier record is of the same value.
+func (s sighting) isUnchanged() bool {
+	if s.Rule == report.ExposureRule {
+		return s.exposesNoMore()
+	}
+	return sameCheck(s.earlier.Check, s.Check) || s.byElement
+}
+
+// words says what an exposure is, and is "" for any other finding.
+func (s sighting) words() string {
+	if s.drift == nil || s.isChange() {
+		return ""
+	}
+	return s.drift.Exposes
+}
+
+// mark gives each finding its age and a record, and also returns the earlier records that were not met again.
+func (e *entry) mark(now time.Time) (sightings []sighting, gone []record) {
+	sightings = e.sightings()
 	gone = match(sightings, e.Findings, e.stored)
 	// The same drift under another rule is as old as it was, whether the code or a release changed the verdict.
-	reclassified := map[place]*record{}
+	reclassified, byValue := map[place]*record{}, map[[2]string]*record{}
 	for i, r := range gone {
-		if driftrules.IsChangeRule(r.Rule) {
-			reclassified[r.place] = &gone[i]
+		if driftrules.IsChangeRule(r.Rule) && r.Rule != report.ExposureRule {
+			reclassified[r.place], byValue[[2]string{r.Path, r.Check}] = &gone[i], &gone[i]
 		}
 	}
+	for i, s := range sightings {
+		if old := reclassified[s.place]; s.earlier == nil && s.isChange() && old != nil {
+			sightings[i].earlier = new(*old)
+		}
+	}
+	linkExposures(sightings)
 	e.Findings = make([]record, len(sightings))
 	for i, s := range sightings {
 		age := &report.Age{Status: report.New, Since: now}
-		if old := reclassified[s.place]; s.earlier == nil && s.drift != nil && old != nil {
-			s.earlier = new(*old)
-		}
 		// One that drifted again, grew worse or lost its acceptance is news.
-		if old := s.earlier; old != nil && (sameCheck(old.Check, s.Check) || s.byElement) && s.Severity.Compare(old.Severity) <= 0 && (s.Accepted || !old.Accepted) {
+		if old := s.earlier; old != nil && s.isUnchanged() && s.Severity.Compare(old.Severity) <= 0 && (s.Accepted || !old.Accepted) {
 			age = &report.Age{Status: report.Ongoing, Since: old.Since}
 		}
 		s.Since, e.stack.Findings[i].History = age.Since, age
-		e.Findings[i] = s.record
-		if s.drift != nil {
+		if s.isChange() {
 			s.drift.History = age
 		}
+		if s.isChange() && e.path != "" {
+			s.Window = e.window(s, byValue, now)
+			s.drift.Window = s.Window
+		}
+		e.Findings[i] = s.record
 	}
-	return gone
+	return sightings, gone
 }
 
 func (e *entry) sightings() []sighting {
@@ -130,6 +159,10 @@ func (e *entry) sightings() []sighting {
 	for i, d := range e.stack.Drift {
 		key := [3]string{d.Rule, d.Address, d.Path}
 		drifted[key] = append(drifted[key], i)
+		if d.Exposes != "" {
+			key[0] = report.ExposureRule
+			drifted[key] = append(drifted[key], i)
+		}
 	}
 	sightings := make([]sighting, len(e.stack.Findings))
 	for i, f := range e.stack.Findings {
@@ -144,6 +177,9 @@ func (e *entry) sightings() []sighting {
 			s.places = append(s.places, report.Place{Address: s.formerly, Path: f.Path})
 		}
 		s.record = record{Rule: f.Rule, place: e.stored(s.places[0]), Severity: f.Severity, Accepted: f.Accepted != nil, Check: s.check}
+		if f.Rule == report.ExposureRule {
+			s.Check, s.Exposes = "", s.exposes
+		}
 	}
 	return sightings
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
@@ -25,6 +26,10 @@ type Observation struct {
 	refreshed bool
 	// quiet is set where no normal plan was needed, as the refresh changed nothing.
 	quiet bool
+	// comparedIgnored is set where every ignored value was compared with the code.
+	comparedIgnored bool
+	// from and until enclose the time at which the evidence was gathered. If zero, the run's time stands in.
+	from, until time.Time
 	// changes has one element for each of stack.Drift.
 	changes   []change
 	newTraces []trace
@@ -38,6 +43,8 @@ type change struct {
 	// byElement is set where a remembered element of a list is followed. Others come
 	// and go around it, so that a new check is no news.
 	byElement bool
+	// exposes holds the short digests of what the change exposes.
+	exposes []string
 }
 
 // Unseen is the observation of a stack whose evidence is not at hand.
@@ -56,6 +63,7 @@ func Observe(f *facts.Facts, stack *report.Stack, printed func(string) string) *
 		return o
 	}
 	o.quiet = o.refreshed && !f.RefreshChanged()
+	o.comparedIgnored = comparedIgnored(f)
 	result := f.Drift()
 	byElement, secret := map[report.Place]bool{}, map[report.Place]bool{}
 	for _, t := range result.Traces {
@@ -67,6 +75,10 @@ func Observe(f *facts.Facts, stack *report.Stack, printed func(string) string) *
 		ch := change{check: cut(digest(value.Canonical(drifted.Actual, nil)), withheld), byElement: drifted.Remembered && byElement[at]}
 		if drifted.Formerly != (addr.Instance{}) {
 			ch.formerly = drifted.Formerly.String()
+		}
+		exposed := f.Exposures()[i]
+		for _, sum := range exposed.Digests() {
+			ch.exposes = append(ch.exposes, cut(sum, withheld || exposed.Secret))
 		}
 		o.changes = append(o.changes, ch)
 	}

@@ -52,7 +52,7 @@ func (r *Run) Record(now time.Time, threshold report.Severity, hook *webhook.Hoo
 		// That also finds a history that cannot be written, while the report can say so.
 		e.keepTraces()
 		e.Findings = append([]record{}, e.Findings...)
-		if err := write(e.path, e.file); err != nil {
+		if err := write(e.path, e.forDisk()); err != nil {
 			e.path, e.stack.Errors = "", append(e.stack.Errors, err.Error())
 		}
 	}
@@ -60,7 +60,7 @@ func (r *Run) Record(now time.Time, threshold report.Severity, hook *webhook.Hoo
 	for _, e := range r.entries {
 		e.State = cmp.Or(e.current, e.State)
 		if e.departed {
-			e.State, e.Findings, e.Traces, e.FailingSince = nil, nil, nil, time.Time{}
+			e.State, e.Findings, e.Traces, e.DriftCheck, e.FailingSince = nil, nil, nil, nil, time.Time{}
 		}
 		news := e.record(now, threshold, wholeFleet)
 		if hook != nil {
@@ -99,7 +99,7 @@ func (r *Run) Alert(ctx context.Context, hook *webhook.Hook) error {
 func (r *Run) Commit() error {
 	errs := []error{write(r.claimsPath, r.claims)}
 	for _, e := range r.entries {
-		errs = append(errs, write(e.path, e.file))
+		errs = append(errs, write(e.path, e.forDisk()))
 	}
 	return errors.Join(errs...)
 }

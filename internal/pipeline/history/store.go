@@ -31,6 +31,8 @@ type file struct {
 	Workspace     string    `json:"workspace"`
 	LastSuccess   time.Time `json:"last_success,omitzero"`
 	FailingSince  time.Time `json:"failing_since,omitzero"`
+	// DriftCheck is the last run that would have seen any drift. Earlier releases kept none.
+	DriftCheck *driftCheck `json:"drift_check,omitempty"`
 	// State is the last one that could be read.
 	State    *baseline `json:"state,omitempty"`
 	Findings []record  `json:"findings"`
@@ -58,6 +60,10 @@ type record struct {
 	Since    time.Time       `json:"since"`
 	// Check changes with the drifted value, and is too short to give it away.
 	Check string `json:"check,omitempty"`
+	// Window is kept for a drifted attribute.
+	Window *report.Window `json:"window,omitempty"`
+	// Exposes takes the place of Check in an exposure, with a short digest for each part of it.
+	Exposes []string `json:"exposes,omitempty"`
 }
 
 // Store is the history of one command. The zero Store remembers nothing, so

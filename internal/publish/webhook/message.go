@@ -41,7 +41,7 @@ const (
 
 var kinds = []Kind{Failing, NewEvent, Resolved, Recovered}
 
-// Event is one piece of news. It holds names and never values. The history
+// Event is one piece of news. It holds names, and no value but in Exposes. The history
 // stores those that were not delivered, so its fields are a stored format.
 type Event struct {
 	Kind      Kind            `json:"event"`
@@ -52,13 +52,28 @@ type Event struct {
 	Severity  report.Severity `json:"severity,omitempty"`
 	Address   string          `json:"address,omitempty"`
 	Path      string          `json:"path,omitempty"`
+	// Exposes says in plain words what a new exposure is. It may name a port or a service.
+	Exposes string `json:"exposes,omitempty"`
+}
+
+func (e Event) leads() bool {
+	return e.Kind == NewEvent && report.Finding{Rule: e.Rule, Severity: e.Severity}.Leads()
+}
+
+// versionOf returns the lowest version of the JSON message that can hold some events.
+func versionOf(events []Event) string {
+	if slices.ContainsFunc(events, func(e Event) bool { return e.Exposes != "" }) {
+		return "1.1"
+	}
+	return "1.0"
 }
 
 func message(format Format, events []Event) ([]byte, error) {
 	// What matters most comes first, as the end may be cut.
 	events = slices.Clone(events)
 	slices.SortStableFunc(events, func(a, b Event) int {
-		return cmp.Or(a.At.Compare(b.At), slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), b.Severity.Compare(a.Severity))
+		return cmp.Or(report.CompareLead(a.leads(), b.leads()), a.At.Compare(b.At),
+			slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), b.Severity.Compare(a.Severity))
 	})
 	if format == JSON {
 		shown := events[:min(len(events), jsonLimit)]
@@ -67,7 +82,7 @@ func message(format Format, events []Event) ([]byte, error) {
 			Summary       string  `json:"summary"`
 			Events        []Event `json:"events"`
 			Omitted       int     `json:"omitted"`
-		}{"1.0", summary(events), shown, len(events) - len(shown)})
+		}{versionOf(shown), summary(events), shown, len(events) - len(shown)})
 	}
 	body := "*tfstrata:* " + summary(events)
 	for i, event := range events {
@@ -111,7 +126,7 @@ func line(event Event) string {
 	if place := strings.TrimSpace(event.Address + " " + event.Path); place != "" {
 		words += " " + literal(place)
 	}
-	return words
+	return text.Join(": ", words, escapes.Replace(event.Exposes))
 }
 
 // escapes keeps a name from becoming a mention, a link or markup, in Slack and

@@ -10,8 +10,8 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// The first screen has room for this many topics and this many gaps.
-const mostTopics, mostGaps = 4, 4
+// The first screen has room for this many topics, gaps, and exposures in a topic.
+const mostTopics, mostGaps, mostExposed = 4, 4, 3
 
 // page is a report, arranged for reading.
 type page struct {
@@ -19,8 +19,8 @@ type page struct {
 	// Sheets has a sheet for each stack, the worst first.
 	Sheets []*sheet
 	Fleet  bool
-	// Sections belong to no single stack. StackOrder comes before the stacks.
-	Sections, StackOrder []anchored
+	// Sections belong to no single stack. Exposures and StackOrder come before the stacks.
+	Sections, Exposures, StackOrder []anchored
 	// Captured is when the latest evidence was gathered, if that is known.
 	Captured time.Time
 	Counts   struct{ Errors, Warnings, Info, Accepted, Secrets int }
@@ -39,6 +39,8 @@ type topic struct {
 	Findings  int
 	Stacks    []string
 	Addresses []string
+	// Exposed has the first few of the findings, if they are exposures.
+	Exposed []report.Exposure
 }
 
 // gap is something that failed or was not checked, in some stacks or in the run.
@@ -51,6 +53,7 @@ type gap struct {
 func newPage(r *report.Report) *page {
 	p := &page{Report: r, Fleet: len(r.Stacks) != 1 || r.Shard != nil || r.Order != nil, Sections: anchor("run", section.OfRun(r, section.Full))}
 	p.StackOrder = anchor("run", section.StackOrder(r, section.Full))
+	p.Exposures = anchor("run", section.Exposures(r))
 	classes := map[string]bool{}
 	for i, s := range section.WorstFirst(r.Stacks) {
 		p.Sheets = append(p.Sheets, newSheet(section.StackAnchor(i), r.Command, s))
@@ -99,7 +102,14 @@ func (p *page) topics() []*topic {
 			t.Addresses = slices.Compact(t.Addresses)
 		}
 	}
-	slices.SortStableFunc(topics, func(a, b *topic) int { return b.First.Severity.Compare(a.First.Severity) })
+	slices.SortStableFunc(topics, func(a, b *topic) int {
+		return cmp.Or(report.CompareLead(a.First.Leads(), b.First.Leads()), b.First.Severity.Compare(a.First.Severity))
+	})
+	for _, e := range report.Exposures(p.Stacks...) {
+		if t := byKind[kind{e.Rule, e.Severity}]; len(t.Exposed) < mostExposed {
+			t.Exposed = append(t.Exposed, e)
+		}
+	}
 	return topics
 }
 

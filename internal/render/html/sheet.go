@@ -34,6 +34,9 @@ type group struct {
 	Rows   []findingRow
 }
 
+// Leads reports whether the group goes before all others.
+func (g *group) Leads() bool { return g.Rows[0].Leads() }
+
 type findingRow struct {
 	report.Finding
 	// Class is the class of drift, for a finding about drift.
@@ -52,6 +55,9 @@ func newSheet(id, command string, stack *report.Stack) *sheet {
 	classes := map[key]string{}
 	for _, entry := range stack.Drift {
 		classes[key{entry.Rule, entry.Address, entry.Path}] = entry.Class
+		if entry.Exposes != "" {
+			classes[key{report.ExposureRule, entry.Address, entry.Path}] = entry.Class
+		}
 	}
 	for _, f := range stack.Findings {
 		s.add(findingRow{Finding: f, Class: classes[key{f.Rule, f.Address, f.Path}]})

@@ -23,7 +23,7 @@ func Write(w io.Writer, r *report.Report) error {
 	if r.Shard != nil {
 		about += fmt.Sprintf(", shard %d of %d", r.Shard.Index, r.Shard.Count)
 	}
-	page.sections(false, section.Messages("Errors", section.Failure, r.Errors))
+	page.sections(false, section.Exposures(r), section.Messages("Errors", section.Failure, r.Errors))
 	page.sections(false, section.StackOrder(r, section.Standard))
 	if len(r.Stacks) == 1 && len(r.Errors) == 0 {
 		about += ", stack " + code(r.Stacks[0].Title())

@@ -19,10 +19,21 @@ func Write(w io.Writer, r *report.Report) error {
 		run.Tool.Driver.WithVersion(r.Tool)
 	}
 	run.AddInvocation(invocation(r))
+	seen := map[*report.Stack]occurrences{}
 	for _, stack := range r.Stacks {
-		seen := occurrences{}
+		seen[stack] = occurrences{}
+	}
+	add := func(stack *report.Stack, finding report.Finding) {
+		run.AddResult(result(stack, finding, seen[stack]).WithRuleIndex(ruleIndex(run, finding.Rule)))
+	}
+	for _, exposure := range report.Exposures(r.Stacks...) {
+		add(exposure.Stack, exposure.Finding)
+	}
+	for _, stack := range r.Stacks {
 		for _, finding := range stack.Findings {
-			run.AddResult(result(stack, finding, seen).WithRuleIndex(ruleIndex(run, finding.Rule)))
+			if !finding.Leads() {
+				add(stack, finding)
+			}
 		}
 	}
 	if err := sarif.NewReport().AddRun(run).PrettyWrite(w); err != nil {

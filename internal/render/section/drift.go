@@ -13,7 +13,14 @@ func drift(v View) []Section {
 	if v.Drift == nil {
 		return nil
 	}
-	entries := worstObjectsFirst(v.Drift)
+	exposed := map[report.Place]bool{}
+	for _, e := range report.Exposures(v.Stack) {
+		exposed[report.Place{Address: e.Address, Path: e.Path}] = true
+	}
+	isExposed := func(entry report.Drift) bool {
+		return entry.Exposes != "" && exposed[report.Place{Address: entry.Address, Path: entry.Path}]
+	}
+	entries := worstObjectsFirst(v.Drift, isExposed)
 	var table Table
 	if v.Detail == Full {
 		table = sideBySide(entries, v.Findings)
@@ -22,7 +29,7 @@ func drift(v View) []Section {
 		table = Table{Subject: "Object", Columns: columns, Rows: each(entries, compactDrift)}
 	}
 	sections := []Section{{
-		Name: "Drift", Title: "Drift", Headline: driftHeadline(v.Stack), Priority: Urgent, Blocks: []Block{table},
+		Name: "Drift", Title: "Drift", Headline: driftHeadline(v.Stack, isExposed), Priority: Urgent, Blocks: []Block{table},
 		Lead: "Changes that did not come through Terraform" +
 			when(len(entries) > 0, ": what the code asks for, what Terraform last recorded, and what is really there") + ".",
 	}}
@@ -36,10 +43,10 @@ func drift(v View) []Section {
 	})...)
 }
 
-func driftHeadline(s *report.Stack) string {
+func driftHeadline(s *report.Stack, isExposed func(report.Drift) bool) string {
 	urgent := 0
 	for _, entry := range s.Drift {
-		if entry.Severity.AtLeast(report.Warning) && entry.Accepted == nil {
+		if entry.Severity.AtLeast(report.Warning) && entry.Accepted == nil || isExposed(entry) {
 			urgent++
 		}
 	}
@@ -54,14 +61,28 @@ func driftHeadline(s *report.Stack) string {
 }
 
 // worstObjectsFirst keeps the entries of an object together, and sorts the objects by their worst entry.
-func worstObjectsFirst(entries []report.Drift) []report.Drift {
-	worst := map[string]report.Severity{}
+// Those with an exposure come first.
+func worstObjectsFirst(entries []report.Drift, isExposed func(report.Drift) bool) []report.Drift {
+	worst, leads := map[string]report.Severity{}, map[string]bool{}
 	for _, entry := range entries {
+		leads[entry.Address] = leads[entry.Address] || isExposed(entry)
 		if entry.Severity.Compare(worst[entry.Address]) > 0 {
 			worst[entry.Address] = entry.Severity
 		}
 	}
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b report.Drift) int { return worst[b.Address].Compare(worst[a.Address]) })
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b report.Drift) int {
+		return cmp.Or(report.CompareLead(leads[a.Address], leads[b.Address]), worst[b.Address].Compare(worst[a.Address]))
+	})
+}
+
+// objectID names the real object, where the report has its id.
+func objectID(entry report.Drift) Lines {
+	return when(entry.ID != "", Lines{{Label: "id", Content: entry.ID, Kind: Code}})
+}
+
+// standing says how old drift is, when it was made and why it is accepted.
+func standing(age *report.Age, window *report.Window, accepted *report.Acceptance) Lines {
+	return notes(slices.Concat(text.Standing(age, nil), []string{text.Window(window)}, text.Standing(nil, accepted))...)
 }
 
 // compactDrift puts the change and all that is known of it in one cell.
@@ -73,9 +94,10 @@ func compactDrift(entry report.Drift) Row {
 	if mask := entry.MaskedBy; mask != nil {
 		about = append(about, Text{Label: "ignore_changes:", Content: mask.Rule, Kind: Code, At: mask.Position})
 	}
-	about = join(about, plain(entry.Verdict), notes(text.Standing(entry.History, entry.Accepted)...))
+	about = join(about, plain(entry.Verdict), lines("", Strong, entry.Exposes), standing(entry.History, entry.Window, entry.Accepted))
+	subject := Lines{{Content: text.Object(entry.Address, entry.Deposed), Kind: Code, Details: objectID(entry)}}
 	return Row{
-		Subject: code(text.Object(entry.Address, entry.Deposed)), Priority: PriorityOf(entry.Severity, entry.Accepted),
+		Subject: subject, Priority: PriorityOf(entry.Severity, entry.Accepted),
 		Cells: []Lines{badge(SeverityTones[entry.Severity], string(entry.Severity)), plain(entry.Class), about},
 	}
 }
@@ -137,6 +159,7 @@ func fullDrift(entry report.Drift, at report.Position) Row {
 	} else if entry.Recorded == nil && entry.Actual == nil {
 		recorded, actual = notes("withheld"), notes("withheld")
 	}
+	verdict := join(plain(entry.Verdict), lines("", Strong, entry.Exposes), standing(entry.History, entry.Window, entry.Accepted))
 	var footer Lines
 	if mask := entry.MaskedBy; mask != nil {
 		footer = Lines{{Label: "Masked by", Content: cmp.Or(mask.Source, mask.Rule), Kind: Code, At: mask.Position}}
@@ -148,8 +171,8 @@ func fullDrift(entry report.Drift, at report.Position) Row {
 	}
 	return Row{
 		Subject: join(badge(SeverityTones[severity], string(severity)), code(text.Object(entry.Address, entry.Deposed)),
-			lines(Code, Strong, entry.Path), when(len(entry.Twins) > 0, notes("also at "+report.List(entry.Twins, 3)))),
-		Cells:  []Lines{notes(entry.Class), desired, recorded, actual, join(plain(entry.Verdict), notes(text.Standing(entry.History, entry.Accepted)...))},
+			lines(Code, Strong, entry.Path), when(len(entry.Twins) > 0, notes("also at "+report.List(entry.Twins, 3))), objectID(entry)),
+		Cells:  []Lines{notes(entry.Class), desired, recorded, actual, verdict},
 		Footer: footer, Filter: Filter{Severity: string(severity), Class: entry.Class, Keywords: entry.Rule},
 	}
 }

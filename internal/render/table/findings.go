@@ -9,14 +9,14 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// findings lists the findings that the tables of drift, destroys and pending changes do not show already.
+// findings lists the findings that the tables of exposures, drift, destroys and pending changes do not show already.
 func (p *page) findings(s *report.Stack) {
 	inTables := map[string]bool{"destroy": p.command != "check", "pending-change": s.Pending != nil}
 	for _, entry := range s.Drift {
 		inTables[entry.Rule] = true
 	}
 	findings := slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool {
-		return inTables[f.Rule] && (f.Rule != "destroy" || f.Accepted == nil)
+		return f.Leads() || inTables[f.Rule] && (f.Rule != "destroy" || f.Accepted == nil)
 	})
 	if len(findings) == 0 {
 		return

@@ -31,7 +31,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 		return nil
 	default:
 		p.verdict(r.Status, r.Verdict) // which counts the skipped stacks too
-		p.stack(r.Stacks[0])
+		p.stack(r.Stacks[0], section.Exposures(r))
 	}
 	p.sections(section.Messages("Errors", section.Failure, r.Errors), section.OfRun(r, section.Brief))
 	if p.err != nil {
@@ -53,7 +53,8 @@ func (p *page) verdict(status report.Status, verdict string) {
 	p.paragraph(0, styles[section.StatusTones[status]], strings.ToUpper(string(status))+": "+verdict)
 }
 
-func (p *page) stack(s *report.Stack) {
+// stack writes the leading sections before the stack's own.
+func (p *page) stack(s *report.Stack, leading []section.Section) {
 	about := "stack " + s.Name
 	if s.Workspace != "" {
 		about += ", workspace " + s.Workspace
@@ -62,6 +63,7 @@ func (p *page) stack(s *report.Stack) {
 		about += ", " + s.Binary.Product + " " + s.Binary.Version
 	}
 	p.paragraph(0, faint, about)
+	p.sections(leading)
 	if p.Errors {
 		p.sections(section.Messages("Errors", section.Failure, s.Errors))
 	}
@@ -70,13 +72,13 @@ func (p *page) stack(s *report.Stack) {
 	p.sections(p.view(s).Resolved(), section.Messages("Not checked", section.Urgent, s.NotChecked), section.Messages("Notes", section.Minor, s.Notes))
 }
 
-// fleet leads with a row for each stack, and then shows the stacks that have something to show.
+// fleet leads with the exposures and a row for each stack, and then shows the stacks that have something to show.
 func (p *page) fleet(r *report.Report) {
 	p.verdict(r.Status, r.Verdict)
 	if r.Shard != nil {
 		p.paragraph(0, faint, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
 	}
-	p.sections(section.StackOrder(r, section.Brief))
+	p.sections(section.Exposures(r), section.StackOrder(r, section.Brief))
 	// With the code alone there is nothing to say of a stack but its place.
 	placesAlone := r.Command == "order" && !slices.ContainsFunc(r.Stacks, func(s *report.Stack) bool { return s.Destroy != nil || !s.Complete })
 	if !placesAlone {
@@ -92,7 +94,7 @@ func (p *page) fleet(r *report.Report) {
 	limited(p, stacks, func(s *report.Stack) {
 		p.WriteString(divider)
 		p.verdict(s.Status, s.Verdict)
-		p.stack(s)
+		p.stack(s, nil)
 	})
 	if len(r.Skipped)+len(r.Accepts) > 0 && len(stacks) > 0 {
 		p.WriteString(divider)
