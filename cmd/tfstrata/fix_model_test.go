@@ -50,7 +50,9 @@ func (d *routedStack) name(prefix string) string {
 	return fmt.Sprint(prefix, d.names)
 }
 
-func (d *routedStack) add(file, format string, args ...any) { d.files[file] += fmt.Sprintf(format, args...) }
+func (d *routedStack) add(file, format string, args ...any) {
+	d.files[file] += fmt.Sprintf(format, args...)
+}
 
 func (d *routedStack) object(name, address string) *routedObject {
 	o := &routedObject{name, address, map[string]bool{}}

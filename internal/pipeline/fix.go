@@ -14,8 +14,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/remedy"
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tf/planjson"
-	"github.com/tfstrata/tfstrata/state"
 )
 
 // Fix works out what settles the drift of a target. It gives an error, and no account, unless all went well.
@@ -39,9 +37,7 @@ func (j *Job) Fix(ctx context.Context, target string, asked remedy.Request) (*re
 		isProtected := takeBackProtection(g.Stack)
 		judged = j.analyse(f, j.Question, unit{target: target})
 		judged.settings.Judge(judged.Stack, judged.printed)
-		if failure = whyNoDrift(judged.Stack); failure == nil {
-			failure = resolveAll(asked, f)
-		}
+		failure = whyNoDrift(judged.Stack)
 		if failure == nil {
 			fix, failure = remedy.Settle(ctx, asked, remedy.Stack{Facts: f, Checkout: checkout, Report: judged.Stack, Here: estate.RealPath("."), Protected: isProtected})
 		}
@@ -83,22 +79,4 @@ func whyNoDrift(s *report.Stack) error {
 	default:
 		return nil
 	}
-}
-
-// resolveAll refuses an address that names nothing, which would pass for one with no drift.
-func resolveAll(asked remedy.Request, f *facts.Facts) error {
-	known := planjson.PriorState(f.FullestPlan().JSON).Objects
-	for _, change := range f.Drift().Changes {
-		known = append(known, state.Object{Address: change.Address})
-	}
-	objects := make([]*state.Object, len(known))
-	for i := range known {
-		objects[i] = &known[i]
-	}
-	for _, address := range asked.Addresses {
-		if _, err := address.Resolve(objects, f.Code); err != nil {
-			return err
-		}
-	}
-	return nil
 }

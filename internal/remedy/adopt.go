@@ -11,6 +11,12 @@ import (
 // adopt readies an item to put reality into the code.
 func (w *work) adopt(i *item) {
 	change := i.change
+	switch {
+	case exposure(i) != "":
+		i.Caution = exposure(i) + ", and with this the code asks for that"
+	case change.Next == drift.Overwrites || change.Absorbed:
+		i.Caution = "the value that this replaces in the code may be an edit that was never applied"
+	}
 	if change.Class == drift.Deleted {
 		i.next = func(code *follow.Code) (*hcledit.Edit, error) { return code.Delete(i.address) }
 		return
@@ -25,12 +31,6 @@ func (w *work) adopt(i *item) {
 	}
 	real := w.objects[i.address].attributes
 	w.aim(i, real, value.With(real, change.Path, was))
-	switch {
-	case w.exposure(i) != "":
-		i.Caution = "this makes it last: " + w.exposure(i)
-	case change.Next == drift.Overwrites || change.Absorbed:
-		i.Caution = "the value that this replaces in the code may be an edit that was never applied"
-	}
 }
 
 // aim has an item edit the code until it gives the wanted value.

@@ -1,18 +1,28 @@
 package remedy
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/suggest"
 	"github.com/tfstrata/tfstrata/internal/tf/selector"
+	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // choose makes an item of each entry that the request asks for.
-func (w *work) choose() {
+func (w *work) choose() error {
+	if err := w.checkNames(); err != nil {
+		return err
+	}
 	all := w.entries()
+	w.changesOf = map[addr.Instance][]*drift.Change{}
 	for _, i := range all {
+		w.changesOf[i.address] = append(w.changesOf[i.address], i.change)
 		if w.isChosen(i, all) {
 			w.items = append(w.items, i)
 		}
@@ -36,6 +46,36 @@ func (w *work) choose() {
 			prepare(i)
 		}
 	}
+	return nil
+}
+
+// checkNames refuses an address or a path that names nothing, which would pass for one with no drift.
+func (w *work) checkNames() error {
+	var objects []*state.Object
+	attributes := map[string]bool{}
+	for address, o := range w.objects {
+		objects = append(objects, &state.Object{Address: address})
+		if w.covers(address) {
+			for name := range o.attributes {
+				attributes[name] = true
+			}
+		}
+	}
+	for _, change := range w.Facts.Drift().Changes { // a deleted object is in no plan's state
+		objects = append(objects, &state.Object{Address: change.Address})
+	}
+	for _, address := range w.Addresses {
+		if _, err := address.Resolve(objects, w.Code); err != nil {
+			return err
+		}
+	}
+	for _, path := range w.Paths {
+		if name := path[0].Attr; !attributes[name] {
+			return fmt.Errorf("no object that was chosen has the attribute %s: %s", name,
+				suggest.Fix(name, slices.Sorted(maps.Keys(attributes)), "`tfstrata drift` shows the paths that drifted"))
+		}
+	}
+	return nil
 }
 
 // entries pairs each change with its entry in the report.
@@ -64,7 +104,7 @@ func (w *work) isChosen(i *item, all []*item) bool {
 	switch {
 	case !w.covers(i.address) || !w.coversPath(i.change.Path), isMasked && w.Mode == report.IgnoreDrift:
 		return false
-	case isMasked && w.Mode == report.Revert && w.exposure(i) == "" && len(w.Addresses)+len(w.Paths) == 0:
+	case isMasked && w.Mode == report.Revert && !w.leads(i) && len(w.Addresses)+len(w.Paths) == 0:
 		return false
 	case w.callsForAction(i):
 		return true
@@ -79,7 +119,14 @@ func (w *work) isChosen(i *item, all []*item) bool {
 }
 
 func (w *work) callsForAction(i *item) bool {
-	return i.Drift.Accepted == nil && i.Drift.Severity.AtLeast(report.Warning) || w.exposure(i) != ""
+	return i.Drift.Accepted == nil && i.Drift.Severity.AtLeast(report.Warning) || w.leads(i)
+}
+
+// leads reports whether an entry has an exposure that the settings do not excuse.
+func (w *work) leads(i *item) bool {
+	return i.Drift.Exposes != "" && slices.ContainsFunc(w.Report.Findings, func(f report.Finding) bool {
+		return f.Leads() && f.Address == i.Address && f.Path == i.Path
+	})
 }
 
 func isAgainstCode(change *drift.Change) bool {
@@ -94,9 +141,9 @@ func (w *work) coversPath(path addr.Path) bool {
 	return len(w.Paths) == 0 || slices.ContainsFunc(w.Paths, func(p addr.Path) bool { return len(path) > 0 && overlap(p, path) })
 }
 
-// exposure returns what an entry opens up, or "".
-func (w *work) exposure(i *item) string {
-	return ""
+// exposure returns what an entry leaves open, without what the next apply does about it, or "".
+func exposure(i *item) string {
+	return i.Drift.Exposes[:max(strings.LastIndex(i.Drift.Exposes, ", and "), 0)]
 }
 
 func overlap(a, b addr.Path) bool { return a.Contains(b) || b.Contains(a) }

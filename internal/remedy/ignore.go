@@ -33,7 +33,9 @@ func (w *work) ignore(i *item) {
 		i.leave("its block ignores all changes already")
 		return
 	}
-	i.next = func(code *follow.Code) (*hcledit.Edit, error) { return code.Ignore(i.resource, w.ignorablePaths(i), block.Ignores) }
+	i.next = func(code *follow.Code) (*hcledit.Edit, error) {
+		return code.Ignore(i.resource, w.ignorablePaths(i), block.Ignores)
+	}
 	// Where a rule was meant to cover it, mending that rule is the edit.
 	for _, mend := range w.items {
 		if mend.Mends && mend.resource == i.resource && !mend.isLeft() && w.mendCovers(mend, i.change.Path) {
@@ -41,8 +43,8 @@ func (w *work) ignore(i *item) {
 		}
 	}
 	switch {
-	case w.exposure(i) != "":
-		i.Caution = "this hides it from every plan: " + w.exposure(i)
+	case exposure(i) != "":
+		i.Caution = exposure(i) + ", and with this no plan will show or undo that"
 	case i.address.Keys() != "":
 		i.Caution = "the rule holds for every instance of " + i.resource.String()
 	}

@@ -140,29 +140,42 @@ func (w *work) addedTo(address addr.Instance, earlier, later planned, items []*i
 	if later.action != earlier.action && later.action != planjson.Update {
 		return string(later.action) + " " + address.String()
 	}
-	own := slices.DeleteFunc(slices.Clone(items), func(i *item) bool { return i.change == nil || i.address != address })
+	own := itemsOf(items, address)
 	for _, d := range differences(earlier, later) {
-		isOwn := slices.ContainsFunc(own, func(i *item) bool { return (planned{deltas: []value.Delta{d}}).touches(pathsOf(i.change)...) })
-		follows := later.isFollowing(d) && (earlier.action != "" || len(own) > 0)
-		if !isOwn && !follows && !w.volatile[report.Place{Address: address.String(), Path: d.Path.String()}] {
+		if !concerns(own, d) && !later.isFollowing(d) && !w.volatile[report.Place{Address: address.String(), Path: d.Path.String()}] {
 			return "change " + d.Path.String() + " of " + address.String()
 		}
 	}
-	if earlier.action == "" && len(later.deltas) == 0 {
+	if earlier.action == "" && !slices.ContainsFunc(later.deltas, func(d value.Delta) bool { return concerns(own, d) }) {
 		return "update " + address.String()
 	}
 	return ""
 }
 
+func itemsOf(items []*item, address addr.Instance) (own []*item) {
+	for _, i := range items {
+		if i.change != nil && i.address == address {
+			own = append(own, i)
+		}
+	}
+	return own
+}
+
+// concerns reports whether a delta is at the path of one of an object's items.
+func concerns(items []*item, d value.Delta) bool {
+	return slices.ContainsFunc(items, func(i *item) bool {
+		return slices.ContainsFunc(pathsOf(i.change), func(path addr.Path) bool { return overlap(path, d.Path) })
+	})
+}
+
 // hiddenOf names a change that a later plan no longer makes, though it was neither chosen nor a consequence of another.
 func (w *work) hiddenOf(address addr.Instance, earlier, later planned) string {
-	own := slices.DeleteFunc(slices.Clone(w.items), func(i *item) bool { return i.change == nil || i.address != address })
+	own := itemsOf(w.items, address)
 	if earlier.replaces() && len(own) > 0 || slices.ContainsFunc(own, (*item).deletes) || w.isDownstream(address) {
 		return ""
 	}
 	for _, d := range earlier.deltas {
-		isOwn := slices.ContainsFunc(own, func(i *item) bool { return (planned{deltas: []value.Delta{d}}).touches(pathsOf(i.change)...) })
-		if !isOwn && !earlier.isFollowing(d) && !earlier.isOpen(d.Path) && !later.touches(d.Path) {
+		if !concerns(own, d) && !earlier.isFollowing(d) && !earlier.isOpen(d.Path) && !later.touches(d.Path) {
 			return d.Path.String() + " of " + address.String()
 		}
 	}
@@ -197,9 +210,9 @@ func (w *work) changedOutputs() (names []string) {
 	if w.proof == nil {
 		return nil
 	}
-	for _, name := range planjson.ChangedOutputs(w.proof.JSON) {
+	for _, name := range slices.Sorted(maps.Keys(w.proof.JSON.OutputChanges)) {
 		before, after := w.baseline.JSON.OutputChanges[name], w.proof.JSON.OutputChanges[name]
-		if before == nil || !value.Equal(before.After, after.After, nil) {
+		if before != nil && after != nil && !value.Equal(before.After, after.After, nil) {
 			names = append(names, name)
 		}
 	}

@@ -81,4 +81,6 @@ func (p planned) replaces() bool {
 }
 
 // pathsOf returns the path of a change with its twins.
-func pathsOf(change *drift.Change) []addr.Path { return append([]addr.Path{change.Path}, change.Twins...) }
+func pathsOf(change *drift.Change) []addr.Path {
+	return append([]addr.Path{change.Path}, change.Twins...)
+}

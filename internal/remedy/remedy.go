@@ -49,6 +49,8 @@ type work struct {
 	ctx     context.Context
 	objects map[addr.Instance]object
 	items   []*item
+	// changesOf holds all the drift of each object, chosen or not.
+	changesOf map[addr.Instance][]*drift.Change
 	// original is the code with no edit.
 	original *draft
 	located  map[string]location
@@ -95,7 +97,9 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 	if err := w.start(); err != nil {
 		return nil, err
 	}
-	w.choose()
+	if err := w.choose(); err != nil {
+		return nil, err
+	}
 	final, err := w.patchItems()
 	if err != nil {
 		return nil, err

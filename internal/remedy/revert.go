@@ -18,10 +18,9 @@ import (
 // revert readies an item to be undone by an apply, for which the code may first have to ask for the recorded value.
 func (w *work) revert(i *item) {
 	change := i.change
-	switch {
-	case change.Class == drift.Masked:
-		at := w.position(config.Pos{File: change.MaskedBy.File, Line: change.MaskedBy.Line})
-		i.leave("ignore_changes (" + at + ") keeps any apply from undoing it")
+	switch rule := w.ruleAgainstRevert(change); {
+	case rule != nil:
+		i.leave("ignore_changes (" + w.position(config.Pos{File: rule.File, Line: rule.Line}) + ") keeps any apply from undoing it")
 	case change.Contradicts != nil || !change.Outside():
 		i.leave(w.whyNotWritten(i))
 	case change.Class == drift.Deleted, change.Class == drift.Unmasked, change.Next != drift.Keeps && change.Next != drift.UnknownOutcome:
@@ -37,6 +36,21 @@ func (w *work) revert(i *item) {
 		}
 		w.aim(i, value.With(real, change.Path, recorded), real)
 	}
+}
+
+// ruleAgainstRevert returns the rule that masks a change or its copy in a map such as tags_all.
+// With the copy ignored, a plan shows the change undone and the apply leaves it.
+func (w *work) ruleAgainstRevert(change *drift.Change) *drift.Rule {
+	if change.Class != drift.Unmasked || change.Next == drift.Replaces {
+		return change.MaskedBy
+	}
+	o := w.objects[change.Address]
+	for _, other := range w.changesOf[change.Address] {
+		if other.MaskedBy != nil && value.DerivedFrom(o.attributes, o.shape, other.Path) == change.Path[0].Attr && slices.Equal(other.Path[1:], change.Path[1:]) {
+			return other.MaskedBy
+		}
+	}
+	return nil
 }
 
 func cautionOf(change *drift.Change) string {
@@ -144,10 +158,9 @@ func (w *work) targetedChanges(d *draft, targets []string) (plannedChanges, erro
 func (w *work) otherChanges(changes plannedChanges) (others []report.OtherChange) {
 	for _, address := range slices.SortedFunc(maps.Keys(changes), addr.Instance.Compare) {
 		p, other := changes[address], report.OtherChange{Address: address.String()}
-		own := slices.DeleteFunc(slices.Clone(w.items), func(i *item) bool { return i.isLeft() || i.address != address })
+		own := slices.DeleteFunc(itemsOf(w.items, address), (*item).isLeft)
 		for _, d := range p.deltas {
-			isOwn := slices.ContainsFunc(own, func(i *item) bool { return (planned{deltas: []value.Delta{d}}).touches(pathsOf(i.change)...) })
-			if !isOwn && !p.isFollowing(d) {
+			if !concerns(own, d) && !p.isFollowing(d) {
 				other.Paths = append(other.Paths, d.Path.String())
 			}
 		}

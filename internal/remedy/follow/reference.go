@@ -154,7 +154,9 @@ func (s *solver) input(v variable, g goal) (*hcledit.Edit, error) {
 	case inputs.expr == nil && file.IsJSON():
 		return nil, errors.New("the unit is in JSON syntax, which is generated as a rule")
 	case inputs.expr == nil:
-		return s.give(v, g, func(want any) hcledit.Edit { return file.Append("\ninputs", hcledit.Value(map[string]any{v.name: want})) })
+		return s.give(v, g, func(want any) hcledit.Edit {
+			return file.Append("\ninputs", hcledit.Value(map[string]any{v.name: want}))
+		})
 	case s.Unit.Inputs[v.name].Pos.File == s.Unit.Pos.File:
 		return s.set(inputs, g.behind(keyStep(v.name)))
 	default:

@@ -98,6 +98,9 @@ func (p *page) fixEntries(title string, entries []report.FixEntry) {
 			what = "ignore_changes = [" + entry.Path + "]"
 		}
 		p.hanging("  ", plain, text.Join(", in ", entry.Address+" "+what, strings.Join(entry.Files, " and ")))
+		if !entry.Settled && entry.Drift != nil && entry.Drift.Exposes != "" {
+			p.paragraph(6, red, entry.Drift.Exposes)
+		}
 		if entry.Why != "" {
 			p.paragraph(6, faint, entry.Why)
 		}
@@ -114,7 +117,7 @@ func (p *page) fixEntries(title string, entries []report.FixEntry) {
 
 // stepsByHand says what to do to the object itself.
 func stepsByHand(entry *report.Drift) (steps []string) {
-	where := "by hand, in " + entry.Path + " of the object"
+	where := "by hand, in " + entry.Path + " of " + cmp.Or(entry.ID, "the object")
 	wanted := cmp.Or(entry.Code, entry.Recorded)
 	if entry.Sensitive && len(entry.Details) == 0 {
 		return []string{where + ": put the earlier value back"}
@@ -146,6 +149,6 @@ func (p *page) otherChanges(fix *report.Fix) {
 		p.title("That apply would also")
 	}
 	for _, change := range fix.AlsoChanges {
-		p.hanging("  ", yellow, text.Join(": ", change.Action+" "+change.Address, strings.Join(change.Paths, ", ")))
+		p.hanging("  - ", yellow, text.Join(": ", change.Action+" "+change.Address, strings.Join(change.Paths, ", ")))
 	}
 }
