@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/awsauth"
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 )
 
@@ -44,8 +45,8 @@ func (b *bucket) Digest(ctx context.Context) (string, error) {
 
 func (b *bucket) DropDigestCommand() []string {
 	key := fmt.Sprintf(`{"LockID":{"S":%q}}`, b.lockID()+digestSuffix)
-	words := []string{"aws", "dynamodb", "delete-item", "--table-name", b.table(), "--key", key, "--region", b.aws.Region}
-	return append(words, b.commandFlags(b.tableEndpoint)...)
+	words := []string{"aws", "dynamodb", "delete-item", "--table-name", b.table(), "--key", key, "--region", b.AWS.Region}
+	return append(words, b.CommandFlags(b.tableEndpoint)...)
 }
 
 // item returns an attribute of an item in the lock table, or "" where there is no such item or no table.
@@ -53,15 +54,15 @@ func (b *bucket) item(ctx context.Context, id, attribute string) (string, error)
 	if b.table() == "" {
 		return "", nil
 	}
-	client := dynamodb.NewFromConfig(b.aws, func(o *dynamodb.Options) {
+	client := dynamodb.NewFromConfig(b.AWS, func(o *dynamodb.Options) {
 		o.BaseEndpoint = b.tableEndpoint
-		o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = b.endpointVariants(o.BaseEndpoint)
+		o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = b.EndpointVariants(o.BaseEndpoint)
 	})
 	out, err := client.GetItem(ctx, &dynamodb.GetItemInput{
 		TableName: new(b.table()), ConsistentRead: new(true), Key: map[string]types.AttributeValue{"LockID": &types.AttributeValueMemberS{Value: id}},
 	})
 	if err != nil {
-		return "", b.access("the DynamoDB table "+b.table(), "dynamodb:GetItem on it").Explain(answerOf(err))
+		return "", b.access("the DynamoDB table "+b.table(), "dynamodb:GetItem on it").Explain(awsauth.AnswerOf(err))
 	}
 	if text, isText := out.Item[attribute].(*types.AttributeValueMemberS); isText {
 		return text.Value, nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/md5"
 	"encoding/base64"
+	"errors"
 	"io"
 	"net/http"
 	"path"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/tfstrata/tfstrata/internal/capture/backend/awsauth"
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 )
 
@@ -50,11 +53,14 @@ func workspacePrefix(c store.Config) string {
 
 // bucket reads one state.
 type bucket struct {
-	*account
+	*awsauth.Account
+	config store.Config
 	at     store.Location
 	client *s3.Client
 	// customerKey is in base64, or "".
 	customerKey string
+	// tableEndpoint is that of DynamoDB, or nil for Amazon's own.
+	tableEndpoint *string
 
 	mutex sync.Mutex
 	// region is where the bucket has turned out to be, or "".
@@ -66,19 +72,19 @@ func Open(ctx context.Context, c store.Config, at store.Location) (store.Store, 
 	if err := c.Settings.Only(known); err != nil {
 		return nil, err
 	}
-	a, err := signIn(ctx, c)
+	a, err := awsauth.SignIn(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	b := &bucket{account: a, at: at}
+	b := &bucket{Account: a, config: c, at: at, tableEndpoint: a.Endpoint(ctx, "DynamoDB", "dynamodb_endpoint")}
 	if c.Guessed || c.Bool("encrypt") {
 		b.customerKey = c.Text("sse_customer_key", "AWS_SSE_CUSTOMER_KEY")
 	}
-	b.client = s3.NewFromConfig(a.aws, func(o *s3.Options) {
-		o.HTTPClient, o.BaseEndpoint = c.ReadingClient(), a.endpoint(ctx, "S3", "endpoint")
+	b.client = s3.NewFromConfig(a.AWS, func(o *s3.Options) {
+		o.HTTPClient, o.BaseEndpoint = c.ReadingClient(), a.Endpoint(ctx, "S3", "endpoint")
 		// Few stores but Amazon's give each bucket a host name.
 		o.UsePathStyle = c.Bool("use_path_style") || c.Bool("force_path_style") || c.Guessed && o.BaseEndpoint != nil
-		o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = a.endpointVariants(o.BaseEndpoint)
+		o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = a.EndpointVariants(o.BaseEndpoint)
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	})
 	return b, nil
@@ -98,7 +104,16 @@ func ask[In, Out any](ctx context.Context, b *bucket, operation func(context.Con
 		b.mutex.Unlock()
 		out, err = operation(ctx, in, inRegion)
 	}
-	return out, answerOf(err)
+	return out, awsauth.AnswerOf(err)
+}
+
+// trueRegion returns that of a bucket which was asked for in another, or "".
+func trueRegion(err error) string {
+	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
+	if !answered || response.HTTPStatusCode() < http.StatusMovedPermanently || response.HTTPStatusCode() > http.StatusBadRequest {
+		return ""
+	}
+	return response.Response.Header.Get("X-Amz-Bucket-Region")
 }
 
 func (b *bucket) Get(ctx context.Context, version store.Version) (*store.Object, error) {
@@ -186,11 +201,11 @@ func (b *bucket) UploadCommand(file string) []string {
 	case b.customerKey != "":
 		words = append(words, "--sse-c", "AES256", "--sse-c-key", "fileb://YOUR-CUSTOMER-KEY")
 	}
-	return append(words, b.commandFlags(b.client.Options().BaseEndpoint)...)
+	return append(words, b.CommandFlags(b.client.Options().BaseEndpoint)...)
 }
 
 func (b *bucket) access(subject, permission string) store.Access {
-	return store.Access{Subject: subject, Permission: permission, Login: fixLogin, Judge: judge}
+	return store.Access{Subject: subject, Permission: permission, Login: awsauth.FixLogin, Judge: awsauth.Judge}
 }
 
 func isUnsupported(answer *store.Answer) bool {

@@ -1,9 +1,8 @@
-package s3
+package awsauth
 
 import (
 	"errors"
 	"math/rand/v2"
-	"net/http"
 	"regexp"
 	"strings"
 	"time"
@@ -14,10 +13,11 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 )
 
-const fixLogin = "Sign in again, as with `aws sso login`, or set new keys in AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN."
+// FixLogin says how to get new credentials.
+const FixLogin = "Sign in again, as with `aws sso login`, or set new keys in AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN."
 
-// answerOf returns a service's refusal as a [store.Answer], and any other error as it is.
-func answerOf(err error) error {
+// AnswerOf returns a service's refusal as a [store.Answer], and any other error as it is.
+func AnswerOf(err error) error {
 	refusal, refused := errors.AsType[smithy.APIError](err)
 	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
 	if _, explained := errors.AsType[*store.Error](err); explained || !refused || !answered {
@@ -26,19 +26,11 @@ func answerOf(err error) error {
 	return &store.Answer{Status: response.HTTPStatusCode(), Code: refusal.ErrorCode(), Text: refusal.ErrorMessage()}
 }
 
-// trueRegion returns that of a bucket which was asked for in another, or "".
-func trueRegion(err error) string {
-	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
-	if !answered || response.HTTPStatusCode() < http.StatusMovedPermanently || response.HTTPStatusCode() > http.StatusBadRequest {
-		return ""
-	}
-	return response.Response.Header.Get("X-Amz-Bucket-Region")
-}
-
 // aboutKeys matches the messages of SSE-C and KMS, and not the name of a key that one quotes.
 var aboutKeys = regexp.MustCompile(`server side encryption|encryption parameters|kms:decrypt|master key`)
 
-func judge(answer *store.Answer) store.Kind {
+// Judge tells the kind of a refusal by the codes of AWS.
+func Judge(answer *store.Answer) store.Kind {
 	text := strings.ToLower(answer.Text)
 	switch code := answer.Code; {
 	case strings.HasPrefix(code, "ExpiredToken"), code == "TokenRefreshRequired", code == "RequestExpired":

@@ -1,4 +1,4 @@
-package s3
+package awsauth
 
 import (
 	"cmp"
@@ -34,7 +34,7 @@ func roleOf(settings store.Settings) store.Settings {
 }
 
 // assume returns source itself where there is no role.
-func (a *account) assume(ctx context.Context, source aws.CredentialsProvider, role store.Settings) aws.CredentialsProvider {
+func (a *Account) assume(ctx context.Context, source aws.CredentialsProvider, role store.Settings) aws.CredentialsProvider {
 	if role.Text("role_arn") == "" {
 		return source
 	}
@@ -50,7 +50,7 @@ func (a *account) assume(ctx context.Context, source aws.CredentialsProvider, ro
 }
 
 // assumeWithWebIdentity takes from the environment what the role leaves out.
-func (a *account) assumeWithWebIdentity(ctx context.Context, role store.Settings) aws.CredentialsProvider {
+func (a *Account) assumeWithWebIdentity(ctx context.Context, role store.Settings) aws.CredentialsProvider {
 	c := a.config
 	c.Settings = role
 	arn := c.Text("role_arn", "AWS_ROLE_ARN")
@@ -87,6 +87,6 @@ func optional(role store.Settings, name string) *string {
 }
 
 func explainRole(provider aws.CredentialsProvider, arn, action string) aws.CredentialsProvider {
-	access := store.Access{Subject: "the credentials of " + arn, Permission: action + " on that role, and its trust policy must name them", Login: fixLogin, Judge: judge}
-	return explained(provider, func(err error) error { return access.Explain(answerOf(err)) })
+	access := store.Access{Subject: "the credentials of " + arn, Permission: action + " on that role, and its trust policy must name them", Login: FixLogin, Judge: Judge}
+	return explained(provider, func(err error) error { return access.Explain(AnswerOf(err)) })
 }

@@ -1,4 +1,5 @@
-package s3
+// Package awsauth finds AWS credentials and endpoints as the s3 backend does, for every client of an AWS service.
+package awsauth
 
 import (
 	"cmp"
@@ -18,22 +19,22 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 )
 
-// account is how AWS is reached, and as whom. The SDK's own loader cannot make it: that reads the
+// Account is how AWS is reached, and as whom. The SDK's own loader cannot make it: that reads the
 // environment of the process, while a run has its own, and so has each Terragrunt unit.
-type account struct {
+type Account struct {
 	config  store.Config
 	profile config.SharedConfig
-	aws     aws.Config
-
-	tableEndpoint *string
+	// AWS is what a service's client is made from.
+	AWS aws.Config
 }
 
-func signIn(ctx context.Context, c store.Config) (*account, error) {
-	a := &account{config: c}
+// SignIn gets the credentials. With no settings, it goes by the environment and the profile alone.
+func SignIn(ctx context.Context, c store.Config) (*Account, error) {
+	a := &Account{config: c}
 	if err := cmp.Or(a.loadProfile(ctx), a.setUpTransport()); err != nil {
 		return nil, err
 	}
-	a.aws = aws.Config{
+	a.AWS = aws.Config{
 		// A bucket says where it really is.
 		Region:     cmp.Or(c.Text("region", "AWS_REGION", "AWS_DEFAULT_REGION"), a.profile.Region, "us-east-1"),
 		HTTPClient: c.LoginClient(),
@@ -43,19 +44,18 @@ func signIn(ctx context.Context, c store.Config) (*account, error) {
 			})
 		},
 	}
-	a.tableEndpoint = a.endpoint(ctx, "DynamoDB", "dynamodb_endpoint")
 	provider, err := a.credentials(ctx)
 	if err != nil {
 		return nil, err
 	}
-	a.aws.Credentials = aws.NewCredentialsCache(provider)
-	if _, err := a.aws.Credentials.Retrieve(ctx); err != nil {
+	a.AWS.Credentials = aws.NewCredentialsCache(provider)
+	if _, err := a.AWS.Credentials.Retrieve(ctx); err != nil {
 		return nil, store.Access{Subject: "the AWS credentials"}.Explain(err)
 	}
 	return a, a.checkAccountID(ctx)
 }
 
-func (a *account) loadProfile(ctx context.Context) (err error) {
+func (a *Account) loadProfile(ctx context.Context) (err error) {
 	c := a.config
 	files := func(given []string, fallback string) (paths []string) {
 		if given == nil {
@@ -77,7 +77,7 @@ func (a *account) loadProfile(ctx context.Context) (err error) {
 	return store.NoCredentials(fmt.Sprintf("the AWS profile %q does not exist or is malformed", cmp.Or(name, "default")), "Check it in ~/.aws/config and ~/.aws/credentials.")
 }
 
-func (a *account) setUpTransport() error {
+func (a *Account) setUpTransport() error {
 	c := a.config
 	c.Transport.TLSClientConfig.InsecureSkipVerify = c.Bool("insecure")
 	// The backend uses http_proxy for both schemes, unless https_proxy is set.
@@ -92,8 +92,8 @@ func (a *account) setUpTransport() error {
 	return err
 }
 
-// endpoint returns that of a service, or nil for Amazon's own. oldSetting names it outside of endpoints.
-func (a *account) endpoint(ctx context.Context, service, oldSetting string) *string {
+// Endpoint returns that of a service, or nil for Amazon's own. oldSetting names it outside of endpoints.
+func (a *Account) Endpoint(ctx context.Context, service, oldSetting string) *string {
 	c, upper := a.config, strings.ReplaceAll(strings.ToUpper(service), " ", "_")
 	address := cmp.Or(c.Settings.Object("endpoints").Text(strings.ToLower(service)), c.Text(oldSetting, "AWS_ENDPOINT_URL_"+upper, "AWS_"+upper+"_ENDPOINT"))
 	if !c.Bool("", "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS") && !aws.ToBool(a.profile.IgnoreConfiguredEndpoints) {
@@ -110,8 +110,8 @@ func (a *account) endpoint(ctx context.Context, service, oldSetting string) *str
 	}
 }
 
-// endpointVariants apply only to Amazon's own endpoints.
-func (a *account) endpointVariants(custom *string) (fips aws.FIPSEndpointState, dualStack aws.DualStackEndpointState) {
+// EndpointVariants apply only to Amazon's own endpoints.
+func (a *Account) EndpointVariants(custom *string) (fips aws.FIPSEndpointState, dualStack aws.DualStackEndpointState) {
 	if custom != nil {
 		return fips, dualStack
 	}
@@ -125,23 +125,23 @@ func (a *account) endpointVariants(custom *string) (fips aws.FIPSEndpointState, 
 	return fips, dualStack
 }
 
-func (a *account) sts(ctx context.Context, as aws.CredentialsProvider) *sts.Client {
-	return sts.NewFromConfig(a.aws, func(o *sts.Options) {
-		o.Credentials, o.BaseEndpoint = as, a.endpoint(ctx, "STS", "sts_endpoint")
+func (a *Account) sts(ctx context.Context, as aws.CredentialsProvider) *sts.Client {
+	return sts.NewFromConfig(a.AWS, func(o *sts.Options) {
+		o.Credentials, o.BaseEndpoint = as, a.Endpoint(ctx, "STS", "sts_endpoint")
 		o.Region = cmp.Or(a.config.Settings.Text("sts_region"), o.Region)
-		o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = a.endpointVariants(o.BaseEndpoint)
+		o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = a.EndpointVariants(o.BaseEndpoint)
 	})
 }
 
 // checkAccountID heeds the backend's guard against the wrong account.
-func (a *account) checkAccountID(ctx context.Context) error {
+func (a *Account) checkAccountID(ctx context.Context) error {
 	allowed, forbidden := a.config.Settings.Texts("allowed_account_ids"), a.config.Settings.Texts("forbidden_account_ids")
 	if len(allowed)+len(forbidden) == 0 {
 		return nil
 	}
-	caller, err := a.sts(ctx, a.aws.Credentials).GetCallerIdentity(ctx, nil)
+	caller, err := a.sts(ctx, a.AWS.Credentials).GetCallerIdentity(ctx, nil)
 	if err != nil {
-		return store.Access{Subject: "the AWS account's id", Permission: "sts:GetCallerIdentity", Login: fixLogin, Judge: judge}.Explain(answerOf(err))
+		return store.Access{Subject: "the AWS account's id", Permission: "sts:GetCallerIdentity", Login: FixLogin, Judge: Judge}.Explain(AnswerOf(err))
 	}
 	if id := aws.ToString(caller.Account); slices.Contains(forbidden, id) || len(allowed) > 0 && !slices.Contains(allowed, id) {
 		return &store.Error{Cause: "the backend does not allow the AWS account " + id, Fix: "Use credentials that fit its allowed_account_ids and forbidden_account_ids."}
@@ -149,8 +149,8 @@ func (a *account) checkAccountID(ctx context.Context) error {
 	return nil
 }
 
-// commandFlags returns what the AWS CLI needs of the settings.
-func (a *account) commandFlags(endpoint *string) (words []string) {
+// CommandFlags returns what the AWS CLI needs of the settings.
+func (a *Account) CommandFlags(endpoint *string) (words []string) {
 	if profile := a.config.Settings.Text("profile"); profile != "" {
 		words = append(words, "--profile", profile)
 	}

@@ -1,4 +1,4 @@
-package s3
+package awsauth
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ import (
 )
 
 // credentials chooses among their sources as the backend does.
-func (a *account) credentials(ctx context.Context) (source aws.CredentialsProvider, err error) {
+func (a *Account) credentials(ctx context.Context) (source aws.CredentialsProvider, err error) {
 	c, settings := a.config, a.config.Settings
 	role, webIdentity := roleOf(settings), settings.Object("assume_role_with_web_identity")
 	if err := cmp.Or(role.Only(knownOfRole), webIdentity.Only(knownOfRole)); err != nil {
@@ -44,7 +44,7 @@ func (a *account) credentials(ctx context.Context) (source aws.CredentialsProvid
 	return a.assume(ctx, source, role), nil
 }
 
-func (a *account) keysInEnvironment() aws.Credentials {
+func (a *Account) keysInEnvironment() aws.Credentials {
 	c := a.config
 	return aws.Credentials{
 		AccessKeyID: c.Getenv("AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"), SecretAccessKey: c.Getenv("AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
@@ -52,7 +52,7 @@ func (a *account) keysInEnvironment() aws.Credentials {
 	}
 }
 
-func (a *account) ofProfile(ctx context.Context, p *config.SharedConfig) (source aws.CredentialsProvider) {
+func (a *Account) ofProfile(ctx context.Context, p *config.SharedConfig) (source aws.CredentialsProvider) {
 	role := store.Settings{"role_arn": p.RoleARN, "session_name": p.RoleSessionName, "external_id": p.ExternalID}
 	switch {
 	case p.MFASerial != "" && p.RoleARN != "":
@@ -67,7 +67,7 @@ func (a *account) ofProfile(ctx context.Context, p *config.SharedConfig) (source
 		role["web_identity_token_file"] = p.WebIdentityTokenFile
 		return a.assumeWithWebIdentity(ctx, role)
 	case p.SSOAccountID != "" || p.LoginSession != "":
-		access := store.Access{Subject: "the session of the AWS profile " + p.Profile, Permission: "its role in IAM Identity Center", Login: fixLogin}
+		access := store.Access{Subject: "the session of the AWS profile " + p.Profile, Permission: "its role in IAM Identity Center", Login: FixLogin}
 		source = explained(a.ofSession(ctx, p), func(err error) error { return sessionError(access, err) })
 	case p.CredentialProcess != "":
 		source = orElse(a.ofProcess(p.CredentialProcess), "the credential_process of the AWS profile "+p.Profile+" failed", "Run it by hand to see why.")
@@ -78,21 +78,21 @@ func (a *account) ofProfile(ctx context.Context, p *config.SharedConfig) (source
 }
 
 // ofSession uses what `aws sso login` or `aws login` has left.
-func (a *account) ofSession(ctx context.Context, p *config.SharedConfig) aws.CredentialsProvider {
+func (a *Account) ofSession(ctx context.Context, p *config.SharedConfig) aws.CredentialsProvider {
 	if p.SSOAccountID == "" {
 		file, _ := logincreds.StandardCachedTokenFilepath(p.LoginSession, a.config.Getenv("AWS_LOGIN_CACHE_DIRECTORY")) // with none, there is no session
-		return logincreds.New(signin.NewFromConfig(a.aws), file)
+		return logincreds.New(signin.NewFromConfig(a.AWS), file)
 	}
-	regional := a.aws
+	regional := a.AWS
 	regional.Region = p.SSORegion
 	if p.SSOSession != nil {
 		regional.Region = p.SSOSession.SSORegion
 	}
-	client := sso.NewFromConfig(regional, func(o *sso.Options) { o.BaseEndpoint = a.endpoint(ctx, "SSO", "") })
+	client := sso.NewFromConfig(regional, func(o *sso.Options) { o.BaseEndpoint = a.Endpoint(ctx, "SSO", "") })
 	return ssocreds.New(client, p.SSOAccountID, p.SSORoleName, p.SSOStartURL, func(o *ssocreds.Options) {
 		if p.SSOSession != nil {
 			file, _ := ssocreds.StandardCachedTokenFilepath(p.SSOSession.Name)
-			renewer := ssooidc.NewFromConfig(regional, func(o *ssooidc.Options) { o.BaseEndpoint = a.endpoint(ctx, "SSO OIDC", "") })
+			renewer := ssooidc.NewFromConfig(regional, func(o *ssooidc.Options) { o.BaseEndpoint = a.Endpoint(ctx, "SSO OIDC", "") })
 			o.SSOTokenProvider = ssocreds.NewSSOTokenProvider(renewer, file)
 		}
 	})
@@ -100,14 +100,14 @@ func (a *account) ofSession(ctx context.Context, p *config.SharedConfig) aws.Cre
 
 // sessionError takes a session that is absent, refused or past renewing for one that has expired.
 func sessionError(access store.Access, err error) error {
-	answer, answered := errors.AsType[*store.Answer](answerOf(err))
+	answer, answered := errors.AsType[*store.Answer](AnswerOf(err))
 	if answered && (answer.Kind() == store.Denied || answer.Kind() == store.Throttled) || errors.Is(err, context.Canceled) {
-		return access.Explain(answerOf(err))
+		return access.Explain(AnswerOf(err))
 	}
 	return access.Refuse(store.Expired, answer)
 }
 
-func (a *account) ofProcess(command string) aws.CredentialsProvider {
+func (a *Account) ofProcess(command string) aws.CredentialsProvider {
 	return processcreds.NewProviderCommand(processcreds.NewCommandBuilderFunc(func(ctx context.Context) (*exec.Cmd, error) {
 		cmd, err := processcreds.DefaultNewCommandBuilder{Args: []string{command}}.NewCommand(ctx)
 		if err == nil {
@@ -118,7 +118,7 @@ func (a *account) ofProcess(command string) aws.CredentialsProvider {
 }
 
 // ofMachine uses the role of the container or of the instance.
-func (a *account) ofMachine() aws.CredentialsProvider {
+func (a *Account) ofMachine() aws.CredentialsProvider {
 	c := a.config
 	address := c.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI")
 	if path := c.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"); path != "" {
