@@ -40,7 +40,7 @@ func inUTF16(t *testing.T, text string, mark unicode.BOMPolicy) (forms []string)
 func TestUTF16NeedsAByteOrderMark(t *testing.T) {
 	for _, form := range inUTF16(t, `{"lineage": "l"}`, unicode.IgnoreBOM) {
 		for _, form := range []string{form, gzipped(t, form)} {
-			if _, _, err := Sniff(strings.NewReader(form)); !errors.Is(err, errNotText) {
+			if _, _, err := Sniff(strings.NewReader(form)); !errors.Is(err, ErrNotText) {
 				t.Errorf("%q gave %v", form, err)
 			}
 		}

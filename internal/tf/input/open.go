@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -28,12 +29,16 @@ var ErrTooLarge = errors.New("the input is larger than the limit of 2 GiB after 
 // ErrGzip is damage to the compression, which lies on no line.
 var ErrGzip = errors.New("the gzip data is damaged or cut short: fetch the file again")
 
-var errNotText = errors.New("the file is binary, or UTF-16 with no byte order mark: check that it is the right file, and save it as UTF-8")
+// ErrNotText refuses input that is no text.
+var ErrNotText = errors.New("the file is binary, or UTF-16 with no byte order mark: check that it is the right file, and save it as UTF-8")
 
 // Open returns the content of r as a stream of UTF-8 with no byte order mark. It
 // undoes gzip, and UTF-16 that has a byte order mark. Open or a later Read may
 // fail with [ErrTooLarge]. Opening the result again is harmless.
 func Open(r io.Reader) (io.Reader, error) { return open(r, MaxSize) }
+
+// OpenUnlimited is [Open] for input of any size, which the caller never holds whole.
+func OpenUnlimited(r io.Reader) (io.Reader, error) { return open(r, math.MaxInt64) }
 
 func open(r io.Reader, limit int64) (*bufio.Reader, error) {
 	if fileSize(r) > limit {
@@ -46,7 +51,7 @@ func open(r io.Reader, limit int64) (*bufio.Reader, error) {
 	text := bufio.NewReaderSize(transform.NewReader(&limited{content, limit}, unicode.BOMOverride(transform.Nop)), bufferSize)
 	head, err := peek(text, 2)
 	if bytes.IndexByte(head, 0) >= 0 {
-		return nil, errNotText
+		return nil, ErrNotText
 	}
 	return text, err
 }
