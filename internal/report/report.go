@@ -93,6 +93,8 @@ type Stack struct {
 	Noise   *Noise   `json:"noise,omitempty"`
 	Ignores []Ignore `json:"ignore_changes,omitzero"`
 	Moves   []Move   `json:"moves,omitzero"`
+	// EventSearch is absent unless audit logs were searched for the drift.
+	EventSearch *EventSearch `json:"event_search,omitempty"`
 	// WithMoves is absent unless a plan with the Moves was made.
 	WithMoves *WithMoves `json:"with_moves,omitempty"`
 	// Reads are the places where it takes something from another stack.
