@@ -19,6 +19,7 @@ fails. With a normal plan, every change that it holds is listed with its cause.`
 		Example: `  tfstrata drift
   tfstrata drift envs/prod --workspace eu --var-file eu.tfvars
   tfstrata drift --offline --plan plan.json --schema schema.json
+  tfstrata drift --events cloudtrail
   tfstrata drift --fail-if '.stacks[].drift[] | .class == "masked"'`,
 	})
 }

@@ -43,6 +43,7 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 		addChoice(cmd, &r.Request.Needs.Plans, "plans", "plans to run", evidence.Auto, evidence.RefreshOnly, evidence.Normal, evidence.Both)
 		cmd.Flags().BoolVar(&r.Request.Needs.Deep, "deep", false, "plan a copy without ignore_changes, to see all that they hide")
 		cmd.Flags().BoolVar(&r.Question.ListNoise, "noise", false, "list the differences in spelling only, such as null for {}")
+		r.addEventsFlag(cmd)
 	}
 	r.addOutputFlags(cmd)
 	r.source.addFlags(cmd, needs)
@@ -68,7 +69,7 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if err := r.source.prepare(cmd, targets); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.checkCodeOnly(cmd), r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
+	if err := cmp.Or(r.checkCodeOnly(cmd), r.checkEvents(targets), r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
 		return err
 	}
 	if r.list {
@@ -92,7 +93,7 @@ func (r *reporter) checkCodeOnly(cmd *cobra.Command) error {
 	if !r.Question.CodeOnly {
 		return nil
 	}
-	for _, name := range []string{"state", "plan", "plans", "deep", "strict", "mirror", "all-workspaces", "history"} {
+	for _, name := range []string{"state", "plan", "plans", "deep", "strict", "mirror", "all-workspaces", "history", "events"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s takes more than the code, which is all that --code-only reads: leave one of them out", name)
 		}

@@ -1,6 +1,6 @@
 // Package pipeline owns the order of the work, for one stack, a fleet and merge:
 //
-//	capture → evidence → facts → passes → history → across stacks → settings → redact → deliver
+//	capture → evidence → facts → passes → events → history → across stacks → settings → redact → deliver
 //
 // All before redaction sees true addresses and values, and nothing is added after it.
 package pipeline
@@ -44,6 +44,9 @@ type Job struct {
 	Jobs, Retries int
 	Settings      *settings.File
 
+	// Events are the sources of the audit logs that are searched for who made the drift.
+	Events []string
+
 	// History is a folder, or "". Hook, which may be nil, gets the news at or above Threshold.
 	History   string
 	Hook      *webhook.Hook
@@ -74,6 +77,7 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 	done := j.shareTerragrunt()
 	stacks := j.runUnits(ctx, j.units(ctx, chosen), store, r)
 	r.Fail(done())
+	j.searchEvents(ctx, stacks, r)
 	// A run that was stopped says nothing of its stacks, so the history does not hear of it.
 	var run *history.Run
 	if store != nil && ctx.Err() == nil {

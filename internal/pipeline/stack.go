@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
+	"github.com/tfstrata/tfstrata/internal/analysis/events"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/evidence"
@@ -25,6 +26,8 @@ type stack struct {
 	printed     func(string) string
 	settings    settings.InForce
 	observation *history.Observation
+	// wanted is nil unless audit logs are to be searched for its drift.
+	wanted *events.Stack
 	// order is the place of its target in the whole fleet.
 	order int
 	// skipped is set for one that is left out of the report after all.
@@ -46,6 +49,9 @@ func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
 	inForce := j.inForce(f.Stack, u.target)
 	s := newStack(analysis.Stack(f, q), f.Secrets())
 	s.settings, s.order = inForce, u.order
+	if len(j.Events) > 0 {
+		s.wanted = events.Of(f, s.Stack, j.refreshedBy(f.Stack))
+	}
 	if j.History != "" || j.Hook != nil {
 		s.observation = history.Observe(f, s.Stack, s.printed)
 		if !j.Reproducible {

@@ -16,6 +16,7 @@ func (r *Redactor) Stack(stack *report.Stack) {
 	for i := range stack.Drift {
 		r.drift(&stack.Drift[i])
 	}
+	r.events(stack)
 	for i := range stack.Ignores {
 		entry := &stack.Ignores[i]
 		entry.Source = r.Text(entry.Source)

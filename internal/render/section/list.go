@@ -14,6 +14,7 @@ var describers = []func(View) []Section{
 	providers,
 	requirements,
 	drift,
+	events,
 	pending,
 	withMoves,
 	reads,
