@@ -22,7 +22,7 @@ func events(v View) []Section {
 	}
 	table := Table{Subject: "Object", Columns: []Column{{Title: "Match", Width: 11}, {Title: "When (UTC)", Width: 19}, {Title: "Who, what and from where", Address: true}}}
 	found := 0
-	for _, entry := range worstObjectsFirst(v.Drift) {
+	for _, entry := range worstObjectsFirst(v.Drift, func(entry report.Drift) bool { return entry.Exposes != "" }) {
 		found += min(len(entry.Events), 1)
 		for _, event := range entry.Events {
 			// Where room is short, only those that fit as well as the likeliest are shown.
@@ -58,6 +58,17 @@ func eventRow(entry report.Drift, event report.Event, detail Detail) Row {
 	}
 }
 
+// likeliestCaller names who may have made a change, where a call did more than touch the object.
+func likeliestCaller(entry report.Drift) Lines {
+	if len(entry.Events) == 0 || entry.Events[0].Match == report.MatchObject || entry.Events[0].Actor == "" {
+		return nil
+	}
+	first := entry.Events[0]
+	return Lines{{Label: "likely by", Content: personFirst(first.Actor) + ", at " + instant(first.Time) + " UTC", Kind: Code}}
+}
+
+func personFirst(actor string) string { return roleSession.ReplaceAllString(actor, "$3 as $2 in account $1") }
+
 // roleSession matches the ARN of a session, with its account, its role and its name.
 var roleSession = regexp.MustCompile(`^arn:[\w-]+:sts::(\d+):assumed-role/([^/]+)/([^/]+)$`)
 
@@ -68,7 +79,7 @@ func actor(name string, detail Detail) Lines {
 	case name == "":
 		return notes("the log names no caller")
 	case detail == Brief && len(name) > room:
-		return code(roleSession.ReplaceAllString(name, "$3 as $2 in account $1"))
+		return code(personFirst(name))
 	default:
 		return code(name)
 	}
