@@ -178,8 +178,8 @@ func commandsPage(root *cobra.Command) string {
 func TestHelpOffersOnlyFlagsThatTheCommandUses(t *testing.T) {
 	t.Parallel()
 	for flag, want := range map[string][]string{
-		"parallelism": {"audit", "capture", "check", "drift", "order"},
-		"lock":        {"audit", "capture", "check", "drift", "order"},
+		"parallelism": {"audit", "capture", "check", "drift", "fix", "order"},
+		"lock":        {"audit", "capture", "check", "drift", "fix", "order"},
 		"lock-file":   {"audit", "capture", "lock"},
 	} {
 		var got []string

@@ -124,7 +124,7 @@ func TestAdoptSparesAProtectedObject(t *testing.T) {
 		s := newFixable(t, bin, map[string]string{"providers.tf": tftest.Providers, "my db.tf": strings.ReplaceAll(code, "\n", "\r\n")})
 		s.set("zone", "b", "db")
 		run := s.ask("--adopt").exits(0).complains("SETTLED: 1 of 1, proved by a plan", "fails on prevent_destroy", "These outputs follow at the next apply: zone.")
-		s.ask("--revert").exits(2).shows("the targeted plan fails", "prevent_destroy")
+		s.ask("--revert").exits(2).shows("prevent_destroy (my db.tf:6) forbids", `by hand, in zone of obj-db: set "a"`)
 		s.applyPatch(run.stdout)
 		wantEqual(t, "the file", fileText(t, filepath.Join(s.Dir, "my db.tf")), strings.NewReplacer("\n", "\r\n", `"a"`, `"b"`).Replace(code))
 		wantEqual(t, "what is planned", s.planned(), nil)

@@ -2,9 +2,7 @@ package remedy
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,14 +10,10 @@ import (
 	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/remedy/follow"
-	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
-
-// mostEdits bounds those of one item, in case two of them undo each other.
-const mostEdits = 100
 
 var byteOrderMark = []byte("\uFEFF")
 
@@ -98,65 +92,6 @@ func (w *work) load(files map[string][]byte) (*draft, error) {
 	d.Evaluator = d.Tree.Evaluator(d.Inputs).Supposing(func(address addr.Instance) map[string]any { return w.objects[address].attributes })
 	d.arguments = sync.OnceValue(d.Evaluator.Arguments)
 	return d, nil
-}
-
-// draft makes the edits of some items. Each round makes those that do not touch, and reads the code again.
-// It returns why for each item that cannot be brought to its end.
-func (w *work) draft(items []*item) (*draft, map[*item]string) {
-	d, open := w.original, slices.Clone(items)
-	for _, i := range items {
-		i.edits = nil
-	}
-	for len(open) > 0 && w.ctx.Err() == nil {
-		round, failed := map[string][]hcledit.Edit{}, map[*item]string{}
-		open = slices.DeleteFunc(open, func(i *item) (done bool) {
-			edit, err := w.nextEdit(d, i)
-			if err != nil {
-				failed[i] = err.Error()
-			}
-			if edit == nil {
-				return true
-			}
-			isMade := slices.Contains(round[edit.File], *edit)
-			if !isMade && !slices.ContainsFunc(round[edit.File], edit.Touches) {
-				round[edit.File], isMade = append(round[edit.File], *edit), true
-			}
-			if isMade {
-				i.edits = append(i.edits, *edit)
-			}
-			return false
-		})
-		if len(failed) > 0 || len(round) == 0 {
-			return d, failed
-		}
-		files := map[string][]byte{}
-		maps.Copy(files, d.files)
-		for name, edits := range round {
-			files[name] = hcledit.Apply(d.Source(name), edits)
-		}
-		next, err := w.load(files)
-		if err != nil {
-			return d, map[*item]string{nil: "the edit leaves the code invalid: " + err.Error()}
-		}
-		d = next
-	}
-	return d, nil
-}
-
-func (w *work) nextEdit(d *draft, i *item) (*hcledit.Edit, error) {
-	if len(i.edits) >= mostEdits {
-		return nil, errors.New("its edits come to no end")
-	}
-	if _, isMade := d.Evaluator.SiteOf(i.address); !isMade && i.change != nil && d != w.original {
-		return nil, nil // if another item's edit took it out, that is the one to blame
-	}
-	d.Allow = func(edit hcledit.Edit) error {
-		if i.tried[edit.Place] {
-			return follow.ErrAvoided
-		}
-		return w.locate(edit.File).err
-	}
-	return i.next(d.Code)
 }
 
 func (w *work) locate(name string) location {

@@ -45,9 +45,19 @@ func (w *work) ignore(i *item) {
 	switch {
 	case exposure(i) != "":
 		i.Caution = exposure(i) + ", and with this no plan will show or undo that"
-	case i.address.Keys() != "":
-		i.Caution = "the rule holds for every instance of " + i.resource.String()
+	case len(w.blocksAt(block.Pos)) > 1 || i.address.Keys() != "":
+		i.Caution = "the rule holds for every instance of " + report.List(w.blocksAt(block.Pos), 3)
 	}
+}
+
+// blocksAt names the resources that one block makes, in each call of its module.
+func (w *work) blocksAt(at config.Pos) (names []string) {
+	for _, resource := range w.Code.Resources() {
+		if resource.Pos == at {
+			names = append(names, resource.Address.String())
+		}
+	}
+	return names
 }
 
 // ignorablePaths returns the narrowest entry first. One with an index works only

@@ -50,7 +50,7 @@ func (w *work) judgeCodeAndPlan(items []*item) (verdict, error) {
 		}
 	}
 	if failure != nil {
-		return verdict{nil: "the plan fails with the edit: " + strings.Join(strings.Fields(failure.Error()), " ")}, nil
+		return verdict{nil: "the plan fails with the edit: " + oneLine(failure)}, nil
 	}
 	faults, changes := verdict{}, w.changesIn(trial)
 	for _, i := range items {
@@ -66,6 +66,8 @@ func (w *work) judgeCodeAndPlan(items []*item) (verdict, error) {
 	}
 	return faults, nil
 }
+
+func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
 
 func (w *work) planBaseline() error {
 	baseline, err := w.plan(w.original, nil)
@@ -193,8 +195,8 @@ func (w *work) isDownstream(address addr.Instance) bool {
 }
 
 // settleFollowers settles what has no edit of its own, but is gone from the plan by those of others.
-func (w *work) settleFollowers(d *draft) {
-	if w.proof == nil || w.Mode == report.Revert || len(d.files) == 0 {
+func (w *work) settleFollowers() {
+	if w.proof == nil || w.Mode == report.Revert {
 		return
 	}
 	before, after := w.changesIn(w.baseline), w.changesIn(w.proof)

@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/remedy/patch"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 // describePatch writes the patch of a draft, and gives each item its files.
@@ -71,17 +74,25 @@ func (w *work) patchOf(name, path string, d *draft) (string, error) {
 	return patch.Of(path, old, w.version(name, after))
 }
 
-// version keeps comments and variable files out of a patch's context, as nothing says what they may hold.
+// version keeps out of a patch's context what nothing is known of: comments, and the values of variables that are not declared.
 func (w *work) version(name string, source []byte) patch.Version {
 	lines, text := w.Secrets().Lines(w.Code, name, source), string(source)
 	if bytes.HasPrefix(w.source(name), byteOrderMark) {
 		text = string(byteOrderMark) + text
 	}
+	var undeclared []hcl.Range
+	if isVarFile := !isCodeFile(name) && !filepath.IsAbs(name); isVarFile {
+		for variable, assignment := range config.Assignments(name, source) {
+			if !slices.Contains(w.Code.Root.Variables(), variable) {
+				undeclared = append(undeclared, assignment.Range)
+			}
+		}
+	}
 	return patch.Version{Text: text, Privacy: func(line int) patch.Privacy {
 		switch {
 		case lines.Secrets[line]:
 			return patch.Secret
-		case lines.Comments[line] || !isCodeFile(name) && !filepath.IsAbs(name):
+		case lines.Comments[line] || slices.ContainsFunc(undeclared, func(at hcl.Range) bool { return at.Start.Line <= line && line <= at.End.Line }):
 			return patch.Private
 		default:
 			return patch.Open

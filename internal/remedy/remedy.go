@@ -48,7 +48,8 @@ type work struct {
 	Stack
 	ctx     context.Context
 	objects map[addr.Instance]object
-	items   []*item
+	// items are all that were chosen, and kept those whose edits hold, in the order in which they were judged.
+	items, kept []*item
 	// changesOf holds all the drift of each object, chosen or not.
 	changesOf map[addr.Instance][]*drift.Change
 	// original is the code with no edit.
@@ -100,17 +101,14 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 	if err := w.choose(); err != nil {
 		return nil, err
 	}
-	final, err := w.patchItems()
-	if err != nil {
-		return nil, err
-	}
-	if err := w.describePatch(fix, final); err != nil {
+	if err := w.patchItems(); err != nil {
 		return nil, err
 	}
 	if request.Mode == report.Revert {
-		if err := w.describeApply(fix, final); err != nil {
-			return nil, err
-		}
+		w.describeApply(fix)
+	}
+	if err := w.describePatch(fix, w.finalDraft()); err != nil {
+		return nil, err
 	}
 	for _, i := range w.items {
 		i.Settled = !i.isLeft()
@@ -124,18 +122,21 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 	return fix, ctx.Err()
 }
 
-// patchItems returns the draft with the edits of all the items that hold.
-func (w *work) patchItems() (*draft, error) {
+// patchItems leaves the items whose edits do not hold.
+func (w *work) patchItems() error {
 	kept, err := w.sift(w.groups(), w.judgeCode)
 	if err == nil && w.Checkout.Plan != nil {
 		kept, err = w.sift(byReplacement(kept), w.judgeCodeAndPlan)
 	}
-	if err != nil {
-		return nil, err
-	}
-	final, _ := w.draft(slices.Concat(kept...)) // it has been judged
-	w.settleFollowers(final)
-	return final, nil
+	w.kept = slices.Concat(kept...)
+	w.settleFollowers()
+	return err
+}
+
+// finalDraft has the edits that were proved, less those of any item that has been left since.
+func (w *work) finalDraft() *draft {
+	d, _ := w.draft(slices.DeleteFunc(slices.Clone(w.kept), (*item).isLeft)) // they have been judged
+	return d
 }
 
 func objectsOf(f *facts.Facts) map[addr.Instance]object {
@@ -157,6 +158,9 @@ func (w *work) notes(fix *report.Fix) (notes []string) {
 	hasVariants := w.Workspace != "" && w.Workspace != "default" || len(w.Checkout.VarFiles) > 0
 	if inCode && hasVariants {
 		notes = append(notes, "The patch edits the code, which any other workspace or variable file of this stack runs too. Only this one was looked at.")
+	}
+	if fix.Apply != "" && !w.Run.Initialised && w.Facts.Unit == nil && !w.IsBundle {
+		notes = append(notes, "The stack is not initialised: run "+w.Run.Program+" init first.")
 	}
 	if w.Protected && w.Mode != report.Revert {
 		notes = append(notes, "The stack's own plan fails on prevent_destroy, so the copy was planned without that.")

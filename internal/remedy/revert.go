@@ -17,10 +17,12 @@ import (
 
 // revert readies an item to be undone by an apply, for which the code may first have to ask for the recorded value.
 func (w *work) revert(i *item) {
-	change := i.change
+	change, block := i.change, w.Code.Resource(i.resource)
 	switch rule := w.ruleAgainstRevert(change); {
 	case rule != nil:
 		i.leave("ignore_changes (" + w.position(config.Pos{File: rule.File, Line: rule.Line}) + ") keeps any apply from undoing it")
+	case change.Next == drift.Replaces && block != nil && block.PreventDestroy != nil:
+		i.leave("an apply would replace the object, which prevent_destroy (" + w.position(*block.PreventDestroy) + ") forbids")
 	case change.Contradicts != nil || !change.Outside():
 		i.leave(w.whyNotWritten(i))
 	case change.Class == drift.Deleted, change.Class == drift.Unmasked, change.Next != drift.Keeps && change.Next != drift.UnknownOutcome:
@@ -66,33 +68,29 @@ func cautionOf(change *drift.Change) string {
 	}
 }
 
-// describeApply gives the targeted apply, and all else that it would change.
-func (w *work) describeApply(fix *report.Fix, d *draft) error {
-	targets := w.targets()
-	changes, err := w.targetedChanges(d, targets)
-	if w.ctx.Err() != nil {
-		return w.ctx.Err()
+// describeApply gives the targeted apply, and all else that it would change. It plans again whenever that leaves an item.
+func (w *work) describeApply(fix *report.Fix) {
+	for targets := w.targets(); len(targets) > 0; targets = w.targets() {
+		changes, err := w.targetedChanges(w.finalDraft(), targets)
+		holds := true
+		for _, i := range w.items {
+			p, isPlanned := changes[i.address]
+			switch {
+			case i.isLeft():
+			case err != nil:
+				i.Why, holds = "the targeted plan fails: "+oneLine(err), false
+			case w.Checkout.Plan != nil && (!isPlanned || !i.deletes() && !p.touches(i.change.Path) && !p.replaces()):
+				i.Why, holds = "the targeted plan does not undo it", false
+			}
+		}
+		if holds {
+			fix.Apply, fix.AlsoChanges = w.applyCommand(targets), w.otherChanges(changes)
+			break
+		}
 	}
 	for _, i := range w.items {
-		p, isPlanned := changes[i.address]
-		switch {
-		case i.isLeft():
-		case err != nil:
-			i.leave("the targeted plan fails: " + strings.Join(strings.Fields(err.Error()), " "))
-		case w.Checkout.Plan != nil && (!isPlanned || !i.deletes() && !p.touches(i.change.Path) && !p.replaces()):
-			i.leave("the targeted plan does not undo it")
-		}
-		i.ByHand = i.isLeft() && !i.deletes() && i.change.Outside() && err == nil
+		i.ByHand = i.isLeft() && !i.deletes() && i.change.Outside() && i.change.Class != drift.Orphan
 	}
-	if err != nil {
-		fix.Patch, fix.ApplyIn = "", ""
-	}
-	if kept := w.targets(); len(kept) < len(targets) && len(kept) > 0 {
-		return w.describeApply(fix, d)
-	} else if len(kept) > 0 {
-		fix.Apply, fix.AlsoChanges = w.applyCommand(targets), w.otherChanges(changes)
-	}
-	return nil
 }
 
 // targets adds each object that is moved, since Terraform refuses a targeted plan that leaves out a move.
@@ -122,7 +120,7 @@ func (w *work) withoutSecretKeys(address string) string {
 
 // targetedChanges plans the targets. Where it cannot, it takes from the normal plan what they depend on.
 func (w *work) targetedChanges(d *draft, targets []string) (plannedChanges, error) {
-	if len(targets) == 0 || w.Checkout.Plan == nil && w.Normal == nil {
+	if w.Checkout.Plan == nil && w.Normal == nil {
 		return nil, nil
 	}
 	if w.Checkout.Plan != nil {

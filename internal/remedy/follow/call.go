@@ -1,7 +1,9 @@
 package follow
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -14,13 +16,22 @@ import (
 
 // call follows the functions that pass a value on, or select one.
 func (s *solver) call(n node, e *hclsyntax.FunctionCallExpr, g goal) (*hcledit.Edit, error) {
-	if e.ExpandFinal || len(e.Args) == 0 {
+	if len(e.Args) == 0 || e.ExpandFinal && (e.Name != "merge" || len(e.Args) > 1) {
 		return nil, uninvertible(e)
 	}
 	first := n.with(e.Args[0])
+	if e.ExpandFinal {
+		return s.mergeOfList(first, g)
+	}
 	switch e.Name {
-	case "tostring", "tonumber", "tobool", "tomap":
+	case "tostring", "tonumber", "tobool", "tomap", "lower", "upper", "trimspace", "chomp":
 		return s.set(first, g)
+	case "flatten", "values":
+		return s.rearranged(n, first, e.Name == "flatten", g)
+	case "one":
+		return s.set(first, g.behind(addr.Step{Key: addr.IntKey(0)}))
+	case "join", "split":
+		return s.joined(n, e, g)
 	case "toset", "tolist", "sort", "distinct", "compact":
 		if e.Name == "tolist" && !first.eval().Type().IsSetType() {
 			return s.set(first, g)
@@ -78,6 +89,60 @@ func (s *solver) merge(n node, parts []hclsyntax.Expression, g goal) (*hcledit.E
 		return nil, nil
 	}
 	return firstOf(ways...)
+}
+
+// mergeOfList follows merge(list...) to the last of its maps that has a key.
+func (s *solver) mergeOfList(list node, g goal) (*hcledit.Edit, error) {
+	parts, _ := list.value().([]any)
+	for i, part := range slices.Backward(parts) {
+		if len(g.path) > 0 && value.Get(part, g.path[:1]) != nil {
+			return s.set(list, g.behind(addr.Step{Key: addr.IntKey(i)}))
+		}
+	}
+	return nil, computed(list)
+}
+
+// rearranged follows flatten or values to the place that an element has in the argument.
+func (s *solver) rearranged(n, argument node, isDeep bool, g goal) (*hcledit.Edit, error) {
+	var elements []element
+	var collect func(path addr.Path, v any)
+	collect = func(path addr.Path, v any) {
+		list, isList := v.([]any)
+		object, _ := v.(map[string]any)
+		switch {
+		case isList && isDeep:
+			for i, inner := range list {
+				collect(path.Key(addr.IntKey(i)), inner)
+			}
+		case len(path) == 0:
+			for _, key := range slices.Sorted(maps.Keys(object)) {
+				collect(path.Key(addr.StringKey(key)), object[key])
+			}
+		default:
+			elements = append(elements, s.elementAt(argument, path, v))
+		}
+	}
+	collect(nil, argument.value())
+	return reconcile(elements, g, func(int, any) (*hcledit.Edit, error) { return nil, computed(n) })
+}
+
+// joined follows join and split, each by way of the other.
+func (s *solver) joined(n node, e *hclsyntax.FunctionCallExpr, g goal) (*hcledit.Edit, error) {
+	separator, _ := n.with(e.Args[0]).value().(string)
+	if len(e.Args) != 2 || separator == "" || separator == config.UnknownText {
+		return nil, uninvertible(e)
+	}
+	want := g.whole(n.value()).want
+	if text, isText := want.(string); isText {
+		var parts []any
+		for part := range strings.SplitSeq(text, separator) {
+			parts = append(parts, part)
+		}
+		return s.set(n.with(e.Args[1]), goal{want: parts, exact: true})
+	}
+	var parts []string
+	value.Leaves(want, func(_ addr.Path, leaf any) { parts = append(parts, value.LeafKey(leaf)) })
+	return s.set(n.with(e.Args[1]), goal{want: strings.Join(parts, separator)})
 }
 
 // lookup gives a map the key that it lacks, before it turns to the default.

@@ -120,12 +120,20 @@ func (c *Code) Delete(instance addr.Instance) (*hcledit.Edit, error) {
 		return nil, nil
 	}
 	s, block := &solver{Code: c}, c.Tree.Resource(instance.Resource()).Block()
-	ways := []way{func() (*hcledit.Edit, error) { return s.deleteInstance(site, block, instance.Key) }}
-	// The object may be all that an instance of its module holds.
-	for caller, call, key, isCalled := site.Caller(); isCalled; caller, call, key, isCalled = caller.Caller() {
-		ways = append(ways, func() (*hcledit.Edit, error) { return s.deleteInstance(caller, call, key) })
+	// The object may be all that an instance of its module holds. To drop a key is less than to delete a block.
+	var keys, blocks []way
+	for key, found := instance.Key, true; found; site, block, key, found = site.Caller() {
+		ways := &keys
+		if key.Kind() == addr.NoKey {
+			ways = &blocks
+		}
+		*ways = append(*ways, s.deletion(site, block, key))
 	}
-	return c.explain(firstOf(ways...))
+	return c.explain(firstOf(append(keys, blocks...)...))
+}
+
+func (s *solver) deletion(site config.Site, block config.Block, key addr.Key) way {
+	return func() (*hcledit.Edit, error) { return s.deleteInstance(site, block, key) }
 }
 
 func (s *solver) deleteInstance(site config.Site, block config.Block, key addr.Key) (*hcledit.Edit, error) {

@@ -73,6 +73,13 @@ var examples = []example{
 		files: vpc + `{ cidr_block = lookup({ dev = "d"«→, prod = "b"» }, terraform.workspace, "a") }`},
 	{name: "a list that is made a map", address: `aws_vpc.a["y"]`, path: "cidr_block", want: `{"cidr_block":"c"}`,
 		files: "locals { l = [{ n = \"x\", c = \"a\" }, { n = \"y\", c = «\"a\"→\"c\"» }] }\n" + vpc + "{\n  for_each = { for v in local.l : v.n => v }\n  cidr_block = each.value.c\n}\n"},
+	{name: "lists that are flattened", address: `aws_vpc.a["y1"]`, path: "cidr_block", want: `{"cidr_block":"c"}`,
+		files: "locals { m = { x = [\"a\"], y = [\"a\", «\"b\"→\"c\"»] } }\n" + vpc +
+			"{\n  for_each = { for v in flatten([for k, l in local.m : [for i, c in l : { n = \"${k}${i}\", c = c }]]) : v.n => v }\n  cidr_block = each.value.c\n}\n"},
+	{name: "maps that are merged from a list", path: `tags["B"]`, want: `{"tags":{"B":"c"}}`, files: vpc + `{ tags = merge(values({ x = { B = "a" }, y = { B = «"b"→"c"» } })...) }`},
+	{name: "a list that is joined", path: "cidr_block", want: `{"cidr_block":"a,c,b"}`, files: vpc + `{ cidr_block = lower(join(",", ["a", «→"c", »"b"])) }`},
+	{name: "a text that is split", address: "aws_autoscaling_group.a", path: "vpc_zone_identifier", want: `{"vpc_zone_identifier":["a","c"]}`,
+		files: `resource "aws_autoscaling_group" "a" { vpc_zone_identifier = split(",", «"a,b"→"a,c"») }`},
 	{name: "an element by its count", address: `aws_vpc.a[1]`, path: "cidr_block", want: `{"cidr_block":"c"}`,
 		files: vpc + "{\n  count = 2\n  cidr_block = element([\"a\", «\"b\"→\"c\"»], count.index)\n}\n"},
 	{name: "a module's default gets an argument", address: "module.m.aws_vpc.a", path: "cidr_block", want: `{"cidr_block":"b"}`,
@@ -100,7 +107,7 @@ var examples = []example{
 
 	{name: "the first of a count", address: `aws_vpc.a[0]`, files: vpc + `{ count = 3 }`, refusal: "would renumber the others (main.tf:1)"},
 	{name: "arithmetic", path: "cidr_block", want: `{"cidr_block":"3"}`, files: vpc + `{ cidr_block = 1 + 1 }`, refusal: "an expression computes it"},
-	{name: "a function", path: "cidr_block", want: `{"cidr_block":"b"}`, files: vpc + `{ cidr_block = lower("A") }`, refusal: "lower() computes it"},
+	{name: "a function", path: "cidr_block", want: `{"cidr_block":"b"}`, files: vpc + `{ cidr_block = format("%s", "a") }`, refusal: "format() computes it"},
 	{name: "another resource", path: "cidr_block", want: `{"cidr_block":"b"}`,
 		files: "resource \"aws_vpc\" \"b\" {}\n" + vpc + `{ cidr_block = aws_vpc.b.tags["CANARY"] }`, refusal: "it comes from aws_vpc.b.tags (main.tf:2)"},
 	{name: "the environment", path: "cidr_block", want: `{"cidr_block":"b"}`, files: "variable \"env\" {}\n" + vpc + `{ cidr_block = var.env }`, refusal: "TF_VAR_env sets it"},

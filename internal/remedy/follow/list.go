@@ -148,7 +148,7 @@ func (s *solver) concat(n node, lists []hclsyntax.Expression, g goal) (*hcledit.
 			return nil, computed(n)
 		}
 		for i := range held {
-			elements = append(elements, s.elementOf(part, held, i))
+			elements = append(elements, s.elementAt(part, addr.Path{{Key: addr.IntKey(i)}}, held[i]))
 		}
 		adders = append(adders, func(index int, want any) (*hcledit.Edit, error) {
 			at := min(max(index-start, 0), len(held))
@@ -167,13 +167,12 @@ func (s *solver) concat(n node, lists []hclsyntax.Expression, g goal) (*hcledit.
 	})
 }
 
-// elementOf returns an element of the list that an expression gives.
-func (s *solver) elementOf(list node, held []any, index int) element {
-	step := addr.Step{Key: addr.IntKey(index)}
+// elementAt returns the element that lies at a path of an expression's value.
+func (s *solver) elementAt(n node, path addr.Path, held any) element {
 	return element{
-		value:  held[index],
-		change: func(g goal) (*hcledit.Edit, error) { return s.set(list, g.behind(step)) },
-		remove: func() (*hcledit.Edit, error) { return s.set(list, goal{path: addr.Path{step}, remove: true}) },
+		value:  held,
+		change: func(g goal) (*hcledit.Edit, error) { return s.set(n, g.behind(path...)) },
+		remove: func() (*hcledit.Edit, error) { return s.set(n, goal{path: path, remove: true}) },
 	}
 }
 

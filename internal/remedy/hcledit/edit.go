@@ -26,6 +26,8 @@ type Edit struct {
 	Line int
 	// Place tells the edit from others, even after lines above it have moved.
 	Place string
+	// Replaces is set where the bytes are one value.
+	Replaces bool
 }
 
 // Touches reports whether two edits cannot be made at once.
@@ -55,12 +57,14 @@ func (f File) Text(at hcl.Range) string { return string(at.SliceBytes(f.Source))
 
 // Replace puts text in a range. Its further lines are indented like the one that it starts on.
 func (f File) Replace(at hcl.Range, text string) Edit {
-	return f.edit(at.Start.Byte, at.End.Byte, indented(text, f.indentAt(at.Start.Byte)))
+	return f.ReplaceVerbatim(at, indented(text, f.indentAt(at.Start.Byte)))
 }
 
 // ReplaceVerbatim is [File.Replace] for text whose indentation is a part of it.
 func (f File) ReplaceVerbatim(at hcl.Range, text string) Edit {
-	return f.edit(at.Start.Byte, at.End.Byte, text)
+	e := f.edit(at.Start.Byte, at.End.Byte, text)
+	e.Replaces = true
+	return e
 }
 
 // edit gives new lines the file's own ending.
