@@ -68,11 +68,12 @@ linters:
             - pkg: github.com/tfstrata/tfstrata/internal/pipeline
             - pkg: github.com/tfstrata/tfstrata/internal/render
             - pkg: github.com/tfstrata/tfstrata/internal/publish
-        # Analysis is pure.
+        # Analysis is pure, and so is remedy, for which capture reads and plans.
         analysis:
           list-mode: lax
           files:
             - "${config-path}/internal/analysis/**"
+            - "${config-path}/internal/remedy/**"
             - "!$test"
           deny:
             - pkg: github.com/tfstrata/tfstrata/internal/capture

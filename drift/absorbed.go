@@ -155,7 +155,7 @@ func (o *object) mayBeProviderDefault(path addr.Path) bool {
 func mergeIntoRefreshed(refreshed []Change, found Change) (shown bool) {
 	for i := range refreshed {
 		change := &refreshed[i]
-		if !overlap(change.Path, found.Path) {
+		if !change.Path.Overlaps(found.Path) {
 			continue
 		}
 		shown = true

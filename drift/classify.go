@@ -134,7 +134,7 @@ func (o *object) classifyDelta(delta value.Delta, next Outcome) []Change {
 	if next == Replaces {
 		change.Discarded = change.Class == Masked && !o.plansValue(delta.Path, delta.After)
 		change.ForcesReplacement = change.Class != Masked && slices.ContainsFunc(planjson.ReplacePaths(o.planned),
-			func(p addr.Path) bool { return overlap(p, delta.Path) })
+			func(p addr.Path) bool { return p.Overlaps(delta.Path) })
 	}
 	// If the next apply undoes a sibling's work, the two will keep overwriting each other.
 	contested := next == Reverts || next != Keeps && change.Class != Masked && o.sets(delta.Path)

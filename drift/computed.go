@@ -119,7 +119,7 @@ func (o *object) restoresWithin(change Change) bool {
 // ruleOn returns a rule that covers an argument or a part of it, or nil.
 func (o *object) ruleOn(argument addr.Path) *Rule {
 	for i := 0; o.block != nil && i < len(o.block.Ignores); i++ {
-		if covered, works := o.effectivePath(&o.block.Ignores[i]); works && overlap(covered, argument) {
+		if covered, works := o.effectivePath(&o.block.Ignores[i]); works && covered.Overlaps(argument) {
 			return &o.block.Ignores[i]
 		}
 	}

@@ -84,7 +84,7 @@ func (l *ledger) explainReplacement(o *object) (reasons []reason) {
 	default:
 	}
 	for _, delta := range o.plannedDeltas(forcing) {
-		switch forces := slices.ContainsFunc(forcing, func(p addr.Path) bool { return overlap(p, delta.Path) }); {
+		switch forces := slices.ContainsFunc(forcing, func(p addr.Path) bool { return p.Overlaps(delta.Path) }); {
 		case forces && (delta.Meaning == value.Changed || o.noiseAt(delta.Path) >= 0 || !o.changesWithin(forcing)):
 			reasons = append(reasons, at(delta.Path, true, l.explainValue(o, delta, true)...)...)
 		case o.isAskedFor(delta):
@@ -210,7 +210,7 @@ func (o *object) driftAt(path addr.Path) (reasons []reason) {
 func (o *object) plannedDeltas(forcing []addr.Path) []value.Delta {
 	deltas := o.deltasTo(o.actual, o.planned.After, o.planned.AfterUnknown)
 	for _, path := range forcing {
-		if !slices.ContainsFunc(deltas, func(d value.Delta) bool { return overlap(d.Path, path) }) {
+		if !slices.ContainsFunc(deltas, func(d value.Delta) bool { return d.Path.Overlaps(path) }) {
 			deltas = append(deltas, value.Delta{Path: path, Before: value.Get(o.actual, path), After: value.Get(o.planned.After, path), Meaning: value.Respelled})
 		}
 	}

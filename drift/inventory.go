@@ -131,7 +131,7 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	if works && u.Reason == "" && len(u.masks) == 0 && o.keepsDriftAt(covered) { // it lies within a change to the whole list
 		u.masks[covered.String()] = covered
 	}
-	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return overlap(intended, c.Path) && c.Class == Unmasked })
+	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return intended.Overlaps(c.Path) && c.Class == Unmasked })
 }
 
 // undoes reports whether a path has drifted, and an update gives it another value again.

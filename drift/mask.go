@@ -94,7 +94,9 @@ func (o *object) mayDotIntoMap(rule *Rule) bool {
 	return false
 }
 
-func (o *object) derivedFrom(path addr.Path) string { return value.DerivedFrom(o.actual, o.shape, path) }
+func (o *object) derivedFrom(path addr.Path) string {
+	return value.DerivedFrom(o.actual, o.shape, path)
+}
 
 // mergeTwins folds a change to a derived map into the same change to its
 // source, unless the next apply treats them differently.

@@ -24,7 +24,7 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 
 // noiseAt returns the index of the noise at or around a path, or -1.
 func (o *object) noiseAt(path addr.Path) int {
-	return slices.IndexFunc(o.noise, func(d value.Delta) bool { return overlap(d.Path, path) })
+	return slices.IndexFunc(o.noise, func(d value.Delta) bool { return d.Path.Overlaps(path) })
 }
 
 // promote turns noise into a change, as the plan acts on it after all. It returns the change's index.

@@ -7,9 +7,6 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// overlap reports whether one of two paths lies within the other.
-func overlap(a, b addr.Path) bool { return a.Contains(b) || b.Contains(a) }
-
 // attributeOf returns the top-level attribute of a path, or "" for the whole object.
 func attributeOf(path addr.Path) string { return value.LastName(path[:min(1, len(path))]) }
 

@@ -239,7 +239,7 @@ func (r reason) from(o *object) reason {
 // none is about that path, it follows from those that decide the action.
 func (l *ledger) reasonsAt(o *object, path addr.Path) []reason {
 	all := l.reasonsOf(o)
-	own := slices.DeleteFunc(slices.Clone(all), func(r reason) bool { return len(path) == 0 || len(r.Paths) == 0 || !overlap(r.Paths[0], path) })
+	own := slices.DeleteFunc(slices.Clone(all), func(r reason) bool { return len(path) == 0 || len(r.Paths) == 0 || !r.Paths[0].Overlaps(path) })
 	if len(own) > 0 {
 		return own
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
@@ -70,7 +71,7 @@ func (g *Gatherer) ownVarFlags(dir string) (flags []evidence.Flag) {
 		case g.unit != nil: // which runs Terraform in another folder
 			flags = append(flags, evidence.Flag{Name: "var-file", Value: arg.File})
 		default:
-			flags = append(flags, evidence.Flag{Name: "var-file", Value: relativeTo(dir, estate.RealPath(arg.File))})
+			flags = append(flags, evidence.Flag{Name: "var-file", Value: relpath.From(dir, estate.RealPath(arg.File))})
 		}
 	}
 	return flags
@@ -125,11 +126,11 @@ func (g *Gatherer) locate(c *evidence.Checkout, name string) (string, error) {
 		file = filepath.Join(c.Dir, origin)
 	}
 	file = estate.RealPath(file)
-	shown := path.Join(g.Name, relativeTo(c.Dir, file))
+	shown := path.Join(g.Name, relpath.From(c.Dir, file))
 	if onDisk, err := os.ReadFile(file); err != nil || !bytes.Equal(onDisk, content) {
 		return "", fmt.Errorf("it is decided in %s, which is generated, or has changed since it was read", path.Base(name))
 	}
-	if c.Root != "" && !filepath.IsLocal(relativeTo(c.Root, file)) {
+	if c.Root != "" && !filepath.IsLocal(relpath.From(c.Root, file)) {
 		return "", fmt.Errorf("it is decided in %s, which is outside the repository", shown)
 	}
 	if users := g.Estate.UsersOf(estate.Question{Own: &estate.Member{Dir: c.Dir}, Name: g.Name}, file); len(users) > 0 {
@@ -158,14 +159,6 @@ func downloaded(code *config.Tree, name string) error {
 		return fmt.Errorf("it is decided inside %s, which is downloaded (%s)", call.Address, call.Pos)
 	}
 	return errors.New("it is decided inside a module that is downloaded")
-}
-
-func relativeTo(dir, file string) string {
-	name, err := filepath.Rel(dir, file)
-	if err != nil {
-		name = file
-	}
-	return filepath.ToSlash(name)
 }
 
 // bundledCheckout takes the place that the bundle records for the stack. It has no folder for variable files and units.

@@ -29,8 +29,8 @@ func (w *work) adopt(i *item) {
 	if change.Coded != nil {
 		was = change.Coded.JSON
 	}
-	real := w.objects[i.address].attributes
-	w.aim(i, real, value.With(real, change.Path, was))
+	actual := w.objects[i.address].attributes
+	w.aim(i, actual, value.With(actual, change.Path, was))
 }
 
 // aim has an item edit the code until it gives the wanted value.

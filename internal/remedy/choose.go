@@ -61,7 +61,7 @@ func (w *work) checkNames() error {
 			}
 		}
 	}
-	for _, change := range w.Facts.Drift().Changes { // a deleted object is in no plan's state
+	for _, change := range w.Drift().Changes { // a deleted object is in no plan's state
 		objects = append(objects, &state.Object{Address: change.Address})
 	}
 	for _, address := range w.Addresses {
@@ -85,7 +85,7 @@ func (w *work) entries() (items []*item) {
 	for at, entry := range w.Report.Drift {
 		reported[place{entry.Address, entry.Deposed, entry.Path, entry.Class}] = &w.Report.Drift[at]
 	}
-	changes := w.Facts.Drift().Changes
+	changes := w.Drift().Changes
 	for at, change := range changes {
 		if entry := reported[place{change.Address.String(), change.Deposed, change.Path.String(), string(change.Class)}]; entry != nil {
 			items = append(items, &item{
@@ -138,12 +138,10 @@ func (w *work) covers(instance addr.Instance) bool {
 }
 
 func (w *work) coversPath(path addr.Path) bool {
-	return len(w.Paths) == 0 || slices.ContainsFunc(w.Paths, func(p addr.Path) bool { return len(path) > 0 && overlap(p, path) })
+	return len(w.Paths) == 0 || slices.ContainsFunc(w.Paths, func(p addr.Path) bool { return len(path) > 0 && p.Overlaps(path) })
 }
 
 // exposure returns what an entry leaves open, without what the next apply does about it, or "".
 func exposure(i *item) string {
 	return i.Drift.Exposes[:max(strings.LastIndex(i.Drift.Exposes, ", and "), 0)]
 }
-
-func overlap(a, b addr.Path) bool { return a.Contains(b) || b.Contains(a) }

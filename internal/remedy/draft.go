@@ -2,7 +2,6 @@ package remedy
 
 import (
 	"bytes"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/remedy/follow"
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -47,7 +47,7 @@ func (w *work) start() (err error) {
 			w.fixed[name] = "the plan has another value for var." + name + " than the files give it: add the --var-file that it was made with"
 		}
 	}
-	for _, entry := range w.Overriding {
+	for _, entry := range w.Checkout.Overriding {
 		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, config.FromEnvironment) {
 			w.fixed[strings.TrimPrefix(name, config.FromEnvironment)] = name + " sets it, so change it where that variable is set"
 		}
@@ -61,10 +61,10 @@ func (w *work) source(name string) []byte {
 	if source, isCode := w.Code.Sources[name]; isCode {
 		return source
 	}
-	if at := slices.IndexFunc(w.VarFiles, func(f config.VarFile) bool { return f.Name == name }); at >= 0 {
-		return w.VarFiles[at].Source
+	if at := slices.IndexFunc(w.Checkout.VarFiles, func(f config.VarFile) bool { return f.Name == name }); at >= 0 {
+		return w.Checkout.VarFiles[at].Source
 	}
-	return w.UnitSource
+	return w.Checkout.UnitSource
 }
 
 // load reads the code with some files edited.
@@ -79,7 +79,7 @@ func (w *work) load(files map[string][]byte) (*draft, error) {
 	if err := w.reloadUnit(d); err != nil {
 		return nil, err
 	}
-	d.Inputs = config.Inputs{Workspace: w.Workspace, Env: slices.Concat(w.Inputs.Env, d.env), Files: slices.Clone(w.VarFiles), Known: w.pinned}
+	d.Inputs = config.Inputs{Workspace: w.Workspace, Env: slices.Concat(w.Inputs.Env, d.env), Files: slices.Clone(w.Checkout.VarFiles), Known: w.pinned}
 	for at, file := range d.Inputs.Files {
 		if edited, has := files[file.Name]; has {
 			d.Inputs.Files[at].Source = edited
@@ -96,7 +96,7 @@ func (w *work) load(files map[string][]byte) (*draft, error) {
 
 func (w *work) locate(name string) location {
 	if _, known := w.located[name]; !known {
-		file, err := w.Locate(name)
+		file, err := w.Checkout.Locate(name)
 		w.located[name] = location{file, err}
 	}
 	return w.located[name]
@@ -104,11 +104,10 @@ func (w *work) locate(name string) location {
 
 // position spells a line as reports do, from the stack's folder.
 func (w *work) position(at config.Pos) string {
-	if relative, err := filepath.Rel(w.Dir, at.File); err == nil && filepath.IsAbs(at.File) {
-		return fmt.Sprintf("%s:%d", filepath.ToSlash(relative), at.Line)
-	}
-	if w.Facts.Unit != nil {
-		at = w.Facts.Unit.InRepository(at, w.Code)
+	if filepath.IsAbs(at.File) {
+		at.File = relpath.From(w.Checkout.Dir, at.File)
+	} else if w.Unit != nil {
+		at = w.Unit.InRepository(at, w.Code)
 	}
 	return at.String()
 }

@@ -81,7 +81,7 @@ func (w *work) ignorablePaths(i *item) (paths []addr.Path) {
 
 // mends returns an item for each entry of ignore_changes that cannot work.
 func (w *work) mends() (items []*item) {
-	for _, use := range w.Facts.Drift().Rules {
+	for _, use := range w.Drift().Rules {
 		isChosen := len(w.Addresses) == 0 || slices.ContainsFunc(w.Addresses, func(s selector.Selector) bool { return s.CoversResource(use.Resource) })
 		if use.Status != drift.Ineffective || !isChosen || !slices.ContainsFunc(append(slices.Clip(use.Instead), use.Rule.Path), w.coversPath) {
 			continue
@@ -99,7 +99,7 @@ func (w *work) mends() (items []*item) {
 }
 
 func (w *work) mendCovers(mend *item, path addr.Path) bool {
-	return slices.ContainsFunc(w.Facts.Drift().Rules, func(use drift.RuleUse) bool {
+	return slices.ContainsFunc(w.Drift().Rules, func(use drift.RuleUse) bool {
 		return use.Resource == mend.resource && use.Rule.Text == mend.Path && slices.ContainsFunc(use.Instead, func(p addr.Path) bool { return p.Contains(path) })
 	})
 }

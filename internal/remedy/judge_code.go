@@ -56,7 +56,7 @@ func (w *work) sharedFault(d *draft, items []*item) string {
 			if index := slices.IndexFunc(path, func(step addr.Step) bool { return step.Key.Kind() == addr.CountKey }); index >= 0 {
 				path = path[:index]
 			}
-			if delta.Meaning != value.Changed || slices.ContainsFunc(own[address], func(i *item) bool { return i.target != nil && overlap(i.target.Path, path) }) {
+			if delta.Meaning != value.Changed || slices.ContainsFunc(own[address], func(i *item) bool { return i.target != nil && i.target.Path.Overlaps(path) }) {
 				continue
 			}
 			if address == last.Address {

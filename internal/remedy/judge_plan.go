@@ -166,7 +166,7 @@ func itemsOf(items []*item, address addr.Instance) (own []*item) {
 // concerns reports whether a delta is at the path of one of an object's items.
 func concerns(items []*item, d value.Delta) bool {
 	return slices.ContainsFunc(items, func(i *item) bool {
-		return slices.ContainsFunc(pathsOf(i.change), func(path addr.Path) bool { return overlap(path, d.Path) })
+		return slices.ContainsFunc(pathsOf(i.change), func(path addr.Path) bool { return path.Overlaps(d.Path) })
 	})
 }
 
@@ -189,7 +189,7 @@ func (w *work) hiddenOf(address addr.Instance, earlier, later planned) string {
 
 // isDownstream reports whether another object's drift or planned change is a cause of an object's own.
 func (w *work) isDownstream(address addr.Instance) bool {
-	pending := w.Facts.Drift().Pending
+	pending := w.Drift().Pending
 	at, found := slices.BinarySearchFunc(pending, address, func(p drift.Pending, a addr.Instance) int { return p.Address.Compare(a) })
 	return found && slices.ContainsFunc(pending[at].Reasons, func(r drift.Reason) bool { return r.Origin == drift.CauseDrift && r.Start != address })
 }

@@ -11,18 +11,19 @@ import (
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/remedy/patch"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 // describePatch writes the patch of a draft, and gives each item its files.
 func (w *work) describePatch(fix *report.Fix, d *draft) error {
-	names, root := slices.Sorted(maps.Keys(d.files)), w.Root
+	names, root := slices.Sorted(maps.Keys(d.files)), w.Checkout.Root
 	if root == "" && len(names) > 0 {
 		root = w.commonFolder(names)
-		fix.ApplyIn = relativeTo(w.Here, root)
+		fix.ApplyIn = relpath.From(w.Here, root)
 	}
 	for _, name := range names {
-		text, err := w.patchOf(name, relativeTo(root, w.locate(name).path), d)
+		text, err := w.patchOf(name, relpath.From(root, w.locate(name).path), d)
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,7 @@ func (w *work) describePatch(fix *report.Fix, d *draft) error {
 	}
 	for _, i := range w.items {
 		for _, edit := range i.edits {
-			if file := relativeTo(root, w.locate(edit.File).path); !slices.Contains(i.Files, file) {
+			if file := relpath.From(root, w.locate(edit.File).path); !slices.Contains(i.Files, file) {
 				i.Files = append(i.Files, file)
 			}
 		}
@@ -44,24 +45,16 @@ func (w *work) describePatch(fix *report.Fix, d *draft) error {
 // commonFolder is where a patch applies outside a repository: here, or else in the nearest folder around the stack and the files.
 func (w *work) commonFolder(names []string) string {
 	holdsAll := func(dir string) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(relativeTo(dir, w.locate(name).path)) })
+		return !slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(relpath.From(dir, w.locate(name).path)) })
 	}
 	if holdsAll(w.Here) {
 		return w.Here
 	}
-	dir := w.Dir
+	dir := w.Checkout.Dir
 	for !holdsAll(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
 	return dir
-}
-
-func relativeTo(dir, file string) string {
-	name, err := filepath.Rel(dir, file)
-	if err != nil {
-		name = file
-	}
-	return filepath.ToSlash(name)
 }
 
 // patchOf aligns what was aligned, unless that moves a line with a secret.

@@ -57,7 +57,7 @@ func plannedOf(change *tfjson.Change, action planjson.Action, shape *value.Shape
 // touches reports whether the plan changes any of some paths.
 func (p planned) touches(paths ...addr.Path) bool {
 	return slices.ContainsFunc(p.deltas, func(d value.Delta) bool {
-		return slices.ContainsFunc(paths, func(path addr.Path) bool { return overlap(path, d.Path) })
+		return slices.ContainsFunc(paths, func(path addr.Path) bool { return path.Overlaps(d.Path) })
 	})
 }
 

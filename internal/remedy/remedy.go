@@ -33,7 +33,7 @@ type Request struct {
 // Stack is what is known of the stack.
 type Stack struct {
 	*facts.Facts
-	*evidence.Checkout
+	Checkout *evidence.Checkout
 	// Report is that of drift, judged by the settings and not yet redacted.
 	Report *report.Stack
 	// Here is the absolute path of the current folder.
@@ -94,7 +94,7 @@ func (i *item) leave(why string) { i.Why = cmp.Or(i.failure, why) }
 // Settle returns the account of a run, which is not yet redacted.
 func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, error) {
 	w := &work{Request: request, Stack: stack, ctx: ctx, objects: objectsOf(stack.Facts), located: map[string]location{}}
-	fix := &report.Fix{Mode: request.Mode, Entries: []report.FixEntry{}, NotProved: stack.NoPlan}
+	fix := &report.Fix{Mode: request.Mode, Entries: []report.FixEntry{}, NotProved: stack.Checkout.NoPlan}
 	if err := w.start(); err != nil {
 		return nil, err
 	}
@@ -159,8 +159,8 @@ func (w *work) notes(fix *report.Fix) (notes []string) {
 	if inCode && hasVariants {
 		notes = append(notes, "The patch edits the code, which any other workspace or variable file of this stack runs too. Only this one was looked at.")
 	}
-	if fix.Apply != "" && !w.Run.Initialised && w.Facts.Unit == nil && !w.IsBundle {
-		notes = append(notes, "The stack is not initialised: run "+w.Run.Program+" init first.")
+	if fix.Apply != "" && !w.Checkout.Run.Initialised && w.Unit == nil && !w.Checkout.IsBundle {
+		notes = append(notes, "The stack is not initialised: run "+w.Checkout.Run.Program+" init first.")
 	}
 	if w.Protected && w.Mode != report.Revert {
 		notes = append(notes, "The stack's own plan fails on prevent_destroy, so the copy was planned without that.")

@@ -8,6 +8,7 @@ import (
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/sys/shell"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
@@ -32,11 +33,11 @@ func (w *work) revert(i *item) {
 	case w.whyNotWritten(i) != "":
 		i.leave("no apply undoes it, and " + w.whyNotWritten(i))
 	default:
-		real, recorded := w.objects[i.address].attributes, change.Recorded
+		actual, recorded := w.objects[i.address].attributes, change.Recorded
 		if _, isList := change.Actual.([]any); isList && recorded == nil {
 			recorded = []any{}
 		}
-		w.aim(i, value.With(real, change.Path, recorded), real)
+		w.aim(i, value.With(actual, change.Path, recorded), actual)
 	}
 }
 
@@ -171,17 +172,17 @@ func (w *work) otherChanges(changes plannedChanges) (others []report.OtherChange
 
 // applyCommand is for a POSIX shell in the current folder. It asks before it applies, as any apply does.
 func (w *work) applyCommand(targets []string) string {
-	dir := relativeTo(w.Here, w.Dir)
-	command := w.Run.Program + " apply"
+	dir := relpath.From(w.Here, w.Checkout.Dir)
+	command := w.Checkout.Run.Program + " apply"
 	switch {
-	case w.Facts.Unit != nil && dir == ".":
+	case w.Unit != nil && dir == ".":
 		command = "terragrunt run -- apply"
-	case w.Facts.Unit != nil:
+	case w.Unit != nil:
 		command = shell.Join("terragrunt", "run", "--working-dir", dir, "--", "apply")
-	case dir != "." && !w.IsBundle:
-		command = shell.Join(w.Run.Program, "-chdir="+dir, "apply")
+	case dir != "." && !w.Checkout.IsBundle:
+		command = shell.Join(w.Checkout.Run.Program, "-chdir="+dir, "apply")
 	}
-	lines := []string{evidence.InWorkspace(w.Run.Workspace) + command + evidence.FlagsText(w.Run.Flags, " -%s=")}
+	lines := []string{evidence.InWorkspace(w.Checkout.Run.Workspace) + command + evidence.FlagsText(w.Checkout.Run.Flags, " -%s=")}
 	for _, target := range targets {
 		lines = append(lines, shell.Join("-target="+target))
 	}

@@ -40,6 +40,9 @@ func (p Path) Contains(other Path) bool {
 	})
 }
 
+// Overlaps reports whether one of two paths lies within the other.
+func (p Path) Overlaps(other Path) bool { return p.Contains(other) || other.Contains(p) }
+
 // String returns the path as it is written in HCL.
 func (p Path) String() string {
 	var b strings.Builder

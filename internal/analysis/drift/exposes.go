@@ -14,7 +14,7 @@ var driftExposes = report.Define(report.Rule{
 	Summary: "A change outside Terraform widens access or removes a protection.",
 	Why: "A range is open to the internet, an action or a principal is a wildcard, a grant is public, or encryption, logging " +
 		"or deletion protection is off, and no review has seen it. It is a warning where ignore_changes masks it.",
-	Fix: "Find out whether it is meant. If not, undo it now, by hand unless the next apply does. If so, put it in the code or accept it.",
+	Fix: "Find out whether it is meant. If not, undo it now: `tfstrata fix --revert` says how. If so, put it in the code or accept it.",
 })
 
 // reportExposures adds a second finding to each entry that exposes something. Those that no apply ends come first.

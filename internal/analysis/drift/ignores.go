@@ -17,7 +17,7 @@ var ineffectiveIgnore = report.Define(report.Rule{
 	Summary: "An ignore_changes entry cannot work: a dot into a map, a key in the wrong case, an index that is not there, or tags_all alone.",
 	Why: "Terraform accepts the entry without a word and then undoes the change that it was meant to protect. " +
 		"In `drift` the finding is info until a change actually slips through, so that a stack with no drift passes.",
-	Fix: "Correct the entry.",
+	Fix: "Correct the entry, as `tfstrata fix --ignore` does.",
 })
 
 func init() { pass.Register(pass.Pass{Topic: pass.Drift, ByCode: pass.Only, Run: listIgnores}) }

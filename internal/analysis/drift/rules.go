@@ -31,7 +31,7 @@ var driftDestructive = report.Define(report.Rule{
 	ID: "drift-destructive", Severity: report.Error,
 	Summary: "A change outside Terraform makes the next apply replace or destroy something.",
 	Why:     "An apply of unchanged code, which looks routine, then loses an object and its data.",
-	Fix:     "Do not apply yet. Make the code match reality, or undo the change by hand.",
+	Fix:     "Do not apply yet. Make the code match reality, as `tfstrata fix --adopt` does, or undo the change by hand.",
 })
 
 var maskWillNotHold = report.Define(report.Rule{
@@ -62,20 +62,20 @@ var classRules = map[drift.Class]*report.Rule{
 		ID: "drift-unmasked", Severity: report.Warning,
 		Summary: "An attribute changed outside Terraform, and the code says otherwise.",
 		Why:     "The next apply undoes the change, whether it was a mistake or a hotfix.",
-		Fix:     "To keep the change, put it in the code or under ignore_changes. To undo it, apply.",
+		Fix:     "To keep the change, `tfstrata fix --adopt` puts it in the code, and --ignore under ignore_changes. To undo it, apply, or see --revert.",
 	}),
 	drift.Unconfigured: report.Define(report.Rule{
 		ID: "drift-unconfigured", Severity: report.Warning,
 		Summary: "An attribute that the code leaves out changed outside Terraform.",
 		Why: "No plan shows it and no apply corrects it, so a rogue firewall rule or policy stays. " +
 			"The next apply writes it into state, and from then on no refresh reports it either: only a run with --history still does.",
-		Fix: "Undo the change by hand, or bring it into the code.",
+		Fix: "`tfstrata fix --revert` says how to undo the change, and --adopt brings it into the code.",
 	}),
 	drift.Deleted: report.Define(report.Rule{
 		ID: "drift-deleted", Severity: report.Warning,
 		Summary: "An object was deleted outside Terraform and is still in the code.",
 		Why:     "The next apply creates a new, empty one. ignore_changes does not prevent that, not even all.",
-		Fix:     "Apply to create it again, or delete its block if it is meant to be gone.",
+		Fix:     "Apply to create it again. If it is meant to be gone, `tfstrata fix --adopt` takes it out of the code.",
 	}),
 	drift.UnknownClass: report.Define(report.Rule{
 		ID: "drift-unknown", Severity: report.Warning,

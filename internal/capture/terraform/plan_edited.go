@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/capture/terraform/noignore"
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 )
 
 // PlanEdited plans a scratch copy of the code with some of its files and variables changed. Like
@@ -57,8 +58,5 @@ func (s *Session) NameOf(file string) string {
 	if err == nil {
 		file = filepath.Join(folder, filepath.Base(file))
 	}
-	if name, err := filepath.Rel(s.dir, file); err == nil {
-		return filepath.ToSlash(name)
-	}
-	return file
+	return relpath.From(s.dir, file)
 }

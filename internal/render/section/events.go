@@ -67,7 +67,9 @@ func likeliestCaller(entry report.Drift) Lines {
 	return Lines{{Label: "likely by", Content: personFirst(first.Actor) + ", at " + instant(first.Time) + " UTC", Kind: Code}}
 }
 
-func personFirst(actor string) string { return roleSession.ReplaceAllString(actor, "$3 as $2 in account $1") }
+func personFirst(actor string) string {
+	return roleSession.ReplaceAllString(actor, "$3 as $2 in account $1")
+}
 
 // roleSession matches the ARN of a session, with its account, its role and its name.
 var roleSession = regexp.MustCompile(`^arn:[\w-]+:sts::(\d+):assumed-role/([^/]+)/([^/]+)$`)

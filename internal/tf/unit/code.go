@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
@@ -62,7 +63,7 @@ func (u *Unit) LocalModule() Folder { return Folder{Files: u.reader.files, Dir: 
 // NameOf returns the name of a generated file in the working copy.
 func (u *Unit) NameOf(file Generated) string {
 	if filepath.IsAbs(file.Path) {
-		return relative(u.Dir, file.Path)
+		return relpath.From(u.Dir, file.Path)
 	}
 	return path.Clean(file.Path)
 }
@@ -72,7 +73,7 @@ func (u *Unit) OwnFiles() map[string]string {
 	own, dir := map[string]string{}, u.reader.Locate(u.Dir)
 	names, _ := u.reader.files.ReadDir(dir) // one that is yet to be generated has none
 	for _, name := range names {
-		own[name] = relative(u.Dir, filepath.Join(dir, name))
+		own[name] = relpath.From(u.Dir, filepath.Join(dir, name))
 	}
 	return own
 }

@@ -17,6 +17,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config/funcs"
 )
 
@@ -137,11 +138,11 @@ func (s *scope) pathFunctions() map[string]func(string) string {
 		"get_terragrunt_dir":          func(string) string { return s.dir },
 		"get_original_terragrunt_dir": func(string) string { return s.original },
 		"get_parent_terragrunt_dir":   s.includeDir,
-		"path_relative_to_include":    func(label string) string { return relative(s.includeDir(label), s.dir) },
-		"path_relative_from_include":  func(label string) string { return relative(s.dir, s.includeDir(label)) },
+		"path_relative_to_include":    func(label string) string { return relpath.From(s.includeDir(label), s.dir) },
+		"path_relative_from_include":  func(label string) string { return relpath.From(s.dir, s.includeDir(label)) },
 		"get_repo_root":               inRepository(s.repository),
-		"get_path_from_repo_root":     inRepository(relative(s.repository, s.dir)),
-		"get_path_to_repo_root":       inRepository(relative(s.dir, s.repository)),
+		"get_path_from_repo_root":     inRepository(relpath.From(s.repository, s.dir)),
+		"get_path_to_repo_root":       inRepository(relpath.From(s.dir, s.repository)),
 	}
 }
 

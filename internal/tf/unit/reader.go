@@ -88,11 +88,3 @@ func under(dir, name string) string {
 	}
 	return filepath.Join(dir, name)
 }
-
-func relative(from, to string) string {
-	rel, err := filepath.Rel(from, to)
-	if err != nil {
-		rel = to
-	}
-	return filepath.ToSlash(rel)
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
@@ -99,7 +100,7 @@ func (u *Unit) Top() string {
 		top = u.Place.Home
 	}
 	for _, file := range u.Files {
-		if dir := filepath.Dir(file); filepath.IsLocal(relative(dir, top)) {
+		if dir := filepath.Dir(file); filepath.IsLocal(relpath.From(dir, top)) {
 			top = dir
 		}
 	}
@@ -117,7 +118,7 @@ func (u *Unit) withRelativePos(err error) error {
 }
 
 func (u *Unit) relative(pos config.Pos) config.Pos {
-	return config.Pos{File: relative(u.Dir, pos.File), Line: pos.Line}
+	return config.Pos{File: relpath.From(u.Dir, pos.File), Line: pos.Line}
 }
 
 func (u *Unit) pos(at hcl.Range) config.Pos {
