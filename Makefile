@@ -54,7 +54,7 @@ record-check: tools
 # The real AWS provider against an emulator on loopback. CI leaves it out, as the provider is 1.3 GB.
 test-aws: $(PROVIDER)
 	@sh fixtures/install.sh terraform aws moto
-	go test -tags aws -count 1 -timeout 30m -run '^TestLiveAWS$$' ./cmd/tfstrata
+	go test -tags aws -count 1 -timeout 30m -run '^TestLiveAWS' ./cmd/tfstrata
 
 # Real PostgreSQL and Consul servers, and emulators of S3, GCS and Azure, on loopback. CI leaves it out, as it takes micromamba and npm.
 test-backends: tools

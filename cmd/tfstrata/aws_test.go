@@ -119,3 +119,72 @@ func TestLiveAWS(t *testing.T) {
 	wantEqual(t, "absorbed drift with --deep", codeValues(settled), masked)
 	wantEqual(t, "idle rules with --deep", rulesThatAre(settled, "idle"), []string{"aws_cloudwatch_log_group.app"})
 }
+
+// Each object has its policy or its rules in one of the usual forms.
+const awsPolicies = `
+data "aws_iam_policy_document" "read" {
+  statement {
+    actions   = ["s3:GetObject"] # reading
+    resources = ["*"]
+  }
+}
+
+resource "aws_iam_policy" "document" {
+  name   = "document"
+  policy = data.aws_iam_policy_document.read.json
+}
+
+resource "aws_iam_policy" "heredoc" {
+  name   = "heredoc"
+  policy = <<-EOT
+    {
+      "Version": "2012-10-17",
+      "Statement": [{ "Effect": "Allow", "Action": ["s3:GetObject"], "Resource": "*" }]
+    }
+  EOT
+}
+
+resource "aws_iam_policy" "file" {
+  name   = "file"
+  policy = file("${path.module}/policy.json")
+}
+
+resource "aws_security_group" "web" {
+  name = "web"
+  dynamic "ingress" {
+    for_each = [{ port = 443, from = ["10.0.0.0/8"] }]
+    content {
+      from_port   = ingress.value.port
+      to_port     = ingress.value.port
+      protocol    = "tcp"
+      cidr_blocks = ingress.value.from
+    }
+  }
+}
+`
+
+const awsHotfixes = `
+import boto3, json
+iam, ec2 = boto3.client("iam", region_name="us-east-1"), boto3.client("ec2", region_name="us-east-1")
+policy = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject"], "Resource": "*"}]}
+for own in iam.list_policies(Scope="Local")["Policies"]:
+    iam.create_policy_version(PolicyArn=own["Arn"], PolicyDocument=json.dumps(policy), SetAsDefault=True)
+ec2.authorize_security_group_ingress(GroupName="web", IpProtocol="tcp", FromPort=8443, ToPort=8443, CidrIp="10.1.0.0/16")
+`
+
+func TestLiveAWSAdoptsPoliciesAndRules(t *testing.T) {
+	a := newEmulatedAWS(t)
+	a.outside("setup")
+	a.Write("main.tf", awsPolicies)
+	a.Write("policy.json", "{\n  \"Version\": \"2012-10-17\",\n  \"Statement\": [{ \"Effect\": \"Allow\", \"Action\": [\"s3:GetObject\"], \"Resource\": \"*\" }]\n}\n")
+	a.Write(".gitignore", ".terraform\n")
+	a.Apply()
+	commitAll(t, a.Dir, a.Env)
+	runIn(t, a.Dir, a.Env, tftest.Tool(t, "moto/python"), "-c", awsHotfixes)
+
+	fix := a.run("fix", "--adopt").exits(0).fix()
+	wantEqual(t, "entries", len(fix.Entries), 4)
+	gitApply(t, a.Dir, a.Env, fix.Patch)
+	wantEqual(t, "lines added and removed", runIn(t, a.Dir, a.Env, "git", "diff", "--numstat"), "3\t3\tmain.tf\n1\t1\tpolicy.json\n")
+	a.Run("plan", "-detailed-exitcode")
+}

@@ -59,14 +59,14 @@ func TestAdoptLeavesWhatIsNotTheObjectsOwn(t *testing.T) {
 	s.Delete("k")
 	fix := s.fix("--adopt")
 	wantAccount(t, fix,
-		"fixture_object.a size: its value at main.tf:10 is shared with fixture_object.b",
+		"fixture_object.a size: its value at stack/main.tf:10 is shared with fixture_object.b",
 		"fixture_object.c size", "fixture_object.d size",
-		"fixture_object.e size: its value at main.tf:12 is shared with fixture_object.f",
+		"fixture_object.e size: its value at stack/main.tf:12 is shared with fixture_object.f",
 		"fixture_object.g size: with the edit, the plan would also change size of fixture_object.h",
 		`fixture_object.i tags["Team"]`,
 		"fixture_object.k: the code still refers to it, in fixture_object.l",
 		"fixture_object.m size", "fixture_object.n size",
-		"module.common.fixture_object.common size: it is decided in "+filepath.ToSlash(s.root())+"/common/main.tf, which other stacks share",
+		"module.common.fixture_object.common size: it is decided in common/main.tf, which other stacks share: other",
 		"module.lib.fixture_object.lib description: it is decided inside module.lib, which is downloaded",
 		"module.lib.fixture_object.lib size")
 	s.applyPatch(fix.Patch)
@@ -103,10 +103,10 @@ func TestAPatchQuotesNoSecret(t *testing.T) {
 	s.Delete("gone")
 	fix := s.fix("--adopt")
 	wantAccount(t, fix,
-		"fixture_object.after size: a patch would have to quote main.tf:16, which holds a secret: make the edit at main.tf:15 by hand",
+		"fixture_object.after size: a patch would have to quote stack/main.tf:16, which holds a secret: make the edit at stack/main.tf:15 by hand",
 		"fixture_object.before size", "fixture_object.changed password: its value is a secret", "fixture_object.gone: a patch would have to quote",
 		"fixture_object.inside policy", `fixture_object.named tags["api_token"]: its value is a secret`, "fixture_object.referring size",
-		"fixture_object.short size: a patch would have to quote terraform.tfvars:4", "fixture_object.unread size")
+		"fixture_object.short size: a patch would have to quote stack/terraform.tfvars:4", "fixture_object.unread size")
 	s.applyPatch(fix.Patch)
 	wantEqual(t, "objects still planned", len(s.planned()), len(fix.Left()))
 	runIn(t, s.root(), s.Env, "git", "checkout", ".")
@@ -124,7 +124,7 @@ func TestAdoptSparesAProtectedObject(t *testing.T) {
 		s := newFixable(t, bin, map[string]string{"providers.tf": tftest.Providers, "my db.tf": strings.ReplaceAll(code, "\n", "\r\n")})
 		s.set("zone", "b", "db")
 		run := s.ask("--adopt").exits(0).complains("SETTLED: 1 of 1, proved by a plan", "fails on prevent_destroy", "These outputs follow at the next apply: zone.")
-		s.ask("--revert").exits(2).shows("prevent_destroy (my db.tf:6) forbids", `by hand, in zone of obj-db: set "a"`)
+		s.ask("--revert").exits(2).shows("prevent_destroy (stack/my db.tf:6) forbids", `by hand, in zone of obj-db: set "a"`)
 		s.applyPatch(run.stdout)
 		wantEqual(t, "the file", fileText(t, filepath.Join(s.Dir, "my db.tf")), strings.NewReplacer("\n", "\r\n", `"a"`, `"b"`).Replace(code))
 		wantEqual(t, "what is planned", s.planned(), nil)
@@ -175,7 +175,7 @@ func TestRevertSaysAllThatItsApplyDoes(t *testing.T) {
 		s.set("members", []string{"alice", "mallory"}, "group")
 
 		wantAccount(t, s.fix("--adopt", "--address", "fixture_object.group"), "fixture_object.group members: its other elements are managed by fixture_member.m")
-		s.ask("--revert", "--address", "fixture_object.masked").exits(2).shows("ignore_changes (rest.tf:13) keeps any apply", "by hand, in size of obj-masked: set 1")
+		s.ask("--revert", "--address", "fixture_object.masked").exits(2).shows("ignore_changes (stack/rest.tf:13) keeps any apply", "by hand, in size of obj-masked: set 1")
 		text := s.ask("--revert").exits(2).shows(`by hand, in members of obj-group: remove "mallory"`, "That apply would also - update fixture_object.net: size - update fixture_object.web: description Left")
 		s.applyPatch(text.stdout)
 		runIn(t, s.root(), s.Env, "git", "checkout", "stack/rest.tf")
@@ -228,11 +228,35 @@ func TestFixEditsATerragruntUnit(t *testing.T) {
 		o["size"], o["enabled"], o["ports"], o["description"], o["tags"] = 8, false, []int{22}, "moved", map[string]string{"Owner": "b", "Zone": "zone-a"}
 	})
 	fix := e.ask("fix", "live/app", "--adopt", "--format", "json").fix()
-	wantAccount(t, fix, "fixture_object.web description: it comes from dependency.net.outputs.zone (terragrunt.hcl:11)", "fixture_object.web enabled",
+	wantAccount(t, fix, "fixture_object.web description: it comes from dependency.net.outputs.zone (live/app/terragrunt.hcl:11)", "fixture_object.web enabled",
 		"fixture_object.web ports: it is decided in modules/app/main.tf, which other stacks share: live/twin", "fixture_object.web size", `fixture_object.web tags["Owner"]`)
 	gitApply(t, e.Dir, e.Env, fix.Patch)
 	changed := runIn(t, e.Dir, e.Env, "git", "diff", "--name-only")
 	wantEqual(t, "the files that the patch changes", strings.Fields(changed), []string{"live/app/size.tfvars", "live/app/terragrunt.hcl"})
 	wantEqual(t, "drift with the patch", slices.DeleteFunc(verdicts(e.ask("drift", "live/app", "--format", "json").stack()), func(v string) bool { return strings.HasSuffix(v, "adopted keeps") }),
 		[]string{"fixture_object.web description unmasked reverts", "fixture_object.web ports unmasked reverts"})
+}
+
+func TestFixSaysWhatItsProofCannotSee(t *testing.T) {
+	t.Parallel()
+	s := newFixable(t, tftest.Terraform(t), map[string]string{
+		"main.tf": tftest.Providers + "variable \"size\" {}\nvariable \"text\" {}\n" + objectBlock("a", "size = var.size", "description = var.text") +
+			objectBlock("spare", "count = 0", "size = var.size") + objectBlock("own", `policy = file("own.json")`) +
+			objectBlock("b", `policy = file("both.json")`) + objectBlock("c", `policy = file("both.json")`),
+		"own.json": "{\n  \"Limit\": 1\n}\n", "both.json": `{"Limit":1}`,
+		"terraform.tfvars": "text = \"a\"\n", ".gitignore": "terraform.tfvars\n",
+		"../all.tfvars": "size = 1\n", "../other/main.tf": "provider \"fixture\" {}\nvariable \"size\" {}\n",
+	}, "../all.tfvars")
+	s.Edit("a", func(o map[string]any) { o["size"], o["description"] = 8, "b" })
+	s.set("policy", "{\n  \"Limit\": 2\n}\n", "own")
+	s.set("policy", `{"Limit":2}`, "b")
+	fix := s.fix("--adopt")
+	wantAccount(t, fix, "fixture_object.a description", "fixture_object.a size", "fixture_object.b policy: with the edit, the plan would also change policy of fixture_object.c", "fixture_object.own policy")
+	wantEqual(t, "the notes", fix.Notes, []string{
+		"all.tfvars lies outside the stack. Check that no other stack reads it, such as other.",
+		"Git ignores stack/terraform.tfvars, so its edit will be in no commit.",
+		"These blocks make no object now, and read an edited value too: fixture_object.spare.",
+	})
+	s.applyPatch(fix.Patch)
+	wantEqual(t, "what is planned", placesOf(s.planned()), []string{"fixture_object.b policy"})
 }

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/git"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
@@ -45,7 +43,9 @@ func (g *Gatherer) checkout(ctx context.Context) *evidence.Checkout {
 		c.Unit, c.Overriding = g.unit.Unit, slices.Concat(g.unit.userEnv, g.unit.Env)
 		c.UnitSource, _ = os.ReadFile(c.Unit.Site().File()) // it has been read before
 	}
-	c.Locate = func(name string) (string, error) { return g.locate(c, name) }
+	files := &ownFiles{Gatherer: g, checkout: c}
+	c.Read, c.Locate = files.read, files.locate
+	c.Caveats = func(name string) []string { return files.caveats(ctx, name) }
 	switch {
 	case g.Offline:
 		c.NoPlan = "--offline runs no plan"
@@ -104,63 +104,6 @@ func readTrial(saved *terraform.Plan) (*drift.Plan, error) {
 	return drift.ReadPlan(file)
 }
 
-// locate returns the real path of a file that is the stack's own to change.
-func (g *Gatherer) locate(c *evidence.Checkout, name string) (string, error) {
-	if config.IsDownloaded(name) {
-		return "", downloaded(g.Code, name)
-	}
-	file, content := name, c.UnitSource
-	if source, isCode := g.Code.Sources[name]; isCode {
-		content = source
-	} else if at := slices.IndexFunc(c.VarFiles, func(f config.VarFile) bool { return f.Name == name }); at >= 0 {
-		content = c.VarFiles[at].Source
-	}
-	if !filepath.IsAbs(name) {
-		file = filepath.Join(estate.RealPath(g.dir), name)
-	}
-	if _, isCode := g.Code.Sources[name]; isCode && g.unit != nil {
-		origin, err := g.originOf(name)
-		if err != nil {
-			return "", err
-		}
-		file = filepath.Join(c.Dir, origin)
-	}
-	file = estate.RealPath(file)
-	shown := path.Join(g.Name, relpath.From(c.Dir, file))
-	if onDisk, err := os.ReadFile(file); err != nil || !bytes.Equal(onDisk, content) {
-		return "", fmt.Errorf("it is decided in %s, which is generated, or has changed since it was read", path.Base(name))
-	}
-	if c.Root != "" && !filepath.IsLocal(relpath.From(c.Root, file)) {
-		return "", fmt.Errorf("it is decided in %s, which is outside the repository", shown)
-	}
-	if users := g.Estate.UsersOf(estate.Question{Own: &estate.Member{Dir: c.Dir}, Name: g.Name}, file); len(users) > 0 {
-		return "", fmt.Errorf("it is decided in %s, which other stacks share: %s", shown, report.List(users, 3))
-	}
-	return file, nil
-}
-
-// originOf returns the path from a unit's folder of what a file in its working copy is copied from.
-func (g *Gatherer) originOf(name string) (string, error) {
-	written, own := g.Unit.Files[name], g.unit.OwnFiles()[name]
-	switch {
-	case written.Generated:
-		return "", fmt.Errorf("it is decided in %s, which Terragrunt generates (%s)", name, written.Pos)
-	case own != "":
-		return own, nil
-	case g.Unit.Module == "":
-		return "", fmt.Errorf("it is decided in the unit's source, which is downloaded (%s)", g.Unit.Source)
-	default:
-		return path.Join(g.Unit.Module, name), nil
-	}
-}
-
-func downloaded(code *config.Tree, name string) error {
-	if call := code.CallThatDownloads(name); call != nil {
-		return fmt.Errorf("it is decided inside %s, which is downloaded (%s)", call.Address, call.Pos)
-	}
-	return errors.New("it is decided inside a module that is downloaded")
-}
-
 // bundledCheckout takes the place that the bundle records for the stack. It has no folder for variable files and units.
 func (g *Gatherer) bundledCheckout() *evidence.Checkout {
 	root := string(filepath.Separator)
@@ -177,6 +120,7 @@ func (g *Gatherer) bundledCheckout() *evidence.Checkout {
 		}
 		c.VarFiles = append(c.VarFiles, file)
 	}
+	c.Caveats = func(string) []string { return nil }
 	if g.tofu {
 		c.Run.Program = "tofu"
 	}

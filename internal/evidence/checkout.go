@@ -23,6 +23,10 @@ type Checkout struct {
 	// Locate returns the absolute path of a file, or why a patch must not change it.
 	Locate func(name string) (string, error)
 
+	// Read returns any file that the code can read. Caveats says what to know before one that Locate allows is changed.
+	Read    func(name string) ([]byte, error)
+	Caveats func(name string) []string
+
 	// Run says how the user runs Terraform on the stack, with its variables as flags.
 	Run Invocation
 	// Plan plans a scratch copy. Where it is nil, NoPlan says why.
@@ -32,7 +36,7 @@ type Checkout struct {
 
 // Edited is how a scratch copy differs from the stack.
 type Edited struct {
-	// Files holds other contents for files of the code and variable files.
+	// Files holds other contents for files of the code, of its variables and of its data.
 	Files map[string][]byte
 	// Env holds NAME=VALUE entries for the inputs of a unit that differ.
 	Env     []string

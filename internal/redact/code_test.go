@@ -28,6 +28,13 @@ locals {
     { name = "DB_PASSWORD", value = "CANARY-pair" },
     { name = "DB_PASSWORD", value = var.pin },
   ]
+  salt  = "CANARY-salt"
+  mixed = "${local.salt}-${local.stage}"
+  stage = "prod"
+  users = {
+    ann = { size = 1000000 }
+    bob = { word = "CANARY-word" }
+  }
   arguments = [
     "--token",
     "CANARY-flag",
@@ -38,11 +45,15 @@ resource "aws_db_instance" "a" {
   master_password = coalesce(var.pin, "CANARY-fallback")
   password_length = 16
 }
+resource "aws_db_instance" "b" {
+  password = sha256("${local.mixed}${each.value.word}${var.pepper}")
+  pepper   = "open-to-all"
+}
 resource "aws_ssm_parameter" "a" {
   value = "CANARY"
 }
 `,
-	"terraform.tfvars":      "size = 1\npin = 777\ndb = {\n  host = \"db\"\n  password = \"CANARY\"\n}\n",
+	"terraform.tfvars":      "size = 1\npepper = \"CANARY-pepper\"\npin = 777\ndb = {\n  host = \"db\"\n  password = \"CANARY\"\n}\n",
 	"prod.auto.tfvars.json": "{\n  \"size\": 1,\n  \"pin\": 777,\n  \"db\": {\n    \"secret\": \"CANARY\"\n  }\n}",
 }
 
@@ -61,7 +72,7 @@ func TestLinesFindsSecretsAndNoReferences(t *testing.T) {
 				want = append(want, i+1)
 			}
 		}
-		if diff := cmp.Diff(want, slices.Sorted(maps.Keys(r.Lines(code, name, []byte(text)).Secrets))); diff != "" {
+		if diff := cmp.Diff(want, slices.Sorted(maps.Keys(r.InCode(code).Lines(name, []byte(text), strings.HasSuffix(name, ".json")).Secrets))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}

@@ -25,7 +25,7 @@ type draft struct {
 	// env has a TF_VAR_ entry for each input of a unit that the edits change.
 	env []string
 	// arguments is [config.Evaluator.Arguments], once.
-	arguments func() map[string]any
+	arguments func() config.Arguments
 }
 
 // location is where a file is, or why it must not be edited.
@@ -61,10 +61,25 @@ func (w *work) source(name string) []byte {
 	if source, isCode := w.Code.Sources[name]; isCode {
 		return source
 	}
+	if source, isData := w.dataFiles[name]; isData {
+		return source
+	}
 	if at := slices.IndexFunc(w.Checkout.VarFiles, func(f config.VarFile) bool { return f.Name == name }); at >= 0 {
 		return w.Checkout.VarFiles[at].Source
 	}
 	return w.Checkout.UnitSource
+}
+
+// open reads a file that the code reads.
+func (w *work) open(name string) bool {
+	if w.dataFiles[name] == nil {
+		source, err := w.Checkout.Read(name)
+		if err != nil {
+			return false
+		}
+		w.dataFiles[name] = source
+	}
+	return true
 }
 
 // load reads the code with some files edited.
@@ -75,6 +90,9 @@ func (w *work) load(files map[string][]byte) (*draft, error) {
 			return edited
 		}
 		return bytes.TrimPrefix(w.source(name), byteOrderMark)
+	}
+	if w.Checkout.Plan != nil {
+		d.Open, d.Shapes = w.open, w.shapes
 	}
 	if err := w.reloadUnit(d); err != nil {
 		return nil, err
@@ -102,12 +120,15 @@ func (w *work) locate(name string) location {
 	return w.located[name]
 }
 
-// position spells a line as reports do, from the stack's folder.
+// position spells a line as the patch does, from the repository's root, or else from the stack's folder.
 func (w *work) position(at config.Pos) string {
 	if filepath.IsAbs(at.File) {
 		at.File = relpath.From(w.Checkout.Dir, at.File)
 	} else if w.Unit != nil {
 		at = w.Unit.InRepository(at, w.Code)
+	}
+	if w.Checkout.Root != "" {
+		at.File = relpath.From(w.Checkout.Root, filepath.Join(w.Checkout.Dir, at.File))
 	}
 	return at.String()
 }

@@ -26,7 +26,7 @@ func (w *work) judgedDraft(items []*item) (*draft, verdict) {
 	if len(faults) > 0 {
 		return d, faults
 	}
-	for _, fault := range []func(*draft, []*item) string{w.sharedFault, w.danglingFault, unmetFault, w.secretFault} {
+	for _, fault := range []func(*draft, []*item) string{w.sharedFault, w.danglingFault, w.unmetFault, w.secretFault} {
 		if why := fault(d, items); why != "" {
 			return d, verdict{nil: why}
 		}
@@ -36,7 +36,7 @@ func (w *work) judgedDraft(items []*item) (*draft, verdict) {
 
 // sharedFault names what else the edits give another value, or take out of the code.
 func (w *work) sharedFault(d *draft, items []*item) string {
-	before, after := w.original.arguments(), d.arguments()
+	before, after := w.original.arguments().Made, d.arguments().Made
 	own := map[string][]*item{}
 	for _, i := range items {
 		own[i.Address] = append(own[i.Address], i)
@@ -59,7 +59,9 @@ func (w *work) sharedFault(d *draft, items []*item) string {
 			if delta.Meaning != value.Changed || slices.ContainsFunc(own[address], func(i *item) bool { return i.target != nil && i.target.Path.Overlaps(path) }) {
 				continue
 			}
-			if address == last.Address {
+			if source, err := addr.ParseInstance(address); err == nil && source.Mode == addr.Data && w.Checkout.Plan != nil {
+				others = append(others, w.otherReaders(source.Resource(), items)...)
+			} else if address == last.Address {
 				others = append(others, "its "+path.String())
 			} else {
 				others = append(others, address)
@@ -110,11 +112,56 @@ func (w *work) danglingFault(d *draft, items []*item) string {
 	return ""
 }
 
-func unmetFault(d *draft, items []*item) string {
-	if slices.ContainsFunc(items, func(i *item) bool { return i.target != nil && !d.Meets(*i.target) }) {
-		return "the edit does not reach it, as a type or a function on the way changes the value"
+// otherReaders names the resources that read a data source, but for those of the items. Only a plan shows what they make of it.
+func (w *work) otherReaders(source addr.Resource, items []*item) (names []string) {
+	for _, reader := range w.Code.Resources() {
+		reads := slices.ContainsFunc(w.Code.Dependencies(reader.Address), func(d config.Dependency) bool { return d.On == source && d.Via == config.Reference })
+		if reads && !slices.ContainsFunc(items, func(i *item) bool { return i.resource == reader.Address }) {
+			names = append(names, reader.Address.String())
+		}
+	}
+	return names
+}
+
+// dormantReaders names the blocks with no instance to which a draft gives other values.
+func (w *work) dormantReaders(d *draft) (names []string) {
+	before := w.original.arguments().Dormant
+	for address, after := range d.arguments().Dormant {
+		if before[address] != nil && !value.Equal(before[address], after, nil) {
+			names = append(names, address)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// unmetFault leaves it to the plan where that will tell. It does not where the plan keeps the value whatever the code says.
+func (w *work) unmetFault(d *draft, items []*item) string {
+	for _, i := range items {
+		if i.target == nil {
+			continue
+		}
+		meets, known := d.Meets(*i.target)
+		showsInPlan := i.change.Class != drift.Masked && w.Checkout.Plan != nil
+		switch {
+		case !known && i.change.Class == drift.Masked:
+			return "ignore_changes hides it from a plan, and the code alone does not show that an edit gives it this value"
+		case known && !meets && (!showsInPlan || !w.changesDataSources(d)):
+			return "the edit does not reach it, as a type, a function or a merge on the way changes the value"
+		}
 	}
 	return ""
+}
+
+// changesDataSources reports whether a draft may give one another result than the evaluator goes by.
+func (w *work) changesDataSources(d *draft) bool {
+	before := w.original.arguments().Made
+	for address, after := range d.arguments().Made {
+		if source, err := addr.ParseInstance(address); err == nil && source.Mode == addr.Data && !value.Equal(before[address], after, nil) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *work) secretFault(d *draft, items []*item) string {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -61,20 +62,24 @@ func (w *work) commonFolder(names []string) string {
 func (w *work) patchOf(name, path string, d *draft) (string, error) {
 	before, after := w.original.Source(name), d.files[name]
 	old := w.version(name, before)
-	if text, err := patch.Of(path, old, w.version(name, hcledit.File{Name: name, Source: after}.FormatLike(before))); err == nil {
+	if text, err := patch.Of(path, old, w.version(name, hcledit.File{Source: after, JSON: w.isJSON(name)}.FormatLike(before))); err == nil {
 		return text, nil
 	}
 	return patch.Of(path, old, w.version(name, after))
 }
 
+func (w *work) isJSON(name string) bool {
+	return strings.HasSuffix(name, ".json") || w.dataFiles[name] != nil
+}
+
 // version keeps out of a patch's context what nothing is known of: comments, and the values of variables that are not declared.
 func (w *work) version(name string, source []byte) patch.Version {
-	lines, text := w.Secrets().Lines(w.Code, name, source), string(source)
+	lines, text := w.secrets().Lines(name, source, w.isJSON(name)), string(source)
 	if bytes.HasPrefix(w.source(name), byteOrderMark) {
 		text = string(byteOrderMark) + text
 	}
 	var undeclared []hcl.Range
-	if isVarFile := !isCodeFile(name) && !filepath.IsAbs(name); isVarFile {
+	if isVarFile := !isCodeFile(name) && !filepath.IsAbs(name) && w.dataFiles[name] == nil; isVarFile {
 		for variable, assignment := range config.Assignments(name, source) {
 			if !slices.Contains(w.Code.Root.Variables(), variable) {
 				undeclared = append(undeclared, assignment.Range)

@@ -8,11 +8,14 @@ package remedy
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/remedy/follow"
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -55,6 +58,10 @@ type work struct {
 	// original is the code with no edit.
 	original *draft
 	located  map[string]location
+	// dataFiles holds the files that the code reads, as far as a value was followed into them.
+	dataFiles map[string][]byte
+	shapes    *value.Shapes
+	secrets   func() *redact.Code
 	// pinned holds the variables whose value in the plan no file gives, and fixed says why any is not to be edited.
 	pinned map[string]any
 	fixed  map[string]string
@@ -93,7 +100,8 @@ func (i *item) leave(why string) { i.Why = cmp.Or(i.failure, why) }
 
 // Settle returns the account of a run, which is not yet redacted.
 func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, error) {
-	w := &work{Request: request, Stack: stack, ctx: ctx, objects: objectsOf(stack.Facts), located: map[string]location{}}
+	w := &work{Request: request, Stack: stack, ctx: ctx, located: map[string]location{}, dataFiles: map[string][]byte{}, shapes: value.NewShapes(stack.Schemas)}
+	w.objects, w.secrets = w.refreshedObjects(), sync.OnceValue(func() *redact.Code { return w.Secrets().InCode(w.Code) })
 	fix := &report.Fix{Mode: request.Mode, Entries: []report.FixEntry{}, NotProved: stack.Checkout.NoPlan}
 	if err := w.start(); err != nil {
 		return nil, err
@@ -107,7 +115,8 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 	if request.Mode == report.Revert {
 		w.describeApply(fix)
 	}
-	if err := w.describePatch(fix, w.finalDraft()); err != nil {
+	final := w.finalDraft()
+	if err := w.describePatch(fix, final); err != nil {
 		return nil, err
 	}
 	for _, i := range w.items {
@@ -118,7 +127,7 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 		fix.Entries = append(fix.Entries, *i.FixEntry)
 	}
 	fix.Proved = stack.Checkout.Plan != nil
-	fix.Notes = w.notes(fix)
+	fix.Notes = w.notes(fix, final)
 	return fix, ctx.Err()
 }
 
@@ -139,13 +148,13 @@ func (w *work) finalDraft() *draft {
 	return d
 }
 
-func objectsOf(f *facts.Facts) map[addr.Instance]object {
-	objects, shapes := map[addr.Instance]object{}, value.NewShapes(f.Schemas)
-	for _, plan := range f.Plans() {
+func (w *work) refreshedObjects() map[addr.Instance]object {
+	objects := map[addr.Instance]object{}
+	for _, plan := range w.Plans() {
 		for resource := range planjson.Prior(plan.JSON) {
 			address, err := addr.ParseInstance(resource.Address)
 			if err == nil && resource.DeposedKey == "" {
-				objects[address] = object{resource.AttributeValues, shapes.Of(resource.ProviderName, address.Mode, address.Type)}
+				objects[address] = object{resource.AttributeValues, w.shapes.Of(resource.ProviderName, address.Mode, address.Type)}
 			}
 		}
 	}
@@ -153,7 +162,13 @@ func objectsOf(f *facts.Facts) map[addr.Instance]object {
 }
 
 // notes say what the proof cannot have seen.
-func (w *work) notes(fix *report.Fix) (notes []string) {
+func (w *work) notes(fix *report.Fix, d *draft) (notes []string) {
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		notes = append(notes, w.Checkout.Caveats(name)...)
+	}
+	if dormant := w.dormantReaders(d); len(dormant) > 0 {
+		notes = append(notes, "These blocks make no object now, and read an edited value too: "+report.List(dormant, 5)+".")
+	}
 	inCode := slices.ContainsFunc(fix.Settled(), func(e report.FixEntry) bool { return slices.ContainsFunc(e.Files, isCodeFile) })
 	hasVariants := w.Workspace != "" && w.Workspace != "default" || len(w.Checkout.VarFiles) > 0
 	if inCode && hasVariants {

@@ -3,8 +3,10 @@ package remedy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // mostAttempts is how many different edits an item may try.
@@ -22,7 +24,11 @@ type judge func([]*item) (verdict, error)
 // groups leaves the items that have no edit, and joins those that need the same one.
 func (w *work) groups() (groups []group) {
 	byEdit := map[string]int{}
-	for _, i := range w.items {
+	items := w.items
+	if w.Mode == report.IgnoreDrift { // a rule for a whole list makes those for its elements needless
+		items = slices.SortedStableFunc(slices.Values(items), func(a, b *item) int { return cmp.Compare(strings.Count(a.Path, "["), strings.Count(b.Path, "[")) })
+	}
+	for _, i := range items {
 		if i.isLeft() || i.next == nil {
 			continue
 		}

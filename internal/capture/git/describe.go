@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -12,6 +14,16 @@ type Checkout struct {
 	// Dirty is set where git shows a change or a new file anywhere in the
 	// repository, as a stack's modules may lie anywhere in it.
 	Dirty bool
+}
+
+// Ignores reports whether a file is in a repository that ignores it.
+func Ignores(ctx context.Context, file string, env []string) bool {
+	r, prefix, err := open(ctx, filepath.Dir(file), env)
+	if err != nil {
+		return false
+	}
+	listed, err := r.output(ctx, "", "ls-files", "--others", "--ignored", "--exclude-standard", "--", path.Join(prefix, filepath.Base(file)))
+	return err == nil && listed != ""
 }
 
 // Describe reports false if git is missing, dir is in no repository, or the

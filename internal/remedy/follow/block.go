@@ -91,7 +91,7 @@ func (s *solver) blocks(b body, name string, g goal) (*hcledit.Edit, error) {
 		// With no block at all, the provider would keep what there is.
 		return s.offer(s.file(written[0].TypeRange).Replace(written[0].Range(), name+" = []"))
 	}
-	return reconcile(elements, g, func(index int, want any) (*hcledit.Edit, error) {
+	static := func(index int, want any) (*hcledit.Edit, error) {
 		text := s.blockText(name, want, shape, nil)
 		if len(written) > 0 && written[0].Type == name {
 			text = s.blockText(name, withoutUnsaid(g.element(want), written[0]), shape, written[0])
@@ -104,6 +104,15 @@ func (s *solver) blocks(b body, name string, g goal) (*hcledit.Edit, error) {
 		default:
 			return s.offer(file.AddBlock(b.Syntax(), nil, text))
 		}
+	}
+	return reconcile(elements, g, func(index int, want any) (*hcledit.Edit, error) {
+		var ways []way
+		for _, child := range slices.Backward(b.Blocks(name)) {
+			if _, _, isDynamic := child.Dynamic(); isDynamic && index == len(elements) {
+				ways = append(ways, func() (*hcledit.Edit, error) { return s.addToDynamic(body{child, b.scope, shape}, want) })
+			}
+		}
+		return firstOf(append(ways, func() (*hcledit.Edit, error) { return static(index, want) })...)
 	})
 }
 

@@ -50,7 +50,11 @@ func (s *solver) call(n node, e *hclsyntax.FunctionCallExpr, g goal) (*hcledit.E
 	case "try", "coalesce":
 		return s.fallback(n, e.Args, g)
 	case "jsonencode":
-		return s.document(first, g)
+		return s.jsonencode(first, g)
+	case "yamlencode":
+		return s.yamlencode(first, g)
+	case "file", "templatefile":
+		return s.dataFile(n, e, g)
 	default:
 		return nil, uninvertible(e)
 	}
@@ -71,15 +75,19 @@ func (s *solver) merge(n node, parts []hclsyntax.Expression, g goal) (*hcledit.E
 		override = goal{path: g.path[:1], want: g.inside().appliedTo(value.Get(n.value(), g.path[:1])), exact: g.exact}
 	}
 	var ways []way
+	own := 0 // the ways through an element of a for_each, which come before the defaults that it is merged over
 	for _, expr := range slices.Backward(parts) {
 		part := n.with(expr)
 		held := part.value()
 		object, _ := held.(map[string]any)
 		if _, has := object[name]; has {
-			return firstOf(slices.Insert(ways, 0, func() (*hcledit.Edit, error) { return s.set(part, g) })...)
+			return firstOf(slices.Insert(ways, own, func() (*hcledit.Edit, error) { return s.set(part, g) })...)
 		}
 		if !g.removes() && !isPartlyUnknown(override.want) {
 			ways = append(ways, func() (*hcledit.Edit, error) { return s.set(part, override) })
+			if part.isElement() {
+				own = len(ways)
+			}
 		}
 		if held == config.UnknownText { // it may have the key, so an earlier map does not decide
 			return firstOf(append(ways, func() (*hcledit.Edit, error) { return s.set(part, g) })...)
@@ -194,14 +202,4 @@ func (s *solver) fallback(n node, args []hclsyntax.Expression, g goal) (*hcledit
 		})
 	}
 	return nil, computed(n)
-}
-
-// document follows the argument of jsonencode.
-func (s *solver) document(argument node, g goal) (*hcledit.Edit, error) {
-	want, isDocument := value.Document(g.want)
-	if !isDocument || len(g.path) > 0 {
-		return nil, refusal{"the code makes it a JSON document, which it no longer is", argument.expr.Range()}
-	}
-	was, _ := value.Document(g.was)
-	return s.set(argument, goal{want: want, was: was, exact: true})
 }

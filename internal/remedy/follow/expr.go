@@ -84,7 +84,7 @@ func (s *solver) replace(n node, g goal) (*hcledit.Edit, error) {
 	if len(g.path) == 0 && !g.exact {
 		want = inTypeOf(n.value(), settable(want, g.shape))
 	}
-	file := s.file(n.expr.Range())
+	file := s.fileOf(n)
 	return s.offer(file.Replace(n.expr.Range(), file.Value(want)))
 }
 
@@ -118,13 +118,18 @@ func (s *solver) unary(n node, e *hclsyntax.UnaryOpExpr, g goal) (*hcledit.Edit,
 	}
 }
 
-// jsonScalar edits a value in JSON syntax. A string there may be a template, of which only a lone reference is followed.
+// jsonScalar edits a value in JSON syntax. A string there may be a template, whose parts have their places only if it has no escapes.
 func (s *solver) jsonScalar(n node, g goal) (*hcledit.Edit, error) {
 	if _, isConstant := n.site.(constants); isConstant || len(n.expr.Variables()) == 0 && n.value() != config.UnknownText {
 		return s.replace(n, g)
 	}
 	text, _ := config.Approximate(constants{}.Eval(n.expr, nil)).(string)
-	template, _ := hclsyntax.ParseTemplate([]byte(text), n.expr.Range().Filename, n.expr.Range().Start) // one that fails is no reference
+	start := n.expr.Range().Start
+	start.Byte++
+	template, _ := hclsyntax.ParseTemplate([]byte(text), n.expr.Range().Filename, start) // one that fails is neither kind
+	if parts, ok := template.(*hclsyntax.TemplateExpr); ok && s.fileOf(n).Text(n.expr.Range()) == `"`+text+`"` {
+		return s.template(n.with(parts), parts, g)
+	}
 	if wrap, ok := template.(*hclsyntax.TemplateWrapExpr); ok {
 		if reference, ok := wrap.Wrapped.(*hclsyntax.ScopeTraversalExpr); ok {
 			return s.reference(n, config.Steps(reference.Traversal), g)
@@ -139,12 +144,12 @@ func (s *solver) object(n node, pairs []hcl.KeyValuePair, g goal) (*hcledit.Edit
 		return s.replace(n, g)
 	}
 	name, isField := g.path[0].Field()
-	if !isField && s.file(n.expr.Range()).IsJSON() {
+	if !isField && s.fileOf(n).JSON {
 		return s.set(n, g.inside()) // a single block
 	} else if !isField {
 		name = strconv.Itoa(g.path[0].Key.Index())
 	}
-	file := s.file(n.expr.Range())
+	file := s.fileOf(n)
 	for i, pair := range slices.Backward(pairs) {
 		switch {
 		case value.LeafKey(n.with(pair.Key).value()) != name:

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
@@ -30,6 +32,10 @@ type Code struct {
 	Source func(name string) []byte
 	// Position spells a line of such a file as the user knows it.
 	Position func(config.Pos) string
+	// Open reads a file that the code reads, for Source to return. It is nil unless a plan will
+	// judge the edits, as only that shows what comes of such a file or of a data source.
+	Open   func(name string) bool
+	Shapes *value.Shapes
 	// Fixed says why the user's files do not decide a variable, where they do not.
 	Fixed map[string]string
 	// Allow says why an edit must not be made, or returns nil. Another is then looked for.
@@ -70,16 +76,16 @@ func (c *Code) Set(t Target) (*hcledit.Edit, error) {
 	return c.explain((&solver{Code: c, legacySDK: t.Shape.LegacySDK()}).member(body, t.goal(body.value())))
 }
 
-// Meets reports whether the code gives a target its value, as far as it can be evaluated.
-func (c *Code) Meets(t Target) bool {
+// Meets reports whether the code gives a target its value, and whether it can be evaluated that far.
+func (c *Code) Meets(t Target) (meets, known bool) {
 	body, err := c.bodyOf(t.Address)
 	if err != nil {
-		return false
+		return false, true
 	}
 	code := body.value()
 	g := t.goal(code)
 	held := valueAt(code, g.path)
-	return isPartlyUnknown(held) || g.isMetBy(held)
+	return g.isMetBy(held), !isPartlyUnknown(held)
 }
 
 // goal stops at a list whose element is new or gone, as such an element is added or removed whole.
@@ -123,13 +129,20 @@ func (c *Code) Delete(instance addr.Instance) (*hcledit.Edit, error) {
 	// The object may be all that an instance of its module holds. To drop a key is less than to delete a block.
 	var keys, blocks []way
 	for key, found := instance.Key, true; found; site, block, key, found = site.Caller() {
-		ways := &keys
-		if key.Kind() == addr.NoKey {
-			ways = &blocks
+		if key.Kind() != addr.NoKey {
+			keys = append(keys, s.deletion(site, block, key))
+		} else if len(keys)+len(blocks) == 0 || c.isAlone(instance.Resource()) {
+			blocks = append(blocks, s.deletion(site, block, key))
 		}
-		*ways = append(*ways, s.deletion(site, block, key))
 	}
 	return c.explain(firstOf(append(keys, blocks...)...))
+}
+
+// isAlone reports whether a resource is the only one of its module.
+func (c *Code) isAlone(resource addr.Resource) bool {
+	return !slices.ContainsFunc(c.Tree.Resources(), func(other *config.Resource) bool {
+		return other.Address != resource && resource.Module.Contains(other.Address.Module)
+	})
 }
 
 func (s *solver) deletion(site config.Site, block config.Block, key addr.Key) way {
@@ -189,7 +202,16 @@ func inJSON(block config.Block) error {
 }
 
 func (s *solver) file(at hcl.Range) hcledit.File {
-	return hcledit.File{Name: at.Filename, Source: s.Source(at.Filename)}
+	return hcledit.File{Name: at.Filename, Source: s.Source(at.Filename), JSON: strings.HasSuffix(at.Filename, ".json")}
+}
+
+// fileOf goes by an expression's own syntax, as a JSON document may stand in a heredoc.
+func (s *solver) fileOf(n node) hcledit.File {
+	file := s.file(n.expr.Range())
+	_, isNative := n.expr.(hclsyntax.Expression)
+	_, file.Plain = n.site.(constants)
+	file.JSON = !isNative
+	return file
 }
 
 // offer returns an edit unless it is not allowed, or changes nothing.

@@ -51,6 +51,46 @@ var examples = []example{
 		files: "locals { n = «1→7» }\n" + vpc + `{ cidr_block = "10.${local.n}.0.0/16" }`},
 	{name: "a heredoc stays one", path: "cidr_block", want: `{"cidr_block":"a\n  ${b}\n"}`,
 		files: vpc + "{\n  cidr_block = <<-EOT\n    a\n«→      $${b}\n»  EOT\n}\n"},
+	{name: "a heredoc with a reference", path: "cidr_block", want: `{"cidr_block":"a 1\n  c\n\nd\n1\n"}`,
+		files: "locals { n = 1 }\n" + vpc + "{\n  cidr_block = <<-EOT\n    a ${local.n}\n      «b→c\n\n    d»\n    ${local.n}\n  EOT\n}\n"},
+	{name: "a policy in a heredoc", address: "aws_iam_role.a", path: "assume_role_policy", want: `{"assume_role_policy":"{\"A\":[\"x\",\"y\"],\"R\":\"b-2/*\",\"V\":1}"}`,
+		files: "locals { b = «1→2» }\nresource \"aws_iam_role\" \"a\" {\n  assume_role_policy = <<-EOT\n    {\n      \"V\": 1,\n      \"A\": [\"x\"«→, \"y\"»],\n      \"R\": \"b-${local.b}/*\"\n    }\n  EOT\n}\n"},
+	{name: "a policy in a file", address: "aws_iam_role.a", path: "assume_role_policy", want: `{"assume_role_policy":"{\"A\":\"${y}\"}"}`,
+		files: `resource "aws_iam_role" "a" { assume_role_policy = file("${path.module}/p.json") }` + "\n-- p.json\n{ \"A\": «\"x\"→\"${y}\"» }\n"},
+	{name: "a policy in a template", address: "aws_iam_role.a", path: "assume_role_policy", want: `{"assume_role_policy":"{\"A\":\"y\",\"B\":\"c\"}"}`,
+		files: `resource "aws_iam_role" "a" { assume_role_policy = templatefile("p.tftpl", { b = «"b"→"c"» }) }` + "\n-- p.tftpl\n{ \"A\": «\"x\"→\"y\"», \"B\": \"${b}\" }\n"},
+	{name: "a policy of a data source", address: "aws_iam_role.a", path: "assume_role_policy",
+		want: `{"assume_role_policy":"{\"Statement\":[{\"Action\":[\"b\",\"a\"],\"Principal\":{\"AWS\":\"y\"}},{\"Effect\":\"Deny\",\"Action\":\"c\",\"Condition\":{\"Bool\":{\"k\":\"false\"}}}]}"}`,
+		files: `resource "aws_iam_role" "a" { assume_role_policy = data.aws_iam_policy_document.p.json }` + `
+data "aws_iam_policy_document" "p" {
+  statement {
+    actions = ["a"«→, "b"»]
+    principals {
+      type        = "AWS"
+      identifiers = [«"x"→"y"»]
+    }
+  }
+«→  statement {
+    actions = ["c"]
+    effect  = "Deny"
+    condition {
+      test     = "Bool"
+      values   = ["false"]
+      variable = "k"
+    }
+  }
+»}
+`},
+	{name: "a document in YAML", path: "cidr_block", want: `{"cidr_block":"image: app:2\nn: 1\n"}`, files: vpc + `{ cidr_block = yamlencode({ image = «"app:1"→"app:2"», n = 1 }) }`},
+	{name: "a comment goes with its element", address: "aws_autoscaling_group.a", path: "vpc_zone_identifier", want: `{"vpc_zone_identifier":["b","c"]}`,
+		files: "resource \"aws_autoscaling_group\" \"a\" {\n  vpc_zone_identifier = [\n«    \"a\", # about a\n→»    \"b\",\n«→    \"c\",\n»  ]\n}\n"},
+	{name: "an entry before the defaults that it is merged over", address: `aws_vpc.a["x"]`, path: "cidr_block", want: `{"cidr_block":"b"}`,
+		files: vpc + "{\n  for_each = { for k, v in { x = {«→ c = \"b\" »} } : k => merge({ c = \"a\" }, v) }\n  cidr_block = each.value.c\n}\n"},
+	{name: "a new rule of a dynamic block", address: "aws_security_group.a", path: "ingress",
+		want:  `{"ingress":[{"from_port":80,"protocol":"tcp"},{"from_port":22,"protocol":"tcp","description":"","self":false}]}`,
+		files: "variable \"r\" { default = [{ port = 80 }«→, { port = 22 }»] }\nresource \"aws_security_group\" \"a\" {\n  dynamic \"ingress\" {\n    for_each = var.r\n    content {\n      from_port = ingress.value.port\n      protocol = \"tcp\"\n      description = try(ingress.value.text, null)\n    }\n  }\n}\n"},
+	{name: "a rule that a dynamic block cannot make", address: "aws_security_group.a", path: "ingress", want: `{"ingress":[{"from_port":80,"protocol":"tcp"},{"from_port":53,"protocol":"udp"}]}`,
+		files: "resource \"aws_security_group\" \"a\" {\n  dynamic \"ingress\" {\n    for_each = [80]\n    content {\n      from_port = ingress.value\n      protocol = \"tcp\"\n    }\n  }\n«→  ingress {\n    from_port = 53\n    protocol  = \"udp\"\n  }\n»}\n"},
 	{name: "a switch", path: "cidr_block", want: `{"cidr_block":"b"}`,
 		files: "variable \"big\" { default = «false→true» }\n" + vpc + `{ cidr_block = var.big ? "b" : "a" }`},
 	{name: "the result that is taken", path: "cidr_block", want: `{"cidr_block":"c"}`,
@@ -116,11 +156,16 @@ var examples = []example{
 
 func TestEdits(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile("../../../fixtures/aws/captured/schema.json")
+	// Both are cut from what the AWS provider 6.46.0 gives.
 	var schemas tfjson.ProviderSchemas
-	if err = errors.Join(err, json.Unmarshal(text, &schemas)); err != nil {
-		t.Fatal(err)
+	var policy tfjson.Schema
+	for name, into := range map[string]any{"../../../fixtures/aws/captured/schema.json": &schemas, "testdata/aws_iam_policy_document.json": &policy} {
+		text, err := os.ReadFile(name)
+		if err = errors.Join(err, json.Unmarshal(text, into)); err != nil {
+			t.Fatal(err)
+		}
 	}
+	schemas.Schemas["registry.terraform.io/hashicorp/aws"].DataSourceSchemas = map[string]*tfjson.Schema{"aws_iam_policy_document": &policy}
 	for _, e := range examples {
 		t.Run(e.name, func(t *testing.T) {
 			files := version(e.files, 0)
@@ -159,12 +204,13 @@ func (e example) solve(t *testing.T, files map[string]string, shapes *value.Shap
 	target.Want, _ = value.Decode([]byte(e.want))
 	for range 10 {
 		code := load(t, maps.Clone(files))
+		code.Shapes = shapes
 		next := func() (*hcledit.Edit, error) { return code.Set(target) }
 		if e.want == "" {
 			next = func() (*hcledit.Edit, error) { return code.Delete(address) }
 		}
 		edit, err := next()
-		if edit == nil && err == nil && e.want != "" && !code.Meets(target) {
+		if edit == nil && err == nil && e.want != "" && misses(code, target) {
 			t.Error("there is no more to edit, and the code does not give the value")
 		}
 		if edit == nil {
@@ -173,6 +219,13 @@ func (e example) solve(t *testing.T, files map[string]string, shapes *value.Shap
 		files[edit.File] = string(hcledit.Apply([]byte(files[edit.File]), []hcledit.Edit{*edit}))
 	}
 	return errors.New("the edits come to no end")
+}
+
+// misses is false for a JSON document, which may come of a file or a data source, and which the files show anyway.
+func misses(code *follow.Code, target follow.Target) bool {
+	meets, known := code.Meets(target)
+	_, isDocument := value.Document(value.Get(target.Want, target.Path))
+	return known && !meets && !isDocument
 }
 
 func load(t *testing.T, files map[string]string) *follow.Code {
@@ -190,6 +243,7 @@ func load(t *testing.T, files map[string]string) *follow.Code {
 	}
 	return &follow.Code{
 		Tree: tree, Inputs: inputs, Evaluator: tree.Evaluator(inputs), Position: config.Pos.String,
+		Open:   func(name string) bool { return memory[name] != nil },
 		Source: func(name string) []byte { return memory[name] }, Allow: func(hcledit.Edit) error { return nil },
 	}
 }

@@ -108,6 +108,7 @@ func (g goal) firstUnmet(code map[string]any) (member goal, found bool) {
 		switch traits := member.shape.Traits(); {
 		case traits.ReadOnly, traits.WriteOnly:
 		case held == nil && g.hasDefaults() && (value.IsEmpty(member.want) || value.Equal(member.want, member.was, member.shape)):
+		case held == nil && g.hasDefaults() && g.was == nil && value.IsZero(member.want): // as the older plugin SDK reads null back
 		case member.remove && held == nil && !g.exact:
 		case member.remove, !isSet && (g.exact || member.want != nil), !member.inside().isMetBy(held):
 			return member, true

@@ -76,7 +76,7 @@ func (s *solver) addIgnores(resource *config.Resource, path addr.Path) (*hcledit
 }
 
 func entryText(file hcledit.File, path addr.Path) string {
-	if file.IsJSON() {
+	if file.JSON {
 		return hcledit.IndentedJSON(path.String(), 0)
 	}
 	return path.String()

@@ -122,13 +122,19 @@ func (s *solver) tuple(n node, items []hcl.Expression, g goal) (*hcledit.Edit, e
 	if _, isList := g.want.([]any); len(g.path) == 0 && !isList && (g.want != nil || g.exact) {
 		return s.replace(n, g)
 	}
-	file := s.file(n.expr.Range())
+	file := s.fileOf(n)
 	list := file.Collection(n.expr)
 	elements := make([]element, len(items))
 	for i, item := range items {
 		elements[i] = element{
-			value:  n.with(item).value(),
-			change: func(g goal) (*hcledit.Edit, error) { return s.set(n.with(item), g) },
+			value: n.with(item).value(),
+			change: func(inner goal) (*hcledit.Edit, error) {
+				// In a set this is one element for another, of which the comment is not true.
+				if _, isScalar := value.Text(inner.want); isScalar && len(g.path) == 0 && !g.isOrdered() && len(item.Variables()) == 0 && file.Commented(item.Range()) {
+					return s.offer(list.Remove(i))
+				}
+				return s.set(n.with(item), inner)
+			},
 			remove: func() (*hcledit.Edit, error) { return s.offer(list.Remove(i)) },
 		}
 	}

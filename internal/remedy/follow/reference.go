@@ -2,6 +2,7 @@ package follow
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -33,6 +35,10 @@ func (s *solver) reference(n node, steps addr.Path, g goal) (*hcledit.Edit, erro
 		return s.set(node{n.site.Local(name), scope{site: n.site}}, inner.inside())
 	case root == "var" && inModule:
 		return s.variable(n, module, name, inner.inside())
+	case root == "data" && inModule && name == policyDocument && s.Open != nil:
+		if edit, isPolicy, err := s.policyDocument(n, module, inner.inside()); isPolicy {
+			return edit, err
+		}
 	case root == "module" && inModule:
 		if called, output, rest := module.Output(inner.path); output != nil {
 			inner.path = rest
@@ -139,7 +145,8 @@ func (s *solver) assignmentsIn(name string) hcl.Attributes {
 
 func (s *solver) assign(name, variable string, want any) hcledit.Edit {
 	file := s.file(hcl.Range{Filename: name})
-	if !file.IsJSON() {
+	file.Plain = true
+	if !file.JSON {
 		return file.Append(variable, file.Value(want))
 	}
 	object, _ := hcljson.ParseExpression(file.Source, name) // it has been parsed before
@@ -151,14 +158,18 @@ func (s *solver) input(v variable, g goal) (*hcledit.Edit, error) {
 	own := s.Unit.Site()
 	file := s.file(hcl.Range{Filename: own.File()})
 	switch inputs := (node{own.Inputs(), scope{site: own}}); {
-	case inputs.expr == nil && file.IsJSON():
+	case inputs.expr == nil && file.JSON:
 		return nil, errors.New("the unit is in JSON syntax, which is generated as a rule")
 	case inputs.expr == nil:
 		return s.give(v, g, func(want any) hcledit.Edit {
 			return file.Append("\ninputs", hcledit.Value(map[string]any{v.name: want}))
 		})
 	case s.Unit.Inputs[v.name].Pos.File == s.Unit.Pos.File:
-		return s.set(inputs, g.behind(keyStep(v.name)))
+		edit, err := s.set(inputs, g.behind(keyStep(v.name)))
+		if edit == nil && err == nil && g.remove && value.Get(v.value(), g.path) != nil && len(s.Unit.Includes) > 0 {
+			err = errors.New("it is merged in from " + filepath.Base(s.Unit.Includes[0]) + ", which the unit includes")
+		}
+		return edit, err
 	default:
 		want := g.appliedTo(v.value())
 		if isPartlyUnknown(want) {

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -78,6 +79,14 @@ type node struct {
 }
 
 func (n node) with(expr hcl.Expression) node { return node{expr, n.scope} }
+
+// isElement reports whether an expression takes its value from an element of a collection that is gone through.
+func (n node) isElement() bool {
+	return slices.ContainsFunc(n.expr.Variables(), func(t hcl.Traversal) bool {
+		_, is := n.origins[t.RootName()]
+		return is
+	})
+}
 
 func (n node) eval() cty.Value { return n.site.Eval(n.expr, n.names) }
 

@@ -1,10 +1,11 @@
 package follow
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
@@ -12,12 +13,12 @@ import (
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
-// template edits the one part of a string that can make all the difference. Its own text comes before what it refers to.
+// template edits a string. Providers tend to give a JSON document back on one line, and to take it in any layout.
 func (s *solver) template(n node, e *hclsyntax.TemplateExpr, g goal) (*hcledit.Edit, error) {
-	source := s.file(e.Range()).Text(e.Range())
+	source := s.fileOf(n).Text(e.Range())
 	want, isText := value.Text(g.want)
-	texts := make([]string, len(e.Parts))
-	isLiteral := true
+	isHeredoc := strings.HasPrefix(source, "<<")
+	texts, isLiteral := make([]string, len(e.Parts)), true
 	for i, part := range e.Parts {
 		texts[i], _ = value.Text(n.with(part).value())
 		isLiteral = isLiteral && isOwnText(part)
@@ -25,26 +26,42 @@ func (s *solver) template(n node, e *hclsyntax.TemplateExpr, g goal) (*hcledit.E
 	switch {
 	case isText && len(g.path) == 0 && strings.Join(texts, "") == want && !g.exact:
 		return nil, nil
-	case isLiteral && isText && strings.HasPrefix(source, "<<"):
-		return s.heredoc(n, source, want)
-	case isLiteral:
+	case isLiteral && (!isHeredoc || !isText):
 		return s.replace(n, g)
 	case !isText || len(g.path) > 0:
 		return nil, computed(n)
 	}
+	var ways []way
+	if isHeredoc && !strings.HasSuffix(want, "\n") {
+		ways = append(ways, func() (*hcledit.Edit, error) { return s.inHeredoc(n, source, g) })
+	}
+	ways = append(ways, s.inOnePart(n, e, texts, want, isHeredoc)...)
+	if isLiteral {
+		return firstOf(append(ways, func() (*hcledit.Edit, error) { return s.replace(n, goal{want: want}) })...)
+	}
+	return firstOf(append(ways, func() (*hcledit.Edit, error) { return nil, computed(n) })...)
+}
+
+// inOnePart returns a way for each part of a string that can make all the difference. Its own text comes before what it refers to.
+func (s *solver) inOnePart(n node, e *hclsyntax.TemplateExpr, texts []string, want string, isHeredoc bool) []way {
 	var own, referred []way
 	for i, part := range e.Parts {
 		rest, hasStart := strings.CutPrefix(want, strings.Join(texts[:i], ""))
 		middle, hasEnd := strings.CutSuffix(rest, strings.Join(texts[i+1:], ""))
 		switch {
 		case !hasStart || !hasEnd || texts[i] == config.UnknownText:
-		case isOwnText(part):
-			own = append(own, func() (*hcledit.Edit, error) { return s.ownText(n.with(part), middle, strings.HasPrefix(source, "<<")) })
-		default:
+		case !isOwnText(part):
 			referred = append(referred, func() (*hcledit.Edit, error) { return s.set(n.with(part), goal{want: middle}) })
+		case !isHeredoc:
+			own = append(own, func() (*hcledit.Edit, error) {
+				quoted := hcledit.Quote(middle)
+				return s.offer(s.file(part.Range()).ReplaceVerbatim(part.Range(), quoted[1:len(quoted)-1]))
+			})
+		case isPrintable(middle) && strings.HasSuffix(want, "\n"):
+			own = append(own, func() (*hcledit.Edit, error) { return s.heredocText(n, part.Range(), middle) })
 		}
 	}
-	return firstOf(append(append(own, referred...), func() (*hcledit.Edit, error) { return nil, computed(n) })...)
+	return append(own, referred...)
 }
 
 func isOwnText(part hclsyntax.Expression) bool {
@@ -52,44 +69,36 @@ func isOwnText(part hclsyntax.Expression) bool {
 	return is
 }
 
-func (s *solver) ownText(part node, text string, inHeredoc bool) (*hcledit.Edit, error) {
-	quoted := hcledit.Quote(text)
-	written := quoted[1 : len(quoted)-1]
-	if inHeredoc {
-		if !isPrintable(text) {
-			return nil, computed(part)
-		}
-		written = hcledit.EscapeTemplate(text)
+// heredocText rewrites a part of a heredoc, with the indentation that <<- takes off its lines.
+func (s *solver) heredocText(heredoc node, part hcl.Range, text string) (*hcledit.Edit, error) {
+	file, indent := s.fileOf(heredoc), ""
+	if source := file.Text(heredoc.expr.Range()); strings.HasPrefix(source, "<<-") {
+		indent = commonIndent(source[strings.Index(source, "\n")+1 : strings.LastIndex(source, "\n")+1])
 	}
-	return s.offer(s.file(part.expr.Range()).ReplaceVerbatim(part.expr.Range(), written))
+	lines := strings.SplitAfter(hcledit.EscapeTemplate(text), "\n")
+	endsHeredoc := !strings.Contains(string(file.Source[part.End.Byte:heredoc.expr.Range().End.Byte]), "\n")
+	for i := 1; i < len(lines); i++ {
+		if strings.TrimSpace(lines[i]) != "" || i == len(lines)-1 && !endsHeredoc {
+			lines[i] = indent + lines[i]
+		}
+	}
+	return s.offer(file.ReplaceVerbatim(part, strings.Join(lines, "")))
 }
 
-// heredocParts splits one into its first line, the indentation of its text, and its last line.
-var heredocParts = regexp.MustCompile(`(?s)^(<<(-?)[^\r\n]+)\r?\n(?:\r?\n)*([ \t]*)(?:.*\n)?([^\n]*)$`)
-
-// heredoc stays one where it can. Providers tend to give a JSON document back on one line, and to take it in any layout.
-func (s *solver) heredoc(n node, source, want string) (*hcledit.Edit, error) {
-	quoted := func() (*hcledit.Edit, error) { return s.replace(n, goal{want: want}) }
-	text, parts := want, heredocParts.FindStringSubmatch(source)
-	if document, ok := value.Document(want); ok && !strings.HasSuffix(want, "\n") {
-		text = hcledit.IndentedJSON(document, 0) + "\n"
-	}
-	if parts == nil || !strings.HasSuffix(text, "\n") || !isPrintable(text) {
-		return quoted()
-	}
-	written := parts[1] + "\n"
-	for line := range strings.Lines(hcledit.EscapeTemplate(text)) {
-		if parts[2] == "-" && line != "\n" {
-			line = parts[3] + line
+func commonIndent(text string) string {
+	var indents []string
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			indents = append(indents, line[:len(line)-len(strings.TrimLeft(line, " \t"))])
 		}
-		written += line
 	}
-	return firstOf(func() (*hcledit.Edit, error) {
-		return s.offer(s.file(n.expr.Range()).ReplaceVerbatim(n.expr.Range(), written+parts[4]))
-	}, quoted)
+	if len(indents) == 0 {
+		return ""
+	}
+	return slices.MinFunc(indents, func(a, b string) int { return len(a) - len(b) })
 }
 
 // isPrintable reports whether a text can do without the escapes that a heredoc lacks.
 func isPrintable(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) && r != '\n' && r != '\t' })
+	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) && r != '\n' && r != '\t' && r != '\r' })
 }

@@ -33,7 +33,7 @@ func (f File) Collection(expr hcl.Expression) Collection {
 // AddMember adds a key at the end of an object. It is quoted where the one before it is.
 func (c Collection) AddMember(key, value string) Edit {
 	switch {
-	case c.file.IsJSON():
+	case c.file.JSON:
 		return c.Insert(len(c.items), c.file.Value(key)+": "+value)
 	case len(c.items) > 0 && strings.HasPrefix(c.file.Text(c.items[len(c.items)-1]), `"`):
 		return c.Insert(len(c.items), Quote(key)+" = "+value)
@@ -77,7 +77,7 @@ func (c Collection) addLine(text string) Edit {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(between), ","):
 		text += ","
-	case !c.isObject || f.IsJSON():
+	case !c.isObject || f.JSON:
 		between = "," + between
 	}
 	return f.edit(last.End.Byte, end, between+asLines(text, f.indentAt(last.Start.Byte)))
@@ -87,7 +87,7 @@ func (c Collection) addLine(text string) Edit {
 func (c Collection) Remove(index int) Edit {
 	f, item, isLast := c.file, c.items[index], index == len(c.items)-1
 	switch {
-	case f.startsLine(item.Start.Byte) && f.endsLine(item.End.Byte) && (!f.IsJSON() || !isLast || index == 0):
+	case f.startsLine(item.Start.Byte) && f.endsLine(item.End.Byte) && (!f.JSON || !isLast || index == 0):
 		return f.edit(f.lineStart(item.Start.Byte), f.lineEnd(item.End.Byte), "")
 	case !isLast:
 		return f.edit(item.Start.Byte, c.items[index+1].Start.Byte, "")

@@ -15,6 +15,8 @@ import (
 type File struct {
 	Name   string
 	Source []byte
+	// JSON is set where the part to edit is in JSON syntax, and Plain where its strings are no templates.
+	JSON, Plain bool
 }
 
 // Edit replaces the bytes of a file from Start up to End.
@@ -48,9 +50,6 @@ func Apply(source []byte, edits []Edit) []byte {
 	}
 	return append(out, source[done:]...)
 }
-
-// IsJSON reports whether the file is in JSON syntax.
-func (f File) IsJSON() bool { return strings.HasSuffix(f.Name, ".json") }
 
 // Text returns what stands in a range.
 func (f File) Text(at hcl.Range) string { return string(at.SliceBytes(f.Source)) }
@@ -86,6 +85,12 @@ func (f File) lineEnd(offset int) int {
 		return offset + at + 1
 	}
 	return len(f.Source)
+}
+
+// Commented reports whether a comment follows a range on its line.
+func (f File) Commented(at hcl.Range) bool {
+	rest := strings.TrimSpace(string(f.Source[at.End.Byte:f.lineEnd(at.End.Byte)]))
+	return isComment(strings.TrimPrefix(rest, ","))
 }
 
 func (f File) indentAt(offset int) string {

@@ -11,7 +11,7 @@ import (
 
 // FormatLike formats as `terraform fmt` does what was so in an earlier version: the whole file, or else each such block.
 func (f File) FormatLike(earlier []byte) []byte {
-	if f.IsJSON() {
+	if f.JSON {
 		return f.Source
 	}
 	if isFormatted(earlier) {

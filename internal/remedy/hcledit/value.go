@@ -22,10 +22,10 @@ const (
 
 // Value writes a JSON value in the file's syntax.
 func (f File) Value(v any) string {
-	if !f.IsJSON() {
+	if !f.JSON {
 		return Value(v)
 	}
-	if !strings.Contains(f.Name, ".tfvars") { // elsewhere each string is a template
+	if !f.Plain {
 		v = value.MapLeaves(v, func(leaf any, _ bool) any {
 			if text, isString := leaf.(string); isString {
 				return EscapeTemplate(text)

@@ -82,6 +82,11 @@ func (s Site) Variable(name string) (Block, bool) {
 	return Block{}, false
 }
 
+// DataSource returns one of the module's, or nil.
+func (s Site) DataSource(typeName, name string) *Resource {
+	return s.scope.evaluator.tree.Resource(addr.Resource{Module: s.scope.module.Address, Mode: addr.Data, Type: typeName, Name: name})
+}
+
 // Caller returns the module block that makes this instance, with its site and the
 // instance's key. It reports false for the root module.
 func (s Site) Caller() (site Site, call Block, key addr.Key, found bool) {
@@ -136,31 +141,45 @@ func (b Block) Dynamic() (iterator string, content Block, isDynamic bool) {
 	return b.block.iterator(), Block{b.block.content()}, b.block.isDynamic()
 }
 
-// Arguments returns what the code gives to each instance of a resource, a data source and a provider
+// Arguments is what the code gives to each instance of a resource, a data source and a provider
 // configuration, by its address. The values are as [Approximate] gives them.
-func (e *Evaluator) Arguments() map[string]any {
+type Arguments struct {
+	Made map[string]any
+	// Dormant has the blocks that are not known to make any instance.
+	Dormant map[string]any
+}
+
+// Arguments evaluates them all.
+func (e *Evaluator) Arguments() Arguments {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	all := map[string]any{}
+	all := Arguments{map[string]any{}, map[string]any{}}
 	e.root.eachScope(func(s *scope) {
-		add := func(address string, b *block, bound bindings) {
-			all[address] = Approximate(recovering(func() result { return s.object(b, bound) }).value)
+		evaluate := func(b *block, bound bindings) any {
+			return Approximate(recovering(func() result { return s.object(b, bound) }).value)
 		}
-		if s.parent != nil && s.parent.expand(s.module.Call.block).lacks(s.key) {
-			return
+		made := all.Made
+		if s.isDormant() {
+			made = all.Dormant
 		}
 		for _, r := range s.module.resources {
 			x := s.expand(r.block)
 			for _, key := range x.someKeys() {
-				add(s.instance(r, key).String(), r.body, x.bindings(key))
+				made[s.instance(r, key).String()] = evaluate(r.body, x.bindings(key))
+			}
+			if len(x.someKeys()) == 0 {
+				all.Dormant[s.instance(r, addr.Key{}).String()] = evaluate(r.body, nil)
 			}
 		}
-		for i, b := range s.module.providerBlocks {
-			p := s.module.Providers[i]
-			add(strings.Trim(s.address.String()+".provider."+p.Name+"."+p.Alias, "."), b, nil)
+		for i, p := range s.module.Providers {
+			made[strings.Trim(s.address.String()+".provider."+p.Name+"."+p.Alias, ".")] = evaluate(s.module.providerBlocks[i], nil)
 		}
 	})
 	return all
+}
+
+func (s *scope) isDormant() bool {
+	return s.parent != nil && (s.parent.isDormant() || s.parent.expand(s.module.Call.block).lacks(s.key))
 }
 
 // Approximate converts a value to JSON, with [UnknownText] for each part that is not known.
