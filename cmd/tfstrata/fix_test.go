@@ -260,3 +260,21 @@ func TestFixSaysWhatItsProofCannotSee(t *testing.T) {
 	s.applyPatch(fix.Patch)
 	wantEqual(t, "what is planned", placesOf(s.planned()), []string{"fixture_object.b policy"})
 }
+
+func TestAdoptDeletesWhatOnlyGoesTogether(t *testing.T) {
+	t.Parallel()
+	counted := func(name string) string {
+		return "resource \"fixture_object\" \"" + name + "\" {\n  count = 3\n  name = \"" + name + "${count.index}\"\n}\n"
+	}
+	s := newFixable(t, tftest.Terraform(t), map[string]string{
+		"main.tf": tftest.Providers + objectBlock("a", "") + counted("first") + counted("last") + objectBlock("z", "parent_id = fixture_object.a.id"),
+	})
+	for _, name := range []string{"a", "first0", "last1", "last2", "z"} {
+		s.Delete(name)
+	}
+	fix := s.fix("--adopt")
+	wantAccount(t, fix, "fixture_object.a", "fixture_object.first[0]: taking it out of the code would also change fixture_object.first[1], fixture_object.first[2]",
+		"fixture_object.last[1]", "fixture_object.last[2]", "fixture_object.z")
+	s.applyPatch(fix.Patch)
+	wantEqual(t, "what is planned", placesOf(s.planned()), []string{"fixture_object.first[0]"})
+}

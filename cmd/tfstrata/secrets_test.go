@@ -129,6 +129,10 @@ func TestNoCommandPrintsAPlantedSecretInAnyFormat(t *testing.T) {
 			}
 		}
 
+		for _, mode := range []string{"--adopt", "--ignore", "--revert"} {
+			p.run(t, "fix", p.Dir, "--binary", bin.Path, mode, "--format", "json")
+		}
+
 		for _, o := range []outcome{p.run(t, "merge", saved), p.run(t, "drift", bundle), p.run(t, "diff", p.older, p.newer)} {
 			o.shows(`fixture_object.open["prod"]`, `"prod" → "dev"`, "5432 → 6432", `"eu-west-1" → "us-east-2"`)
 		}

@@ -201,26 +201,34 @@ func (s lineSearch) expression(expr hcl.Expression, shape *value.Shape, around s
 			}
 		}
 	case written != config.UnknownText || !isNative:
-		text := textOf(written)
-		isTelling := around == secretItself || around == goesIntoSecret && len(text) >= shortest && (!isPlain(text) || isLongWord(text))
-		if isTelling && canBeSecret(written) || s.holdsSecret("", written) {
+		if around.withholds(written) || s.holdsSecret("", written) {
 			mark(s.found.Secrets, expr.Range())
 		}
 	default:
-		if key := lookedUp(native); key != "" && around > public {
-			s.ingredients[ingredient{"", key}] = true
-		}
-		for _, operand := range config.Operands(native) {
-			if selects(native, operand) {
-				s.expression(operand, nil, public)
-			} else {
-				s.expression(operand, nil, around)
-			}
-		}
+		s.operands(native, around)
 	}
 	if _, isReference := expr.(*hclsyntax.ScopeTraversalExpr); around > public && (isReference || !isNative) {
 		for _, reference := range expr.Variables() {
 			s.noteIngredient(reference)
+		}
+	}
+}
+
+func (around secrecy) withholds(literal any) bool {
+	text := textOf(literal)
+	isTelling := len(text) >= shortest && (!isPlain(text) || isLongWord(text))
+	return canBeSecret(literal) && (around == secretItself || around == goesIntoSecret && isTelling)
+}
+
+func (s lineSearch) operands(expr hclsyntax.Expression, around secrecy) {
+	if key := lookedUp(expr); key != "" && around > public {
+		s.ingredients[ingredient{"", key}] = true
+	}
+	for _, operand := range config.Operands(expr) {
+		if selects(expr, operand) {
+			s.expression(operand, nil, public)
+		} else {
+			s.expression(operand, nil, around)
 		}
 	}
 }

@@ -45,7 +45,9 @@ func (w *work) sharedFault(d *draft, items []*item) string {
 	var others []string
 	for _, address := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))))) {
 		if (before[address] == nil) != (after[address] == nil) {
-			if !slices.ContainsFunc(own[address], (*item).deletes) {
+			if after[address] != nil && !last.deletes() {
+				return "its value" + w.editedAt(last) + " also decides which objects there are"
+			} else if !slices.ContainsFunc(own[address], (*item).deletes) {
 				others = append(others, address)
 			}
 			continue

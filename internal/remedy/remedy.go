@@ -133,9 +133,12 @@ func Settle(ctx context.Context, request Request, stack Stack) (*report.Fix, err
 
 // patchItems leaves the items whose edits do not hold.
 func (w *work) patchItems() error {
-	kept, err := w.sift(w.groups(), w.judgeCode)
+	kept, err := w.sift(nil, w.groups(), w.judgeCode)
+	if err == nil {
+		kept, err = w.sift(kept, w.secondChances(), w.judgeCode)
+	}
 	if err == nil && w.Checkout.Plan != nil {
-		kept, err = w.sift(byReplacement(kept), w.judgeCodeAndPlan)
+		kept, err = w.sift(nil, byReplacement(kept), w.judgeCodeAndPlan)
 	}
 	w.kept = slices.Concat(kept...)
 	w.settleFollowers()

@@ -70,8 +70,8 @@ func (w *work) leaveUnedited(i *item, err error) {
 	}
 }
 
-// sift returns the groups whose edits hold together. It judges as many at once as it can, and halves a batch whose fault it cannot place.
-func (w *work) sift(groups []group, judge judge) (kept []group, err error) {
+// sift adds to the groups that hold those that hold with them. It judges as many at once as it can, and halves a batch whose fault it cannot place.
+func (w *work) sift(kept, groups []group, judge judge) ([]group, error) {
 	for queue := [][]group{groups}; len(queue) > 0; {
 		batch := remaining(queue[0])
 		queue = queue[1:]
@@ -100,6 +100,18 @@ func (w *work) sift(groups []group, judge judge) (kept []group, err error) {
 		queue = slices.Insert(queue, 0, batch)
 	}
 	return kept, nil
+}
+
+// secondChances reopens the deletions that were judged and left, the last first. One may hold only
+// after another, as with the instances at the end of a count, or a block that the other refers to.
+func (w *work) secondChances() (groups []group) {
+	for _, i := range slices.Backward(w.items) {
+		if i.deletes() && i.isLeft() && i.attempts > 0 {
+			i.Why, i.attempts, i.tried = "", 0, nil
+			groups = append(groups, group{i})
+		}
+	}
+	return groups
 }
 
 // remaining drops the items that are left.

@@ -156,11 +156,7 @@ func (s *solver) deleteInstance(site config.Site, block config.Block, key addr.K
 		over := node{block.Argument("for_each").Expr, at}
 		return s.inCollection(over, keyValue(key), goal{remove: true})
 	case addr.CountKey:
-		count := node{block.Argument("count").Expr, at}
-		if value.LeafKey(count.value()) != fmt.Sprint(key.Index()+1) {
-			return nil, refusal{"it is not the last of its count, so taking it out would renumber the others", count.expr.Range()}
-		}
-		return s.count(count, key.Index())
+		return s.count(node{block.Argument("count").Expr, at}, key.Index())
 	default:
 		if block.Syntax() == nil {
 			return nil, inJSON(block)

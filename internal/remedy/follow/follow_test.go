@@ -145,7 +145,7 @@ data "aws_iam_policy_document" "p" {
 	{name: "a deleted switch", address: `aws_vpc.a[0]`, files: "variable \"on\" { default = «true→false» }\n" + vpc + `{ count = var.on ? 1 : 0 }`},
 	{name: "the deleted last of a count", address: `aws_vpc.a[2]`, files: vpc + `{ count = «3→2» }`},
 
-	{name: "the first of a count", address: `aws_vpc.a[0]`, files: vpc + `{ count = 3 }`, refusal: "would renumber the others (main.tf:1)"},
+	{name: "a count that is a length", address: `aws_vpc.a[0]`, files: vpc + `{ count = length(["a"]) }`, refusal: "length() computes it, which cannot be worked back (main.tf:1)"},
 	{name: "arithmetic", path: "cidr_block", want: `{"cidr_block":"3"}`, files: vpc + `{ cidr_block = 1 + 1 }`, refusal: "an expression computes it"},
 	{name: "a function", path: "cidr_block", want: `{"cidr_block":"b"}`, files: vpc + `{ cidr_block = format("%s", "a") }`, refusal: "format() computes it"},
 	{name: "another resource", path: "cidr_block", want: `{"cidr_block":"b"}`,

@@ -2,7 +2,6 @@ package follow
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -167,7 +166,7 @@ func (s *solver) input(v variable, g goal) (*hcledit.Edit, error) {
 	case s.Unit.Inputs[v.name].Pos.File == s.Unit.Pos.File:
 		edit, err := s.set(inputs, g.behind(keyStep(v.name)))
 		if edit == nil && err == nil && g.remove && value.Get(v.value(), g.path) != nil && len(s.Unit.Includes) > 0 {
-			err = errors.New("it is merged in from " + filepath.Base(s.Unit.Includes[0]) + ", which the unit includes")
+			err = errors.New("it is merged in from a file that the unit includes")
 		}
 		return edit, err
 	default:
