@@ -46,8 +46,10 @@ func (j *Job) Fix(ctx context.Context, target string, asked remedy.Request) (*re
 	switch {
 	case len(f.Errors) > 0:
 		return nil, failuresOf(f)
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, errors.New("the time ran out before any patch was proved: raise --timeout, or choose less with --address")
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("the run was stopped before any patch was proved: %w", ctx.Err())
+		return nil, errors.New("the run was stopped before any patch was proved")
 	case failure != nil:
 		return nil, errors.New(f.Secrets().Text(failure.Error()))
 	case fix == nil:
