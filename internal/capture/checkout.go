@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,7 +14,6 @@ import (
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/capture/estate"
 	"github.com/tfstrata/tfstrata/internal/capture/git"
-	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
@@ -92,16 +92,12 @@ func (g *Gatherer) planEdited(ctx context.Context, edited evidence.Edited) (*dri
 	} else if err != nil {
 		return nil, err
 	}
-	return readTrial(saved)
-}
-
-func readTrial(saved *terraform.Plan) (*drift.Plan, error) {
-	file, err := os.Open(saved.JSONPath)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return drift.ReadPlan(file)
+	var plan *drift.Plan
+	err = g.withFile(saved.JSONPath, func(r io.Reader) (err error) {
+		plan, err = drift.ReadPlan(r)
+		return err
+	})
+	return plan, err
 }
 
 // bundledCheckout takes the place that the bundle records for the stack. It has no folder for variable files and units.

@@ -5,12 +5,12 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -121,21 +121,8 @@ func Revisit(ctx context.Context, source evidence.Source, s *state.State, visit 
 
 func readSource(ctx context.Context, source evidence.Source, options state.ReadOptions) (s *state.State, err error) {
 	err = source(func(r io.Reader) (err error) {
-		s, err = state.Read(cancellable{ctx, r}, options)
+		s, err = state.Read(input.Cancellable(ctx, r), options)
 		return err
 	})
 	return s, err
-}
-
-// cancellable is a reader that fails once its context has ended.
-type cancellable struct {
-	ctx    context.Context
-	source io.Reader
-}
-
-func (r cancellable) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, fmt.Errorf("the reading was stopped: %w", err)
-	}
-	return r.source.Read(p)
 }

@@ -78,21 +78,15 @@ func (w *work) checkNames() error {
 	return nil
 }
 
-// entries pairs each change with its entry in the report.
+// entries pairs each change with its entry in the report, which has them in the same order.
 func (w *work) entries() (items []*item) {
-	type place struct{ address, deposed, path, class string }
-	reported := map[place]*report.Drift{}
-	for at, entry := range w.Report.Drift {
-		reported[place{entry.Address, entry.Deposed, entry.Path, entry.Class}] = &w.Report.Drift[at]
-	}
-	changes := w.Drift().Changes
-	for at, change := range changes {
-		if entry := reported[place{change.Address.String(), change.Deposed, change.Path.String(), string(change.Class)}]; entry != nil {
-			items = append(items, &item{
-				FixEntry: &report.FixEntry{Address: entry.Address, Path: entry.Path, Drift: entry},
-				address:  change.Address, resource: change.Address.Resource(), change: &changes[at],
-			})
-		}
+	changes, leads := w.Drift().Changes, w.Report.Leading()
+	for at := range changes {
+		change, entry := &changes[at], &w.Report.Drift[at]
+		items = append(items, &item{
+			FixEntry: &report.FixEntry{Address: entry.Address, Path: entry.Path, Drift: entry},
+			address:  change.Address, resource: change.Address.Resource(), change: change, leads: leads(*entry),
+		})
 	}
 	return items
 }
@@ -104,9 +98,9 @@ func (w *work) isChosen(i *item, all []*item) bool {
 	switch {
 	case !w.covers(i.address) || !w.coversPath(i.change.Path), isMasked && w.Mode == report.IgnoreDrift:
 		return false
-	case isMasked && w.Mode == report.Revert && !w.leads(i) && len(w.Addresses)+len(w.Paths) == 0:
+	case isMasked && w.Mode == report.Revert && !i.leads && len(w.Addresses)+len(w.Paths) == 0:
 		return false
-	case w.callsForAction(i):
+	case i.Drift.CallsForAction() || i.leads:
 		return true
 	case len(w.Addresses)+len(w.Paths) == 0 || !isMasked && !isAgainstCode(i.change):
 		return false
@@ -115,17 +109,6 @@ func (w *work) isChosen(i *item, all []*item) bool {
 	}
 	return slices.ContainsFunc(w.Addresses, func(s selector.Selector) bool {
 		return s.Covers(i.address) && !slices.ContainsFunc(all, func(other *item) bool { return s.Covers(other.address) && isAgainstCode(other.change) })
-	})
-}
-
-func (w *work) callsForAction(i *item) bool {
-	return i.Drift.Accepted == nil && i.Drift.Severity.AtLeast(report.Warning) || w.leads(i)
-}
-
-// leads reports whether an entry has an exposure that the settings do not excuse.
-func (w *work) leads(i *item) bool {
-	return i.Drift.Exposes != "" && slices.ContainsFunc(w.Report.Findings, func(f report.Finding) bool {
-		return f.Leads() && f.Address == i.Address && f.Path == i.Path
 	})
 }
 

@@ -81,6 +81,8 @@ type item struct {
 	// change is nil for an entry of ignore_changes that is mended, and resource then its block.
 	change   *drift.Change
 	resource addr.Resource
+	// leads is set where it has an exposure that the settings do not excuse.
+	leads bool
 	// next returns the next edit, or nil once there is none to make. It is nil where the item takes no patch.
 	next func(*follow.Code) (*hcledit.Edit, error)
 	// target is set where the code is to give a value.

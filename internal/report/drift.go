@@ -51,6 +51,9 @@ type Drift struct {
 	Events []Event `json:"events,omitempty"`
 }
 
+// CallsForAction reports whether the entry's own finding is a warning or worse, and not accepted.
+func (d Drift) CallsForAction() bool { return d.Accepted == nil && d.Severity.AtLeast(Warning) }
+
 // UnmarshalJSON keeps a value that is null apart from one that is left out.
 func (d *Drift) UnmarshalJSON(text []byte) error {
 	type plain Drift

@@ -35,6 +35,17 @@ func Exposures(stacks ...*Stack) (all []Exposure) {
 	return all
 }
 
+// Leading returns the test of whether one of a stack's drift entries has an exposure that leads the report.
+func (s *Stack) Leading() func(Drift) bool {
+	places := map[Place]bool{}
+	for _, f := range s.Findings {
+		if f.Leads() {
+			places[Place{f.Address, f.Path}] = true
+		}
+	}
+	return func(entry Drift) bool { return entry.Exposes != "" && places[Place{entry.Address, entry.Path}] }
+}
+
 // CompareLead orders what leads a report before what does not.
 func CompareLead(aLeads, bLeads bool) int {
 	switch {

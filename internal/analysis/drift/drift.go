@@ -73,7 +73,7 @@ func driftGaps(c *pass.Context, result drift.Result) {
 // positionOf returns the rule that masks a change, or else where the code sets its attribute.
 func positionOf(c *pass.Context, change drift.Change) config.Pos {
 	if change.MaskedBy != nil {
-		return config.Pos(maskOf(c, *change.MaskedBy).Position)
+		return config.Pos{File: change.MaskedBy.File, Line: change.MaskedBy.Line}
 	}
 	return c.PositionOf(change.Address.Resource(), change.Path)
 }

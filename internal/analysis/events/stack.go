@@ -54,25 +54,17 @@ func Of(f *facts.Facts, out *report.Stack, until time.Time) *Stack {
 	if len(out.Drift) == 0 {
 		return nil
 	}
-	type key struct{ address, deposed, path, class string }
-	changes := map[key]drift.Change{}
-	for _, c := range f.Drift().Changes {
-		// A new version of a secret is an outside write, though only a computed value shows it.
-		if c.Outside() || len(c.Unread) > 0 {
-			changes[key{c.Address.String(), c.Deposed, c.Path.String(), string(c.Class)}] = c
-		}
-	}
-	if len(changes) == 0 {
+	changes := f.Drift().Changes
+	if !slices.ContainsFunc(changes, isOutsideWrite) {
 		return nil
 	}
 	s, objects := &Stack{out: out, until: until}, objectsOf(f.Plans())
 	home, targets := homeOf(objects), map[objectKey]*target{}
-	for i, reported := range out.Drift {
-		c, isOutside := changes[key{reported.Address, reported.Deposed, reported.Path, reported.Class}]
-		if !isOutside {
+	for i, c := range changes { // the report has an entry for each, in this order
+		if !isOutsideWrite(c) {
 			continue
 		}
-		at := objectKey{reported.Address, reported.Deposed}
+		at := objectKey{c.Address.String(), c.Deposed}
 		if _, isKnown := targets[at]; !isKnown {
 			targets[at] = newTarget(newObject(c.Address.Resource().Type, objects[at], home), until)
 		}
@@ -84,6 +76,9 @@ func Of(f *facts.Facts, out *report.Stack, until time.Time) *Stack {
 	}
 	return s
 }
+
+// isOutsideWrite counts a new version of a secret too, though only a computed value shows it.
+func isOutsideWrite(c drift.Change) bool { return c.Outside() || len(c.Unread) > 0 }
 
 type objectKey struct{ address, deposed string }
 

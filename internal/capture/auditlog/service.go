@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -54,7 +52,7 @@ func (r *reader) askService(ctx context.Context, request Request, bounds limits)
 	if len(lookups) == 0 {
 		return nil
 	}
-	c := store.Config{Env: environment(request.Env), Inherited: childenv.Inherited(request.Env)}
+	c := store.Config{Env: childenv.ByName(request.Env), Inherited: childenv.Inherited(request.Env)}
 	c.Transport = store.NewTransport(c.Env)
 	defer c.Transport.CloseIdleConnections()
 	account, err := awsauth.SignIn(ctx, c)
@@ -71,18 +69,6 @@ func (r *reader) askService(ctx context.Context, request Request, bounds limits)
 		logs = append(logs, s.searchRegion(ctx, lookup))
 	}
 	return logs
-}
-
-func environment(entries []string) map[string]string {
-	env := map[string]string{}
-	for _, entry := range entries {
-		name, value, _ := strings.Cut(entry, "=")
-		if runtime.GOOS == "windows" {
-			name = strings.ToUpper(name)
-		}
-		env[name] = value
-	}
-	return env
 }
 
 // searchRegion sweeps the writes from the newest back, as a lookup by name misses every record that

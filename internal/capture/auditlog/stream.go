@@ -34,7 +34,7 @@ type stream struct {
 
 // readStream reads any number of JSON documents, each of which is a record or a list of them.
 func (r *reader) readStream(ctx context.Context, source io.Reader) evidence.AuditLog {
-	text, err := input.OpenUnlimited(cancellable{ctx, source})
+	text, err := input.OpenUnlimited(input.Cancellable(ctx, source))
 	if errors.Is(err, input.ErrNotText) {
 		err = errNotJSON
 	}
@@ -142,17 +142,4 @@ func (s *stream) count(cloud evidence.Cloud, account, region, timestamp []byte) 
 		s.search.Saw(s.scope)
 	}
 	return at, true
-}
-
-// cancellable fails once its context has ended.
-type cancellable struct {
-	ctx    context.Context
-	source io.Reader
-}
-
-func (c cancellable) Read(p []byte) (int, error) {
-	if c.ctx.Err() != nil {
-		return 0, c.ctx.Err()
-	}
-	return c.source.Read(p)
 }

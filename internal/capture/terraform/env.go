@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 )
@@ -14,21 +12,7 @@ import (
 // environment is the user's environment, by name.
 type environment map[string]string
 
-func newEnvironment(pairs []string) environment {
-	env := environment{}
-	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok || name == "" {
-			continue
-		}
-		// Windows ignores the case of names, but Terraform keeps that of variables.
-		if runtime.GOOS == "windows" && !strings.HasPrefix(name, "TF_") {
-			name = strings.ToUpper(name)
-		}
-		env[name] = value
-	}
-	return env
-}
+func newEnvironment(pairs []string) environment { return childenv.ByName(pairs) }
 
 // entries returns the environment in the form of os.Environ.
 func (e environment) entries() (environ []string) {

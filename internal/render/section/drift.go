@@ -13,13 +13,7 @@ func drift(v View) []Section {
 	if v.Drift == nil {
 		return nil
 	}
-	exposed := map[report.Place]bool{}
-	for _, e := range report.Exposures(v.Stack) {
-		exposed[report.Place{Address: e.Address, Path: e.Path}] = true
-	}
-	isExposed := func(entry report.Drift) bool {
-		return entry.Exposes != "" && exposed[report.Place{Address: entry.Address, Path: entry.Path}]
-	}
+	isExposed := v.Leading()
 	entries := worstObjectsFirst(v.Drift, isExposed)
 	var table Table
 	if v.Detail == Full {
@@ -46,7 +40,7 @@ func drift(v View) []Section {
 func driftHeadline(s *report.Stack, isExposed func(report.Drift) bool) string {
 	urgent := 0
 	for _, entry := range s.Drift {
-		if entry.Severity.AtLeast(report.Warning) && entry.Accepted == nil || isExposed(entry) {
+		if entry.CallsForAction() || isExposed(entry) {
 			urgent++
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -44,6 +45,23 @@ func anyOf(names ...string) *regexp.Regexp {
 // IsTerraformLog reports whether a variable turns on Terraform's log. A user who
 // has set one expects a log, and should be told that there is none.
 func IsTerraformLog(name string) bool { return terraformLog.MatchString(name) }
+
+// ByName indexes entries in the form of os.Environ. The last of a name wins.
+func ByName(environ []string) map[string]string {
+	env := map[string]string{}
+	for _, entry := range environ {
+		name, value, ok := strings.Cut(entry, "=")
+		if !ok || name == "" {
+			continue
+		}
+		// Windows ignores the case of names, but Terraform keeps that of variables.
+		if runtime.GOOS == "windows" && !strings.HasPrefix(name, "TF_") {
+			name = strings.ToUpper(name)
+		}
+		env[name] = value
+	}
+	return env
+}
 
 // Inherited returns the entries of environ, in the form of os.Environ, that are
 // safe to pass on.

@@ -1,0 +1,22 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"io"
+)
+
+// Cancellable returns a reader that fails once its context has ended.
+func Cancellable(ctx context.Context, source io.Reader) io.Reader { return cancellable{ctx, source} }
+
+type cancellable struct {
+	ctx    context.Context
+	source io.Reader
+}
+
+func (r cancellable) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, fmt.Errorf("the reading was stopped: %w", err)
+	}
+	return r.source.Read(p)
+}
