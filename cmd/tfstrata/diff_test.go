@@ -19,14 +19,12 @@ func changeLines(changes report.Changes) (lines []string) {
 	for _, object := range changes.Objects {
 		parts := append([]string{object.Action + " " + object.Address}, text.ObjectNotes(object)...)
 		for _, change := range object.Attributes {
-			line, details := text.Attribute(change)
-			parts = append(append(parts, line), details...)
+			parts = append(append(parts, text.Whole.Attribute(change)), text.Whole.Details(change.Details)...)
 		}
 		lines = append(lines, strings.Join(parts, "; "))
 	}
 	for _, output := range changes.Outputs {
-		line, _ := text.Attribute(output.AttributeChange)
-		lines = append(lines, output.Action+" output "+line)
+		lines = append(lines, output.Action+" output "+text.Whole.Attribute(output.AttributeChange))
 	}
 	return lines
 }

@@ -135,8 +135,8 @@ func TestSettingsTellAnExposureFromItsDrift(t *testing.T) {
 		"rule \"drift-exposes\" { severity = \"info\" }\n": false,
 	} {
 		file := filepath.Join(folderOf(t, map[string]string{settings.Name: config}), settings.Name)
-		run := offline(t, "drift", plan, "--config", file, "--fail-on", "error").shows("public access is turned on")
-		wantEqual(t, "fails and leads with "+config, [2]bool{run.code == 2, strings.Contains(run.stdout, "Exposed by drift")}, [2]bool{leads, leads})
+		run := offline(t, "drift", plan, "--config", file, "--fail-on", "error", "--min-severity", "info").shows("public access is turned on")
+		wantEqual(t, "fails and leads with "+config, [2]bool{run.code == 2, strings.Contains(run.stdout, "error  drift-exposes")}, [2]bool{leads, leads})
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
+// DestroyOrder is the name of the section that holds the waves.
+const DestroyOrder = "Destroy order"
+
 func destroyOrder(v View) []Section {
 	d := v.Destroy
 	if d == nil {
@@ -24,12 +27,21 @@ func destroyOrder(v View) []Section {
 		return item(code(o.Address), plain("depends on "+report.List(o.DependsOn, most)))
 	})
 	released := each(d.Released, func(o report.Released) Row { return item(code(o.Address), plain("("+o.Reason.Words()+")")) })
+	objects := slices.Concat(d.Objects, d.Replaced)
+	slices.SortStableFunc(objects, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
+	// To `order`, the waves are the answer. To other commands they are evidence.
+	isAside := v.Condensed && v.Command != "order"
+	var folded Table
+	if isAside {
+		folded, objects = foldedWaves(objects)
+	}
 	s := Section{
-		Name: "Destroy order", Title: "Destroy order", Headline: text.DestroyHeadline(d), GraphOf: v.Stack,
+		Name: DestroyOrder, Title: "Destroy order", Headline: text.DestroyHeadline(d), GraphOf: v.Stack,
 		Lead: destroyLead(d) + when(d.Waves > 1, " Objects go in waves, because each must wait for those that depend on it."),
 		Blocks: []Block{
-			waves(v, most),
-			longestChain(d.LongestChain),
+			waves(v, objects, most),
+			folded,
+			when(!isAside, longestChain(d.LongestChain)),
 			Table{Title: "These stay, though state records that they depend on a destroyed object:", Rows: dependents},
 			Table{Title: "These leave state and are not destroyed:", Rows: released},
 		},
@@ -38,6 +50,7 @@ func destroyOrder(v View) []Section {
 		s.Title += " on removing " + report.List(d.Removal.Addresses, 5)
 		s.Blocks = append(s.Blocks, removal(v, d.Removal)...)
 	}
+	s.Inventory = v.Command != "order" && !s.HasContent()
 	return []Section{s}
 }
 
@@ -56,9 +69,8 @@ func destroyLead(d *report.Destroy) string {
 
 // waves lists what is destroyed or replaced, in the order in which it goes. A brief
 // table puts the key of a deposed object in the reason, to keep the address column narrow.
-func waves(v View, most int) Table {
-	objects, brief := slices.Concat(v.Destroy.Objects, v.Destroy.Replaced), v.Detail == Brief
-	slices.SortStableFunc(objects, func(a, b report.Doomed) int { return cmp.Compare(a.Wave, b.Wave) })
+func waves(v View, objects []report.Doomed, most int) Table {
+	brief := v.Detail == Brief
 	shown := min(len(objects), cmp.Or(v.MaxRows, len(objects)))
 	return Table{
 		LeftOut: len(objects) - shown,

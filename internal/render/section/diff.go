@@ -51,8 +51,7 @@ func changes(c report.Changes, priority Priority) Section {
 }
 
 func attributeChange(change report.AttributeChange) Text {
-	line, details := text.Attribute(change)
-	return Text{Content: line, Kind: Value, Details: values(details...)}
+	return Text{Content: text.Whole.Attribute(change), Short: text.Short.Attribute(change), Kind: Value, Details: changeDetails(change.Details)}
 }
 
 func providerChange(change report.ProviderChange) Row {

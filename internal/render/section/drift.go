@@ -16,14 +16,16 @@ func drift(v View) []Section {
 	isExposed := v.Leading()
 	entries := worstObjectsFirst(v.Drift, isExposed)
 	var table Table
-	if v.Detail == Full {
+	switch v.Detail {
+	case Brief: // a terminal shows each entry with its finding
+	case Full:
 		table = sideBySide(entries, v.Findings)
-	} else {
+	case Standard:
 		columns := []Column{{Title: "Severity", Width: 10}, {Title: "Class", Width: 12}, {Title: "Attribute: recorded → actual", Address: true}}
 		table = Table{Subject: "Object", Columns: columns, Rows: each(entries, compactDrift)}
 	}
 	sections := []Section{{
-		Name: "Drift", Title: "Drift", Headline: driftHeadline(v.Stack, isExposed), Priority: Urgent, Blocks: []Block{table},
+		Name: "Drift", Title: "Drift", Headline: driftHeadline(v.Stack, isExposed), Priority: Urgent, Inventory: true, Blocks: []Block{table},
 		Lead: "Changes that did not come through Terraform" +
 			when(len(entries) > 0, ": what the code asks for, what Terraform last recorded, and what is really there") + ".",
 	}}
@@ -81,14 +83,7 @@ func standing(age *report.Age, window *report.Window, accepted *report.Acceptanc
 
 // compactDrift puts the change and all that is known of it in one cell.
 func compactDrift(entry report.Drift) Row {
-	about := plain("the object is gone")
-	if entry.Path != "" {
-		about = Lines{{Label: entry.Path + ":", Content: driftChange(entry), Kind: Value, Details: values(text.Details(entry.Details)...)}}
-	}
-	if mask := entry.MaskedBy; mask != nil {
-		about = append(about, Text{Label: "ignore_changes:", Content: mask.Rule, Kind: Code, At: mask.Position})
-	}
-	about = join(about, plain(entry.Verdict), lines("", Strong, entry.Exposes), standing(entry.History, entry.Window, entry.Accepted))
+	about := join(Lines{driftText(entry)}, maskOf(entry), plain(entry.Verdict), lines("", Strong, entry.Exposes), standing(entry.History, entry.Window, entry.Accepted))
 	subject := Lines{{Content: text.Object(entry.Address, entry.Deposed), Kind: Code, Details: objectID(entry)}}
 	return Row{
 		Subject: subject, Priority: PriorityOf(entry.Severity, entry.Accepted),
@@ -96,9 +91,38 @@ func compactDrift(entry report.Drift) Row {
 	}
 }
 
+// DriftEntry describes an entry as one of its findings shows it: the change, and then what is known of it.
+func DriftEntry(f report.Finding, entry report.Drift) (change Text, about Lines) {
+	about = join(plain(entry.Verdict), plain(entry.Exposes))
+	if f.Rule == report.ExposureRule {
+		own := when(entry.CallsForAction(), fmt.Sprintf("also %s %s: %s", entry.Severity, entry.Rule, entry.Verdict))
+		about = join(lines("", Strong, entry.Exposes), likeliestCaller(entry), notes(own))
+	}
+	return driftText(entry), join(maskOf(entry), about, standing(f.History, entry.Window, f.Accepted))
+}
+
+// driftText names the attribute that drifted, and says how.
+func driftText(entry report.Drift) Text {
+	if entry.Path == "" {
+		return Text{Content: "the object is gone"}
+	}
+	return Text{
+		Label: entry.Path + ":", Content: driftChange(entry, text.Whole), Short: driftChange(entry, text.Short), Kind: Value, Details: changeDetails(entry.Details),
+	}
+}
+
+// maskOf names the ignore_changes entry that hides drift, if one does.
+func maskOf(entry report.Drift) Lines {
+	if entry.MaskedBy == nil {
+		return nil
+	}
+	return Lines{{Label: "ignore_changes:", Content: entry.MaskedBy.Rule, Kind: Code, At: entry.MaskedBy.Position}}
+}
+
 // driftChange writes the old and the new value, unless they are withheld. If
 // details follow, it only marks those that compare reality with the code instead of state.
-func driftChange(entry report.Drift) string {
+func driftChange(entry report.Drift, length text.Length) string {
+	desired, actual := length.Contrast(entry.Code, entry.Actual)
 	switch {
 	case len(entry.Details) > 0:
 		return when(entry.Absorbed || entry.Remembered && entry.Code != nil, "against the code")
@@ -107,14 +131,11 @@ func driftChange(entry report.Drift) string {
 	case entry.Recorded == nil && entry.Actual == nil:
 		return "changed"
 	case entry.Absorbed:
-		return text.Value(entry.Code) + " in the code, " + text.Value(entry.Actual) + " in reality"
+		return desired + " in the code, " + actual + " in reality"
 	}
-	change := text.Value(entry.Recorded) + " → " + text.Value(entry.Actual)
-	if entry.Remembered {
-		change = "still " + text.Value(entry.Actual)
-	}
+	change := either(entry.Remembered, "still "+actual, length.Change(entry.Recorded, entry.Actual))
 	if entry.Code != nil && entry.Code.JSON != nil && text.Value(entry.Code) != text.Value(entry.Recorded) {
-		change += ", " + text.Value(entry.Code) + " in the code"
+		change += ", " + desired + " in the code"
 	}
 	return change
 }
@@ -158,7 +179,7 @@ func fullDrift(entry report.Drift, at report.Position) Row {
 	if mask := entry.MaskedBy; mask != nil {
 		footer = Lines{{Label: "Masked by", Content: cmp.Or(mask.Source, mask.Rule), Kind: Code, At: mask.Position}}
 	}
-	footer = join(footer, when(len(entry.Details) > 0, Lines{{Details: values(text.Details(entry.Details)...)}}))
+	footer = join(footer, when(len(entry.Details) > 0, Lines{{Details: changeDetails(entry.Details)}}))
 	for _, effect := range entry.Effects {
 		verb := either(effect.NextApply == "unknown", "changes", effect.NextApply)
 		footer = append(footer, Text{Label: "The next apply also " + verb, Content: effect.Address + " " + effect.Argument, Kind: Code})

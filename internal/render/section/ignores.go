@@ -26,7 +26,7 @@ func ignoreChanges(v View) []Section {
 	full := v.Detail == Full
 	table := Table{
 		Priority: Background,
-		Columns:  []Column{{Title: "Status", Width: 13}, {Title: "Resource", Width: 40, Address: true}, {Title: "Rule", Address: true}},
+		Columns:  []Column{{Title: "Status", Width: 13}, {Title: "Resource", Width: 40, Address: true}, {Title: "Rule"}},
 	}
 	counts := map[string]int{}
 	for _, ignore := range slices.SortedStableFunc(slices.Values(v.Ignores), worstIgnoreFirst) {
@@ -43,7 +43,7 @@ func ignoreChanges(v View) []Section {
 	return []Section{{
 		Name: "Ignore rules", Title: either(full, "Ignore rules", "ignore_changes"), Headline: text.Join(", ", headline...),
 		Lead:     "Each `ignore_changes` entry tells Terraform to leave a setting alone. Whoever changes that setting, no plan shows it.",
-		Priority: Urgent, Blocks: []Block{table},
+		Priority: Urgent, Inventory: true, Blocks: []Block{table},
 	}}
 }
 

@@ -32,6 +32,8 @@ type View struct {
 	Command string
 	// MaxRows is the terminal's limit on a list, or 0. The terminal itself applies it to rows.
 	MaxRows int
+	// Condensed is set where a terminal counts what is only information.
+	Condensed bool
 }
 
 // Detail says how much a format has room for. Most sections need not ask.

@@ -31,7 +31,7 @@ func pending(v View) []Section {
 		Columns: []Column{{Title: "Action", Width: 10}, {Title: "Cause", Width: 12}, {Title: "What and why", Address: true}},
 	}
 	return []Section{{
-		Name: "Pending", Title: "Pending", Priority: Normal,
+		Name: "Pending", Title: "Pending", Priority: Normal, Inventory: true,
 		Headline: cmp.Or(text.Join(", ", append(parts, outputs)...), "none") + when(!v.Complete, " in what the run reached"),
 		Lead:     "Every change that the next apply will make, and where it comes from.",
 		Blocks:   []Block{table, when(outputs != "", Lines{{Label: "Outputs:", Content: report.List(v.PendingOutputs, 10), Kind: Code}})},

@@ -32,6 +32,7 @@ func providers(v View) []Section {
 		table.Columns = append(table.Columns, Column{Title: "Verification", Width: 18})
 	}
 	var details []Block
+	var summary Facts
 	for _, p := range v.Lock.Providers {
 		usedBy := either(p.Resources != nil, report.Count(len(p.Resources), "resource"), "not checked")
 		known := verifications[p.Verification]
@@ -39,10 +40,12 @@ func providers(v View) []Section {
 		cells := []Lines{code(p.Address), code(p.Version), code(cmp.Or(p.Constraints, "none")), plain(hashSchemes(p)), plain(usedBy), verification}
 		table.Rows = append(table.Rows, row(cells[:len(table.Columns)]...))
 		details = append(details, providerDetails(v, p))
+		summary = append(summary, Text{Content: text.Join(", ", p.Address+" "+p.Version, known.Content), Details: lines(Code, Muted, firstHashes(p)...)})
 	}
 	headline := either(v.Lock.File == "", "none to install, so no lock file is needed", report.Count(len(table.Rows), "provider")+" in "+v.Lock.File)
 	return []Section{{
 		Name: "Providers", Title: "Providers", Headline: headline, Priority: Minor, Blocks: append([]Block{table}, details...),
+		Inventory: v.Command != "lock", Summary: summary,
 		Lead: "The plug-ins that Terraform runs with the cloud's credentials. " +
 			"Pinned hashes (checksums, of the kinds h1 and zh) make sure that nobody swaps one for another.",
 	}}
@@ -65,6 +68,11 @@ func hashSchemes(p report.Provider) string {
 	return cmp.Or(strings.Join(counts, ", "), "none")
 }
 
+// firstHashes returns a provider's h1 hashes, of which there is one for each platform, or else its first.
+func firstHashes(p report.Provider) []string {
+	return p.Hashes[:min(len(p.Hashes), max(p.Schemes["h1"], 1))]
+}
+
 // providerDetails lists a provider's hashes, its copies on disk and its resources. An audit
 // in a terminal has much else to show, so it gives only the h1 hashes and the first resources.
 func providerDetails(v View, p report.Provider) Section {
@@ -75,7 +83,7 @@ func providerDetails(v View, p report.Provider) Section {
 	case v.Detail == Brief && v.Command == "lock":
 		most = either(v.MaxRows > 0, v.MaxRows, len(p.Resources))
 	case v.Detail == Brief:
-		hashes = hashes[:min(len(hashes), max(p.Schemes["h1"], 1))]
+		hashes = firstHashes(p)
 	}
 	copies := each(when(v.Detail == Full, p.Packages), func(c report.Package) Text {
 		result := cmp.Or(verifications[c.Verification].Content, string(c.Verification))

@@ -24,6 +24,10 @@ type Section struct {
 	Priority Priority
 	// Prominent keeps Markdown from folding the section, and makes its title bold in a terminal.
 	Prominent bool
+	// Inventory says that the section only informs, in a command that looks for findings. A terminal
+	// puts it last. In a condensed view it shows just the headline and Summary.
+	Inventory bool
+	Summary   Facts
 	// Chronological says that the blocks run from old to new, so the first are left out first.
 	Chronological bool
 	// GraphOf is a stack whose destroy graph is drawn above the blocks, where a format can draw.

@@ -1,6 +1,7 @@
 package section
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -11,9 +12,11 @@ import (
 type Text struct {
 	// Label goes before the content, and At after it.
 	Label, Content string
-	At             report.Position
-	Kind           Kind
-	Tone           Tone
+	// Short, if set, stands for a long Content where there is little room. It keeps what differs.
+	Short string
+	At    report.Position
+	Kind  Kind
+	Tone  Tone
 	// Anchor is the id of a place in the HTML page that the text links to.
 	Anchor string
 	// Details go below the text. A format may fold or shorten a long list of them.
@@ -55,6 +58,22 @@ var StatusTones = map[report.Status]Tone{
 // String returns the line as plain text, without its details.
 func (t Text) String() string {
 	return text.Join(" at ", text.Join(" ", t.Label, t.Content), t.At.String())
+}
+
+// Shortened returns the text and its details as a format with little room shows them.
+func (t Text) Shortened() Text {
+	t.Content, t.Short = cmp.Or(t.Short, t.Content), ""
+	t.Details = each(t.Details, Text.Shortened)
+	return t
+}
+
+// changeDetails describes the pieces of a change to a collection, a JSON string or a text.
+func changeDetails(details []report.Detail) Lines {
+	texts := values(text.Whole.Details(details)...)
+	for i, short := range text.Short.Details(details) {
+		texts[i].Short = short
+	}
+	return texts
 }
 
 // lines returns a text for each of the contents that is not empty.

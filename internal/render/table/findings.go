@@ -1,49 +1,148 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mattn/go-runewidth"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// findings lists the findings that the tables of exposures, drift, destroys and pending changes do not show already.
-func (p *page) findings(s *report.Stack) {
-	inTables := map[string]bool{"destroy": p.command != "check", "pending-change": s.Pending != nil}
-	for _, entry := range s.Drift {
-		inTables[entry.Rule] = true
+// kind writes out the findings of one kind, each run of them with its fix.
+func (p *page) kind(k kind) {
+	drifted, others := split(k.items, func(it item) bool { return it.drift != nil })
+	if len(drifted) > 0 {
+		p.drift(k, drifted)
 	}
-	findings := slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool {
-		return f.Leads() || inTables[f.Rule] && (f.Rule != "destroy" || f.Accepted == nil)
-	})
-	if len(findings) == 0 {
-		return
+	if len(others) > 0 {
+		p.WriteString("\n")
+		p.kindTitle(k, "")
+		p.findings(others)
 	}
-	p.heading("Findings")
-	shown := findings[:p.shown(len(findings))]
-	for i, f := range shown {
-		p.paragraph(2, styles[section.SeverityTones[f.Severity]], text.Join("  ", string(f.Severity), f.Rule, f.Address, f.String()))
-		if i+1 == len(shown) || !readAlike(f, shown[i+1]) {
-			p.explanation(f)
+}
+
+func split[T any](list []T, test func(T) bool) (pass, fail []T) {
+	for _, element := range list {
+		if test(element) {
+			pass = append(pass, element)
+		} else {
+			fail = append(fail, element)
 		}
 	}
-	p.leftOut(len(findings) - len(shown))
+	return pass, fail
+}
+
+func (p *page) kindTitle(k kind, shared string) {
+	lead := k.label() + spaces(gap)
+	for _, line := range wrap(text.Join(": ", k.rule, shared), width-len(lead), false) {
+		p.WriteString(p.paint(k.style(), lead+line) + "\n")
+		lead = spaces(len(lead))
+	}
+}
+
+// findings says once what neighbours have in common.
+func (p *page) findings(items []item) {
+	shown := items[:p.shown(len(items))]
+	for i, it := range shown {
+		isLast := i+1 == len(shown)
+		if it.Address != "" || it.File != "" {
+			p.subject(it.Address, it.Position.String())
+		}
+		if isLast || !readAlike(it.Finding, shown[i+1].Finding) {
+			p.paragraph(2*gap, plain, it.Message)
+			for _, line := range text.Standing(it.History, it.Accepted) {
+				p.paragraph(2*gap, faint, line)
+			}
+		}
+		isShared := i > 0 && it.Fix == shown[i-1].Fix
+		switch {
+		case !isLast && it.Fix == shown[i+1].Fix:
+		case isShared:
+			p.nextStep(gap, it.Fix)
+		default:
+			p.nextStep(2*gap, it.Fix)
+		}
+	}
+	p.leftOut(len(items) - len(shown))
 }
 
 // readAlike reports whether one explanation serves both findings.
 func readAlike(a, b report.Finding) bool {
-	return a.Rule == b.Rule && a.Message == b.Message && a.Fix == b.Fix &&
-		slices.Equal(text.Standing(a.History, a.Accepted), text.Standing(b.History, b.Accepted))
+	return a.Message == b.Message && a.Fix == b.Fix && slices.Equal(text.Standing(a.History, a.Accepted), text.Standing(b.History, b.Accepted))
 }
 
-func (p *page) explanation(f report.Finding) {
-	p.paragraph(4, plain, f.Message)
-	for _, line := range text.Standing(f.History, f.Accepted) {
-		p.paragraph(4, faint, line)
+// subject names what the lines below it are about. Each note goes beside it if it fits, and is never cut.
+func (p *page) subject(name string, notes ...string) {
+	name = text.Visible(name)
+	line, used := spaces(gap)+p.paint(bold, name), gap+runewidth.StringWidth(name)
+	if name == "" {
+		line, used = "", 0
 	}
-	fix, code, _ := strings.Cut(f.Fix, "\n")
-	p.hanging("    Fix: ", plain, fix)
-	p.verbatim(6, code)
+	for _, note := range notes {
+		note = text.Visible(note)
+		needed := gap + runewidth.StringWidth(note)
+		switch {
+		case note == "":
+			continue
+		case used > 0 && used+needed > width:
+			p.WriteString(line + "\n")
+			line, used = spaces(gap), gap
+		}
+		line, used = line+spaces(gap)+p.paint(faint, note), used+needed
+	}
+	p.WriteString(line + "\n")
+}
+
+// nextStep writes a fix, which serves the findings since the last one.
+func (p *page) nextStep(indent int, fix string) {
+	sentence, code, _ := strings.Cut(fix, "\n")
+	if sentence != "" {
+		p.hanging(spaces(indent)+"Fix: ", plain, sentence)
+		p.verbatim(indent+gap, code)
+	}
+}
+
+// counted gives one line to each kind of finding that is not written out, with as many addresses as fit.
+func (p *page) counted(kinds []kind) {
+	if len(kinds) == 0 {
+		return
+	}
+	title := "For information"
+	if slices.ContainsFunc(kinds, func(k kind) bool { return !k.accepted && k.severity != report.Info }) {
+		title = "Below --min-severity"
+	}
+	p.title(title)
+	names, longest, most := make([]string, len(kinds)), 0, 0
+	for i, k := range kinds {
+		names[i] = text.Visible(k.rule)
+		if k.accepted || k.severity != report.Info {
+			names[i] += " (" + k.label() + ")"
+		}
+		longest, most = max(longest, len(names[i])), max(most, len(k.items))
+	}
+	for i, k := range kinds {
+		line := fmt.Sprintf("  %*d %-*s  ", len(fmt.Sprint(most)), len(k.items), longest, names[i])
+		p.WriteString(strings.TrimRight(line+p.paint(faint, examples(k.items, width-len(line))), " ") + "\n")
+	}
+}
+
+// examples names the first objects of some findings that fit in a number of columns.
+func examples(items []item, room int) (fitting string) {
+	var addresses []string
+	for _, group := range section.GroupBy(items, func(it item) string { return it.Address }) {
+		if group[0].Address != "" {
+			addresses = append(addresses, text.Visible(group[0].Address))
+		}
+	}
+	for n := 1; n <= min(len(addresses), room); n++ {
+		list := report.List(addresses, n)
+		if runewidth.StringWidth(list) <= room {
+			fitting = list
+		}
+	}
+	return fitting
 }

@@ -74,11 +74,6 @@ func fixVerdict(fix *report.Fix) string {
 	}
 }
 
-func (p *page) title(title string) {
-	p.WriteString("\n")
-	p.paragraph(0, bold, title)
-}
-
 func (p *page) bullets(title string, lines []string) {
 	if len(lines) > 0 {
 		p.title(title)

@@ -109,7 +109,7 @@ func (g *grid) cellsOf(r section.Row) []cell {
 			texts = slices.Concat(texts, r.Footer)
 		}
 		for _, t := range texts {
-			cells[i] = append(cells[i], paragraphs(t, max(room, narrowest))...)
+			cells[i] = append(cells[i], paragraphs(t.Shortened(), max(room, narrowest))...)
 		}
 	}
 	for i := range cells[0] {

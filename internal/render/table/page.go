@@ -19,6 +19,8 @@ type page struct {
 	strings.Builder
 	Options
 	command string
+	// hasMore is set once something has been counted and not written out.
+	hasMore bool
 	err     error
 }
 
@@ -47,7 +49,10 @@ func (p *page) paint(s style, safe string) string {
 	return "\x1b[" + string(s) + "m" + safe + "\x1b[0m"
 }
 
-func (p *page) heading(title string) { p.section(section.Section{Title: title}) }
+func (p *page) title(title string) {
+	p.WriteString("\n")
+	p.paragraph(0, bold, title)
+}
 
 // paragraph wraps text only at spaces, so that no address is cut.
 func (p *page) paragraph(indent int, s style, content string) {

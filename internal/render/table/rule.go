@@ -27,12 +27,12 @@ func Rule(w io.Writer, rule *report.Rule) error {
 	var p page
 	p.paragraph(0, bold, fmt.Sprintf("%s (%s)", rule.ID, rule.Severity))
 	p.paragraph(2, plain, rule.Summary)
-	p.heading("Why it matters")
+	p.title("Why it matters")
 	p.paragraph(2, plain, rule.Why)
-	p.heading("Fix")
+	p.title("Fix")
 	p.paragraph(2, plain, rule.Fix)
 	if rule.Example != "" {
-		p.heading("Example")
+		p.title("Example")
 		p.verbatim(2, rule.Example)
 	}
 	_, err := io.WriteString(w, p.String())

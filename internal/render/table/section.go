@@ -33,9 +33,12 @@ func (p *page) section(s section.Section) {
 		p.leftOut(early)
 		blocks = blocks[early:]
 	}
-	for i, block := range blocks {
-		_, nested := block.(section.Section)
-		if !block.Empty() && (i > 0 || nested) {
+	p.blocks(indent, blocks)
+}
+
+func (p *page) blocks(indent int, blocks []section.Block) {
+	for i, block := range slices.DeleteFunc(slices.Clone(blocks), section.Block.Empty) {
+		if _, nested := block.(section.Section); i > 0 || nested {
 			p.WriteString("\n")
 		}
 		p.block(indent, block)
@@ -117,9 +120,19 @@ func (p *page) outline(indent, firstWidth int, r section.Row) {
 }
 
 // value shortens a large value so that it cannot fill the screen. JSON has all of it.
-func (p *page) value(indent int, t section.Text) {
-	for _, line := range wrap(runewidth.Truncate(t.String(), 6*width, "…"), width-indent, true) {
-		p.WriteString(spaces(indent) + line + "\n")
+func (p *page) value(indent int, t section.Text) { p.change(indent, "", t.Shortened()) }
+
+// change writes a value after a faint word. Its further lines are indented, so that each piece of a change stands out.
+func (p *page) change(indent int, word string, t section.Text) {
+	content := runewidth.Truncate(t.String(), 9*width, "…")
+	inset := len(content) - len(strings.TrimLeft(content, " "))
+	word = text.Visible(word)
+	for i, line := range wrap(text.Join("  ", word, content[inset:]), width-indent-inset-gap, true) {
+		if i == 0 {
+			p.WriteString(spaces(indent+inset) + p.paint(faint, word) + strings.TrimPrefix(line, word) + "\n")
+		} else {
+			p.WriteString(spaces(indent+inset+gap) + line + "\n")
+		}
 	}
 	limited(p, t.Details, func(detail section.Text) { p.value(indent+gap, detail) })
 }

@@ -2,12 +2,13 @@
 package table
 
 import (
-	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
+	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -18,6 +19,18 @@ type Options struct {
 	MaxRows int
 	// Errors prints errors too, for output that is not read beside stderr.
 	Errors bool
+	// MinSeverity is the lowest that is written out, by default a warning. What is below it is counted.
+	MinSeverity report.Severity
+}
+
+func (o Options) isCondensed() bool { return o.MinSeverity != report.Info }
+
+// Variants is how many of the differing details of an error's cause are shown.
+func (o Options) Variants() int {
+	if o.isCondensed() {
+		return mostVariants
+	}
+	return math.MaxInt
 }
 
 // Write renders a report.
@@ -25,15 +38,18 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	p := &page{Options: options, command: r.Command}
 	switch {
 	case len(r.Stacks) != 1 || r.Shard != nil || len(r.Errors) > 0 || r.Command == "order" && r.Order != nil:
-		p.Errors = true // in a fleet, each error belongs beside its stack
 		p.fleet(r)
 	case !options.Errors && p.hasOnlyErrors(r.Stacks[0]):
 		return nil
 	default:
 		p.verdict(r.Status, r.Verdict) // which counts the skipped stacks too
-		p.stack(r.Stacks[0], section.Exposures(r))
+		p.stack(r.Stacks[0], options.Errors)
 	}
-	p.sections(section.Messages("Errors", section.Failure, r.Errors), section.OfRun(r, section.Brief))
+	p.sections(section.OfRun(r, section.Brief))
+	if p.hasMore {
+		p.WriteString("\n")
+		p.paragraph(0, faint, "--min-severity info shows in full what is only counted here.")
+	}
 	if p.err != nil {
 		return p.err
 	}
@@ -42,7 +58,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 }
 
 func (p *page) view(s *report.Stack) section.View {
-	return section.View{Stack: s, Detail: section.Brief, Command: p.command, MaxRows: max(p.MaxRows, 0)}
+	return section.View{Stack: s, Detail: section.Brief, Command: p.command, MaxRows: max(p.MaxRows, 0), Condensed: p.isCondensed()}
 }
 
 func (p *page) hasOnlyErrors(s *report.Stack) bool {
@@ -53,8 +69,33 @@ func (p *page) verdict(status report.Status, verdict string) {
 	p.paragraph(0, styles[section.StatusTones[status]], strings.ToUpper(string(status))+": "+verdict)
 }
 
-// stack writes the leading sections before the stack's own.
-func (p *page) stack(s *report.Stack, leading []section.Section) {
+// stack writes what to act on, then what was asked for, then what was not checked, and last what is only information.
+func (p *page) stack(s *report.Stack, withErrors bool) {
+	p.paragraph(0, faint, about(s))
+	if withErrors {
+		p.sections(section.Messages("Errors", section.Failure, s.Errors))
+	}
+	t := p.triage(s)
+	inventories, answers := split(p.view(s).Sections(), func(s section.Section) bool { return s.Inventory })
+	for _, k := range t.listed {
+		if k.rule != destroyRule || k.accepted || s.Destroy == nil {
+			p.kind(k)
+			continue
+		}
+		var order []section.Section
+		order, answers = split(answers, func(s section.Section) bool { return s.Name == section.DestroyOrder })
+		p.destroys(k, s.Destroy, order)
+	}
+	p.sections(answers)
+	p.masked(t.masked)
+	p.sections(section.Messages("Not checked", section.Urgent, s.NotChecked), p.view(s).Resolved())
+	p.inventories(inventories)
+	p.counted(t.counted)
+	p.sections(section.Messages("Notes", section.Minor, s.Notes))
+	p.hasMore = p.hasMore || p.isCondensed() && (len(t.counted) > 0 || slices.ContainsFunc(inventories, section.Section.HasContent))
+}
+
+func about(s *report.Stack) string {
 	about := "stack " + s.Name
 	if s.Workspace != "" {
 		about += ", workspace " + s.Workspace
@@ -62,41 +103,18 @@ func (p *page) stack(s *report.Stack, leading []section.Section) {
 	if s.Binary != nil {
 		about += ", " + s.Binary.Product + " " + s.Binary.Version
 	}
-	p.paragraph(0, faint, about)
-	p.sections(leading)
-	if p.Errors {
-		p.sections(section.Messages("Errors", section.Failure, s.Errors))
-	}
-	p.sections(p.view(s).Sections())
-	p.findings(s)
-	p.sections(p.view(s).Resolved(), section.Messages("Not checked", section.Urgent, s.NotChecked), section.Messages("Notes", section.Minor, s.Notes))
+	return about
 }
 
-// fleet leads with the exposures and a row for each stack, and then shows the stacks that have something to show.
-func (p *page) fleet(r *report.Report) {
-	p.verdict(r.Status, r.Verdict)
-	if r.Shard != nil {
-		p.paragraph(0, faint, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
+// inventories writes the sections that only inform. Condensed, they stand together, each with its summary.
+func (p *page) inventories(sections []section.Section) {
+	if !p.isCondensed() || len(sections) == 0 {
+		p.sections(sections)
+		return
 	}
-	p.sections(section.Exposures(r), section.StackOrder(r, section.Brief))
-	// With the code alone there is nothing to say of a stack but its place.
-	placesAlone := r.Command == "order" && !slices.ContainsFunc(r.Stacks, func(s *report.Stack) bool { return s.Destroy != nil || !s.Complete })
-	if !placesAlone {
-		p.section(section.Section{Blocks: []section.Block{section.Fleet(r.Stacks)}})
-	}
-	gaps, stacks := section.SharedGaps(r.Stacks)
-	p.sections(gaps)
-	stacks = slices.DeleteFunc(stacks, func(s *report.Stack) bool {
-		isQuiet := len(s.Errors)+len(s.Findings)+len(s.Resolved)+len(s.NotChecked) == 0
-		return isQuiet && (placesAlone || r.Command == "drift" || r.Command == "check")
-	})
-	divider := "\n" + p.paint(faint, strings.Repeat("─", width)) + "\n"
-	limited(p, stacks, func(s *report.Stack) {
-		p.WriteString(divider)
-		p.verdict(s.Status, s.Verdict)
-		p.stack(s, nil)
-	})
-	if len(r.Skipped)+len(r.Accepts) > 0 && len(stacks) > 0 {
-		p.WriteString(divider)
+	p.WriteString("\n")
+	for _, s := range sections {
+		p.paragraph(0, plain, text.Join(": ", s.Title, s.Headline))
+		p.labelled(gap, gap, s.Summary)
 	}
 }

@@ -42,7 +42,7 @@ func everywhere(address string) *report.Report {
 		},
 		Lock: &report.Lock{File: "lock.hcl", Providers: []report.Provider{{Address: "example.com/a/b", Version: "1.0.0", Resources: []string{address}}}},
 		Drift: []report.Drift{{
-			Address: address, Path: "tags", Class: "masked", Severity: report.Info, Verdict: "made by " + address, MaskedBy: &mask,
+			Address: address, Path: "tags", Class: "masked", Rule: "drift-masked", Severity: report.Info, Verdict: "made by " + address, MaskedBy: &mask,
 			Recorded: &report.Value{JSON: strings.Repeat("古", 300)}, Actual: &report.Value{JSON: strings.Repeat("new ", 40)},
 		}},
 		Ignores:  []report.Ignore{{Address: address, Mask: mask, Status: "masking"}, {Address: other, Mask: mask, Status: "idle"}},
@@ -62,10 +62,17 @@ func render(t *testing.T, r *report.Report, options table.Options) string {
 }
 
 func TestOutputFitsAndCutsNoAddress(t *testing.T) {
-	places := strings.Count(render(t, everywhere("x.marker"), table.Options{}), "x.marker")
+	for _, least := range []report.Severity{report.Info, report.Warning} {
+		fitsAndCutsNoAddress(t, table.Options{MinSeverity: least})
+	}
+}
+
+func fitsAndCutsNoAddress(t *testing.T, options table.Options) {
+	t.Helper()
+	places := strings.Count(render(t, everywhere("x.marker"), options), "x.marker")
 	for name, address := range addresses {
 		t.Run(name, func(t *testing.T) {
-			out := render(t, everywhere(address), table.Options{})
+			out := render(t, everywhere(address), options)
 			t.Log("\n" + out) // -v shows the layout
 			if n := strings.Count(out, address); n != places {
 				t.Errorf("the address is whole in %d of %d places", n, places)
@@ -106,7 +113,7 @@ func TestControlCharactersAreSpelledOut(t *testing.T) {
 
 func TestLongAddressesKeepTheirPlace(t *testing.T) {
 	address := addresses["module"]
-	out := render(t, everywhere(address), table.Options{})
+	out := render(t, everywhere(address), table.Options{MinSeverity: report.Info})
 	for _, want := range []string{
 		"  1     " + address + "\n          module deleted\n  2     aws_subnet.a\n          key gone; after " + address,
 		"  STATUS   RESOURCE      RULE\n  masking  " + address + "\n",
@@ -119,12 +126,12 @@ func TestLongAddressesKeepTheirPlace(t *testing.T) {
 
 func TestFindingsThatReadAlikeShareTheirExplanation(t *testing.T) {
 	finding := func(address, message string) report.Finding {
-		return report.Finding{Rule: "no-hashes", Severity: report.Info, Address: address, Message: message, Fix: "Lock it."}
+		return report.Finding{Rule: "no-hashes", Severity: report.Warning, Address: address, Message: message, Fix: "Lock it."}
 	}
 	r := &report.Report{Stacks: []*report.Stack{{Findings: []report.Finding{finding("a", "Same."), finding("b", "Same."), finding("c", "Other.")}}}}
 	for rows, want := range map[int]string{
-		0: "  info  no-hashes  a\n  info  no-hashes  b\n    Same.\n    Fix: Lock it.\n  info  no-hashes  c\n    Other.\n",
-		1: "  info  no-hashes  a\n    Same.\n    Fix: Lock it.\n  ... and 2 more",
+		0: "warning  no-hashes\n  a\n  b\n    Same.\n  c\n    Other.\n  Fix: Lock it.\n",
+		1: "warning  no-hashes\n  a\n    Same.\n    Fix: Lock it.\n  ... and 2 more",
 	} {
 		if out := render(t, r, table.Options{MaxRows: rows}); !strings.Contains(out, want) {
 			t.Errorf("missing:\n%s\nfrom:\n%s", want, out)

@@ -10,7 +10,8 @@ import (
 )
 
 // wrap makes text visible and breaks it into lines at spaces, other than those
-// in the keys of an address. A token that is too long is cut only if cut is set.
+// in the keys of an address. A token that is too long is cut only if cut is set,
+// and then after a dot, a slash or the like where there is one.
 func wrap(content string, limit int, cut bool) []string {
 	var lines []string
 	line := ""
@@ -26,6 +27,9 @@ func wrap(content string, limit int, cut bool) []string {
 		}
 		for cut && runewidth.StringWidth(line) > limit {
 			head := runewidth.Truncate(line, limit, "")
+			if joint := strings.LastIndexAny(head, "./:,"); joint > len(head)/2 {
+				head = head[:joint+1]
+			}
 			lines, line = append(lines, head), line[len(head):]
 		}
 	}

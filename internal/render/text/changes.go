@@ -41,23 +41,23 @@ func Property(p report.PropertyChange) string {
 	return p.Name + ": " + cmp.Or(p.Before, "(none)") + " → " + cmp.Or(p.After, "(none)")
 }
 
-// Attribute writes the change of a value, and the lines that go below it.
-func Attribute(change report.AttributeChange) (line string, details []string) {
-	details = Details(change.Details)
+// Attribute writes the change of a value. Where it has details, those say it, and this is only its path.
+func (l Length) Attribute(change report.AttributeChange) string {
+	var line string
 	switch {
-	case len(details) > 0:
+	case len(change.Details) > 0:
 	case change.Sensitive && (change.Before == nil) != (change.After == nil):
 		line = report.Redacted
 	case change.Sensitive:
 		line = "changed " + report.Redacted
 	case change.Before == nil && change.After == nil:
-		return change.Path, nil
+		return change.Path
 	case change.Before == nil || change.After == nil:
 		line = Value(cmp.Or(change.Before, change.After))
 	default:
-		line = Value(change.Before) + " → " + Value(change.After)
+		line = l.Change(change.Before, change.After)
 	}
-	return strings.TrimSpace(change.Path + ": " + line), details
+	return strings.TrimSpace(change.Path + ": " + line)
 }
 
 // ObjectNotes writes all that happened to an object, its attributes aside.

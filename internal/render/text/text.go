@@ -70,21 +70,6 @@ func compact(v any) string {
 	return value.Encode(v)
 }
 
-// Details writes each piece of a change to a collection, a JSON string or a text.
-func Details(details []report.Detail) (lines []string) {
-	for _, d := range details {
-		switch {
-		case d.Removed == nil:
-			lines = append(lines, "+ "+Join(": ", d.Where, Value(d.Added)))
-		case d.Added == nil:
-			lines = append(lines, "- "+Join(": ", d.Where, Value(d.Removed)))
-		default:
-			lines = append(lines, "~ "+Join(": ", d.Where, Value(d.Removed))+" → "+Value(d.Added))
-		}
-	}
-	return lines
-}
-
 // Object writes the address of a current or deposed object.
 func Object(address, deposed string) string {
 	if deposed == "" {
