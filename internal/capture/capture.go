@@ -94,6 +94,8 @@ type Gatherer struct {
 	started []*terraform.Plan
 	// plansGiven is set where a plan was read from a file of the user's.
 	plansGiven bool
+	// binaryPlans are the given ones that wait for a session to convert them.
+	binaryPlans []string
 	// mayPlanNormally is set once a refresh-only plan has run on this machine, and a normal one may follow.
 	mayPlanNormally bool
 	// givenState reads the file of --state again, for the plans to start from.
@@ -121,7 +123,7 @@ func New(request Request) *Gatherer {
 	request.Offline = request.Offline || request.Needs.CodeOnly
 	return &Gatherer{
 		Request: request, dir: request.Target, Secrets: redact.New(), digests: map[string]string{},
-		Stack: &evidence.Stack{Name: NameOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly},
+		Stack: &evidence.Stack{Name: NameOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly, Product: terraform.ProductNamed(request.Driver.Binary)},
 	}
 }
 
@@ -133,6 +135,9 @@ func (g *Gatherer) Gather(ctx context.Context, lacks func() evidence.Lacks) {
 }
 
 func (g *Gatherer) gather(ctx context.Context) {
+	if !g.Offline && g.Needs.Plans != evidence.NoPlans && terraform.IsPlanFile(g.Target) {
+		g.adoptPlanTarget()
+	}
 	info, err := os.Stat(g.Target)
 	g.fromStore = func(url string, want expectation) error { return g.readURL(ctx, url, want) }
 	switch {
@@ -190,6 +195,9 @@ func (g *Gatherer) folder(ctx context.Context) {
 	defer g.close()
 	defer g.hashPackages(ctx, g.dir)
 	g.readSideFiles(g.statePath(), g.dir)
+	if !g.showBinaryPlans(ctx) {
+		return
+	}
 	if g.mocked != "" {
 		g.dropPlansOnMocks()
 	}

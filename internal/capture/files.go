@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
+	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
@@ -49,8 +50,23 @@ func (g *Gatherer) readFiles() bool {
 	read(g.Files.State, aState)
 	read(g.Files.Lock, aLockFile)
 	for _, path := range g.Files.Plans {
-		read(path, aPlan)
+		if g.mayShowPlans() && terraform.IsPlanFile(path) {
+			g.binaryPlans = append(g.binaryPlans, path)
+		} else {
+			read(path, aPlan)
+		}
 	}
+	return g.acceptPlans()
+}
+
+// mayShowPlans reports whether there will be a stack in which Terraform can read a binary plan.
+func (g *Gatherer) mayShowPlans() bool {
+	info, err := os.Stat(g.Target)
+	return !g.Offline && g.bundle == nil && err == nil && info.IsDir()
+}
+
+// acceptPlans fails on a given plan that is marked as errored, and reports whether all is sound so far.
+func (g *Gatherer) acceptPlans() bool {
 	if g.Planned() && g.Refresh != nil && g.Refresh.Errored { // it can fail on valid code
 		g.Refresh = nil
 	}
@@ -127,8 +143,10 @@ func (g *Gatherer) read(name string, r io.Reader, want expectation) error {
 func wrongKind(kind input.Kind, want expectation) error {
 	fix := "give " + want.name
 	switch kind {
-	case input.BinaryPlan, input.EventStream:
-		fix = "save a plan with `terraform plan -out=FILE`, and give the output of `terraform show -json FILE`"
+	case input.BinaryPlan:
+		fix = "only Terraform can read it, so run in its stack's folder with --plan FILE and without --offline, or " + showByHand
+	case input.EventStream:
+		fix = "save a plan with `terraform plan -out=FILE`, and " + showByHand
 	case input.Code:
 		fix = "give the folder that holds it"
 	default:

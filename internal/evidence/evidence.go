@@ -24,6 +24,8 @@ type Stack struct {
 	// Workspace is "" where it is not known.
 	Workspace string
 	Binary    *Binary
+	// Product is that of the binary that the user chose, whether or not it ran, or "".
+	Product string
 	// Path is the root module's folder within its git repository, if any.
 	Path       string
 	Provenance *Provenance

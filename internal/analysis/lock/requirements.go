@@ -2,6 +2,7 @@ package lock
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ var versionOutsideConstraints = report.Define(report.Rule{
 
 var mixedRegistries = report.Define(report.Rule{
 	ID: "mixed-registries", Severity: report.Warning,
-	Summary: "The lock file and the state do not keep to one of the Terraform and OpenTofu registries.",
+	Summary: "The lock file, the state and the binary do not keep to one of the Terraform and OpenTofu registries.",
 	Why:     "The two registries serve different builds, and each binary locks its own. An init with the other one replaces the pinned hashes.",
 	Fix:     "Settle on one binary, run its init and apply, and commit the lock file.",
 })
@@ -37,6 +38,10 @@ const (
 	terraformRegistry = "registry.terraform.io"
 	openTofuRegistry  = "registry.opentofu.org"
 )
+
+var productRegistries = map[string]struct{ host, command string }{
+	"Terraform": {terraformRegistry, "terraform"}, "OpenTofu": {openTofuRegistry, "tofu"},
+}
 
 // requirement is one reason to have a provider installed.
 type requirement struct {
@@ -148,10 +153,18 @@ func reportNoLockFile(c *pass.Context, needs []requirement) {
 
 // defaultRegistry returns the host that the stack's binary gives a source with none.
 func defaultRegistry(c *pass.Context, locked []lockfile.Provider) string {
-	if c.Binary != nil && c.Binary.Product == "OpenTofu" || slices.ContainsFunc(locked, func(p lockfile.Provider) bool { return registryOf(p.Address) == openTofuRegistry }) {
+	if productOf(c) == "OpenTofu" || slices.ContainsFunc(locked, func(p lockfile.Provider) bool { return registryOf(p.Address) == openTofuRegistry }) {
 		return openTofuRegistry
 	}
 	return terraformRegistry
+}
+
+// productOf names the binary that ran, or else the one that the user chose, if any.
+func productOf(c *pass.Context) string {
+	if c.Binary != nil {
+		return c.Binary.Product
+	}
+	return c.Product
 }
 
 // registryOf returns "" for any host but the two public ones.
@@ -206,5 +219,12 @@ func checkRegistries(c *pass.Context, needs []requirement) {
 	}
 	if first != nil && len(places) > 1 {
 		c.Report(mixedRegistries, first.Address, lockPosition(c, *first), "Both registries are in use: %s.", strings.Join(places, ", and "))
+		return
+	}
+	product := productOf(c)
+	if own, isKnown := productRegistries[product]; isKnown && first != nil && registryOf(first.Address) != own.host {
+		finding := c.Report(mixedRegistries, first.Address, lockPosition(c, *first),
+			"The lock file pins %s's builds, and %s installs from %s: `%s init` discards these hashes.", registryOf(first.Address), product, own.host, own.command)
+		finding.Fix = fmt.Sprintf("To move to %s, run `%s providers lock` with a -platform=OS_ARCH for each platform in use, and commit the lock file. Otherwise use the binary that made it.", product, own.command)
 	}
 }

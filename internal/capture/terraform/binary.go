@@ -73,7 +73,17 @@ func (s *Session) Tofu() bool {
 }
 
 func namedTofu(path string) bool {
-	return strings.Contains(strings.ToLower(filepath.Base(path)), openTofu.command)
+	return ProductNamed(path) == openTofu.name
+}
+
+// ProductNamed returns the product that the name of a binary suggests, or "".
+func ProductNamed(path string) string {
+	for _, p := range []product{openTofu, terraform} {
+		if strings.Contains(strings.ToLower(filepath.Base(path)), p.command) {
+			return p.name
+		}
+	}
+	return ""
 }
 
 // Program returns the path of the binary that would be run. It starts no process.

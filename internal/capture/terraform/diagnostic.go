@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ import (
 type Diagnostic struct {
 	Summary, Detail, Address, File string
 	Line                           int
+	// block is the type of the top-level block that the line is in, if Terraform says.
+	block string
 }
 
 // where returns the object and the position that the diagnostic is about.
@@ -29,6 +32,12 @@ func (d Diagnostic) where() string {
 	return d.Address + position
 }
 
+// mayBeAboutAccess reports whether the diagnostic can come from reaching a backend or a service.
+// One that points into any other block than theirs is about what is written there.
+func (d Diagnostic) mayBeAboutAccess() bool {
+	return slices.Contains([]string{"", "terraform", "provider"}, d.block)
+}
+
 // parseLog reads the errors in the output of plan -json.
 func parseLog(log []byte) (found []Diagnostic) {
 	for line := range bytes.Lines(log) {
@@ -39,6 +48,9 @@ func parseLog(log []byte) (found []Diagnostic) {
 		d := Diagnostic{Summary: message.Diagnostic.Summary, Detail: message.Diagnostic.Detail, Address: message.Diagnostic.Address}
 		if source := message.Diagnostic.Range; source != nil {
 			d.File, d.Line = source.Filename, source.Start.Line
+		}
+		if snippet := message.Diagnostic.Snippet; snippet != nil && snippet.Context != nil {
+			d.block, _, _ = strings.Cut(*snippet.Context, " ")
 		}
 		found = append(found, d)
 	}
@@ -52,7 +64,7 @@ var (
 	exitStatus   = regexp.MustCompile(`^exit status \d+\n\s*(\S)`)
 	preamble     = regexp.MustCompile(`^\w+ encountered problems during initiali[sz]ation`)
 	addressLine  = regexp.MustCompile(`^  with (.+),$`)
-	positionLine = regexp.MustCompile(`^  on (.+?) line (\d+)`)
+	positionLine = regexp.MustCompile(`^  on (.+?) line (\d+)(?:, in (\w+))?`)
 	excerptLine  = regexp.MustCompile(`^\s*(\d+:|[├│]|\(source code not available\))`)
 )
 
@@ -85,7 +97,7 @@ func parseDiagnostic(text string) Diagnostic {
 		if match := addressLine.FindStringSubmatch(line); match != nil {
 			d.Address = match[1]
 		} else if match := positionLine.FindStringSubmatch(line); match != nil {
-			d.File = match[1]
+			d.File, d.block = match[1], match[3]
 			d.Line, _ = strconv.Atoi(match[2])
 		} else if !excerptLine.MatchString(line) {
 			detail = append(detail, line)

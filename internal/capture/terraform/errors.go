@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,6 +85,8 @@ var symptoms = []symptom{
 	{`missing workspace mapping strategy`, other,
 		"the cloud block names no workspace, and TF_WORKSPACE does not reach Terraform through terraform-exec",
 		"Add a workspaces block with a name or tags, or pass --offline with --state and --plan."},
+	{`plan files? cannot be transferred|plan file was created by|unsupported plan file format|failed to read the given file as a state or plan`, other,
+		"this binary cannot read the plan file", "Name the binary that made it with --binary, or give the output of its `show -json FILE`."},
 	{`no configuration files`, other, "the folder holds no Terraform code", "Name the folder of a root module."},
 	{`unsupported (terraform|opentofu) core version`, other,
 		"the code's required_version rules out this binary", "Name one that it allows with --binary."},
@@ -97,6 +100,11 @@ var symptoms = []symptom{
 		"a module cannot be installed", "Check its source and version, and your access to it."},
 	{`(terraform|tofu) init|unavailable provider|required plugins are not installed|missing or corrupted provider`, staleInit,
 		"the stack is not fully initialised", "Run init in the stack."},
+}
+
+// accessSymptoms come after those. Their words are common, so they are looked for
+// only outside the names that a message quotes, and where no line of code is to blame.
+var accessSymptoms = []symptom{
 	{`decrypt|encryption configuration|key provider`, other,
 		"the state cannot be decrypted", "Supply the key as you would for a plan: through --var, TF_VAR_ or TF_ENCRYPTION."},
 	{`(failed to|error|unable to) (load|get|refresh|read|retriev|inspect|configur|initializ)\w* (the |existing |remote )*(state|workspaces|(\w+ )?backend)|backend configuration|address (must be|argument is required)|required field is not set|required by the backend`, other,
@@ -129,22 +137,34 @@ func (s *Session) diagnose(op string, diags []Diagnostic) symptom {
 	if op == versionCommand {
 		return symptom{cause: "the binary does not answer like Terraform or OpenTofu", fix: "Name one that does with --binary."}
 	}
-	var text strings.Builder
+	var text, access strings.Builder
 	for _, d := range diags {
 		if s.aboutVarFile(d) {
 			return varFileSymptom
 		}
 		// A diagnostic with an address is about a resource, not the backend or init.
-		if d.Address == "" {
-			text.WriteString(strings.ToLower(oneLine(d.Summary+" "+d.Detail)) + "\n")
+		if d.Address != "" {
+			continue
+		}
+		line := strings.ToLower(oneLine(d.Summary+" "+d.Detail)) + "\n"
+		text.WriteString(line)
+		if d.mayBeAboutAccess() {
+			access.WriteString(quotedName.ReplaceAllString(line, "x"))
 		}
 	}
-	for _, known := range symptoms {
-		if regexp.MustCompile(known.pattern).MatchString(text.String()) {
+	return cmp.Or(firstIn(text.String(), symptoms), firstIn(access.String(), accessSymptoms), symptom{fix: fixRerun})
+}
+
+var quotedName = regexp.MustCompile(`"[\w.-]+"`)
+
+// firstIn returns the first symptom that a text shows, or the zero one.
+func firstIn(text string, candidates []symptom) symptom {
+	for _, known := range candidates {
+		if regexp.MustCompile(known.pattern).MatchString(text) {
 			return known
 		}
 	}
-	return symptom{fix: fixRerun}
+	return symptom{}
 }
 
 func (s *Session) aboutVarFile(d Diagnostic) bool {

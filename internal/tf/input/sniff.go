@@ -12,7 +12,7 @@ import (
 // will tell. The returned reader gives the decoded text from its start.
 //
 // A known Kind does not mean that the file is sound. Sniff returns a [*Damage]
-// only for JSON that breaks off before it shows what it is.
+// only for JSON that breaks off before it shows what it is, or that stands behind a log.
 func Sniff(r io.Reader) (Kind, io.Reader, error) {
 	text, err := open(r, MaxSize)
 	if err != nil {
@@ -42,12 +42,15 @@ func sniffHead(text *bufio.Reader) (kind Kind, isJSON bool, err error) {
 		return BinaryPlan, false, nil
 	case len(start) == 0 && len(head) < bufferSize:
 		return Empty, false, nil
-	case len(start) == 0 || start[0] == '{':
+	case len(start) == 0 || start[0] == '{' && loggerOf(start[:min(len(start), 64)], badSyntax) == badSyntax:
 		return Unknown, true, nil
 	}
 	kind = sniffHCL(start)
 	if kind == Unknown && isConflictMarker(start) {
 		return Unknown, true, nil // the JSON decoder reports conflict markers
+	}
+	if damage := behindLog(head); kind == Unknown && damage != nil {
+		return Unknown, false, damage
 	}
 	return kind, false, nil
 }
