@@ -49,7 +49,11 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 func execute(ctx context.Context, args []string, c *console) (err error) {
 	defer pipeline.Recover(&err) // Go's own exit code for a panic is 2, which would pass for findings
 	root := newRoot(c)
-	root.SetArgs(append([]string{}, args...)) // given nil, it would take the process's
+	args, err = respell(root, args)
+	if err != nil {
+		return err
+	}
+	root.SetArgs(args)
 	return root.ExecuteContext(ctx)
 }
 

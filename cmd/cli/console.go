@@ -18,6 +18,8 @@ type console struct {
 	in       io.Reader
 	out, err io.Writer
 	env      []string
+	// noColour and verbose are the flags that every command has.
+	noColour, verbose bool
 }
 
 func (c *console) getenv(name string) string {
@@ -34,9 +36,11 @@ func (c *console) isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && c.getenv("TERM") != "dumb"
 }
 
+func (c *console) allowsColour() bool { return !c.noColour && c.getenv("NO_COLOR") == "" }
+
 // progress returns a line that shows on a terminal and stays out of a log.
 func (c *console) progress() *progress.Line {
-	if !c.isTerminal(c.err) {
+	if !c.isTerminal(c.err) || c.verbose {
 		return nil
 	}
 	return progress.Start(c.err)

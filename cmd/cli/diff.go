@@ -31,6 +31,7 @@ difference. For two lock files, show the upgrades, downgrades and replaced hashe
 		},
 	}
 	r.compare(cmd, func(targets []string) *report.Report { return r.Diff(cmd.Context(), targets[0], targets[1]) })
+	r.addAddressFlag(cmd)
 	r.source.addFlags(cmd, evidence.Needs{})
 	hideFlags(cmd, "state", "plan")
 	return cmd

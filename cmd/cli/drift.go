@@ -8,7 +8,8 @@ import (
 )
 
 func newDrift(c *console) *cobra.Command {
-	return newReporter(c, pass.Drift|pass.Reads, report.Warning).attach(&cobra.Command{
+	r := newReporter(c, pass.Drift|pass.Reads, report.Warning)
+	cmd := r.attach(&cobra.Command{
 		Use:   "drift [TARGET...]",
 		Short: "Show what changed outside Terraform, and what the next apply does about it",
 		Long: `Show each attribute that changed outside Terraform, next to the ignore_changes
@@ -18,8 +19,11 @@ It runs a refresh-only plan, and a normal plan if that finds any difference or
 fails. With a normal plan, every change that it holds is listed with its cause.`,
 		Example: `  tfstrata drift
   tfstrata drift envs/prod --workspace eu --var-file eu.tfvars
+  tfstrata drift --address module.network --min-severity info
   tfstrata drift --offline --plan plan.json --schema schema.json
   tfstrata drift --events cloudtrail
   tfstrata drift --fail-if '.stacks[].drift[] | .class == "masked"'`,
 	})
+	r.addAddressFlag(cmd)
+	return cmd
 }

@@ -51,6 +51,7 @@ where all that was chosen is settled, and 2 where some is left.`,
 	flags.StringArrayVar(&f.paths, "path", nil, "only the drift of this `attribute`, such as 'tags[\"Owner\"]' (repeatable)")
 	flags.BoolVar(&f.Request.Needs.Deep, "deep", false, "plan a copy without ignore_changes, to see all that they hide")
 	addChoice(cmd, &f.format, "format", "output format", "text", "json")
+	addJSONFlag(cmd)
 	f.addFlags(cmd, evidence.Needs{Plans: evidence.Auto})
 	f.addConfigFlag(cmd)
 	return cmd
@@ -112,5 +113,5 @@ func (f *fixer) print(fix *report.Fix) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(fix)
 	}
-	return table.WriteFix(c.out, c.err, fix, table.Options{Colour: c.isTerminal(c.out) && c.isTerminal(c.err) && c.getenv("NO_COLOR") == ""})
+	return table.WriteFix(c.out, c.err, fix, table.Options{Colour: c.isTerminal(c.out) && c.isTerminal(c.err) && c.allowsColour()})
 }

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/render"
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
 	"github.com/tfstrata/tfstrata/internal/sys/jq"
@@ -27,6 +27,7 @@ type output struct {
 	jq, failIf   expression
 	raw          bool
 	failOn       report.Severity
+	minSeverity  report.Severity
 	newOnly      bool
 	maxRows      int
 	// renderer, if set, takes the place of format.
@@ -35,16 +36,6 @@ type output struct {
 	graphs bool
 	// document is the delivered report as jq sees it.
 	document any
-}
-
-// reportFormat is the --format of a command that draws no graph.
-type reportFormat struct{ choice[string] }
-
-func (f reportFormat) Set(name string) error {
-	if slices.Contains(render.GraphNames(), name) {
-		return fmt.Errorf("only `tfstrata order` draws a graph; here, use one of %s", strings.Join(f.allowed, ", "))
-	}
-	return f.choice.Set(name)
 }
 
 // expression is a flag that holds a jq program, so that a mistake in it is
@@ -65,16 +56,12 @@ func (e *expression) Set(text string) (err error) {
 }
 
 func (o *output) addFlags(cmd *cobra.Command) {
-	o.format = "table"
-	if o.graphs {
-		addChoice(cmd, &o.format, "format", "output format", append(render.Names(), render.GraphNames()...)...)
-	} else {
-		addChoice(cmd, &o.format, "format", "output format", render.Names()...)
-		cmd.Flags().Lookup("format").Value = reportFormat{choice[string]{&o.format, render.Names()}}
-	}
+	o.addFormatFlags(cmd)
 	addChoice(cmd, &o.failOn, "fail-on", "lowest severity that gives exit 2", report.Severities...)
+	addChoice(cmd, &o.minSeverity, "min-severity", "lowest severity that the table lists, and does not just count", report.Info, report.Warning, report.Error)
 	flags := cmd.Flags()
-	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `file`, atomically")
+	flags.Lookup("min-severity").DefValue = string(report.Warning)
+	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `file`, in the format that its name implies")
 	flags.Var(&o.jq, "jq", "filter the JSON report with a jq expression")
 	flags.BoolVarP(&o.raw, "raw-output", "r", false, "with --jq, print strings without quotes")
 	flags.Var(&o.failIf, "fail-if", "exit 2 where this jq expression is true of the JSON report")
@@ -83,8 +70,8 @@ func (o *output) addFlags(cmd *cobra.Command) {
 
 // prepare checks the flags, before any time is spent on a capture.
 func (o *output) prepare(cmd *cobra.Command, c *console) error {
-	if o.jq.program != nil && cmd.Flags().Changed("format") && o.format != "json" {
-		return fmt.Errorf("--jq filters JSON, not %s: leave out --format", o.format)
+	if err := o.chooseFormat(cmd); err != nil {
+		return err
 	}
 	if o.file == "-" || o.file == "/dev/stdout" {
 		o.file = ""
@@ -126,18 +113,24 @@ func (o *output) deliver(ctx context.Context, c *console, r *report.Report) (err
 		}
 	}
 	err = o.write(c, func(w io.Writer) error { return o.render(afterSignal(ctx), c, w, r) })
-	for _, stack := range r.Stacks {
-		for _, message := range stack.Errors {
-			if len(r.Stacks) > 1 {
-				message = stack.Title() + ": " + message
-			}
-			c.complain(message)
-		}
-	}
+	o.complainOfStacks(c, r.Stacks)
 	for _, message := range r.Errors {
 		c.complain(message)
 	}
 	return err
+}
+
+// complainOfStacks says each error of a fleet once, with the stacks that have it.
+func (o *output) complainOfStacks(c *console, stacks []*report.Stack) {
+	if len(stacks) == 1 {
+		for _, message := range stacks[0].Errors {
+			c.complain(message)
+		}
+		return
+	}
+	for _, cause := range section.Causes(stacks) {
+		c.complain(strings.Join(cause.Stacks(), ", ") + ": " + strings.Join(cause.Lines(o.options(c).Variants()), "\n"))
+	}
 }
 
 // afterSignal lets what was gathered before a signal still be written.
@@ -150,17 +143,24 @@ func afterSignal(ctx context.Context) context.Context {
 
 func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.Report) error {
 	if o.jq.program == nil {
-		colour := o.onTerminal(c) && c.getenv("NO_COLOR") == ""
 		format := o.renderer
 		if format == nil {
 			format = render.Find(o.format)
 		}
-		return format(w, r, render.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""})
+		return format(w, r, o.options(c))
 	}
 	if err := o.jq.program.Print(ctx, w, o.document, o.raw); err != nil {
 		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)
 	}
 	return nil
+}
+
+func (o *output) options(c *console) render.Options {
+	options := render.Options{Colour: o.onTerminal(c) && c.allowsColour(), MaxRows: o.maxRows, Errors: o.file != "", MinSeverity: o.minSeverity}
+	if o.minSeverity == "" && o.failOn == report.Info {
+		options.MinSeverity = report.Info // what fails the run is shown
+	}
+	return options
 }
 
 func (o *output) write(c *console, content func(io.Writer) error) error {

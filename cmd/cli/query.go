@@ -49,9 +49,10 @@ stack and workspace too. A state that cannot be read is named, and the exit code
 	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVarP(&q.raw, "raw-output", "r", false, "print strings without quotes")
 	cmd.Flags().BoolVar(&q.reveal, "reveal", false, "let the expression see and print secrets")
+	cmd.Flags().Bool("json", true, "print JSON, as query always does")
 	q.addFlags(cmd, evidence.Needs{})
 	q.addSelectionFlags(cmd, &q.list)
-	hideFlags(cmd, "plan", "retries")
+	hideFlags(cmd, "json", "plan", "retries")
 	return cmd
 }
 

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 )
 
@@ -14,7 +12,7 @@ func newRoot(c *console) *cobra.Command {
 secret, and never calls clean what it did not check.
 
 A target is the folder of a root module (default: the current one), a bundle, a
-state, plan JSON or lock file, or - for standard input.
+state, plan or lock file, or - for standard input.
 
 Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 		Example:       "  tfstrata audit\n  tfstrata drift envs/prod --format json",
@@ -25,12 +23,12 @@ Exit codes: 0 nothing to act on, 2 findings, 1 something went wrong.`,
 	root.SetIn(c.in)
 	root.SetOut(c.out)
 	root.SetErr(c.err)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w: see `%s --help`", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
+	root.PersistentFlags().BoolVar(&c.verbose, "verbose", false, "log a line for each step on standard error")
+	root.PersistentFlags().BoolVar(&c.noColour, "no-color", false, "use no colour, as with NO_COLOR")
 	root.AddCommand(
 		newAudit(c), newState(c), newOrder(c), newLock(c), newDrift(c), newFix(c), newCheck(c),
-		newDiff(c), newTimeline(c), newQuery(c), newCapture(c), newMerge(c), newExplain(c),
+		newDiff(c), newTimeline(c), newQuery(c), newCapture(c), newMerge(c), newExplain(c), newVersion(c),
 	)
 	return root
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/sys/progress"
+	"github.com/tfstrata/tfstrata/internal/tf/selector"
 )
 
 // source is a job, and the flags that say where its evidence comes from.
@@ -30,7 +31,7 @@ type source struct {
 func (s *source) addFlags(cmd *cobra.Command, needs evidence.Needs) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.Request.Files.State, "state", "", "use this state `file` or URL in place of the stack's own, for any plans too")
-	flags.StringArrayVar(&s.Request.Files.Plans, "plan", nil, "use this plan JSON `file` in place of planning (repeatable)")
+	flags.StringArrayVar(&s.Request.Files.Plans, "plan", nil, "use this saved plan `file`, binary or JSON, in place of planning (repeatable)")
 	flags.StringVar(&s.Request.Files.Lock, "lock-file", "", "use this lock `file` in place of the stack's")
 	flags.StringVar(&s.Request.Files.Schema, "schema", "", "use this `file` of provider schemas in place of fetching them")
 	flags.BoolVar(&s.Request.Offline, "offline", false, "never start Terraform or use the network; report what the files show")
@@ -56,6 +57,14 @@ func (s *source) addFlags(cmd *cobra.Command, needs evidence.Needs) {
 
 func (s *source) addBaseFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.Request.Needs.Base, "base", "", "also read the code as it was at this git `revision`")
+}
+
+func (s *source) addAddressFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("address", "report only on this resource, instance or module `address` (repeatable)", func(text string) error {
+		address, err := selector.Parse(text)
+		s.Question.Only = append(s.Question.Only, address)
+		return err
+	})
 }
 
 func (s *source) addMirrorFlag(cmd *cobra.Command) {
@@ -100,6 +109,8 @@ func (s *source) prepare(cmd *cobra.Command, targets []string) (err error) {
 		return errors.New("--state, --plan and --lock-file describe one stack: give one target")
 	case s.Timeout < 0 || request.Driver.LockTimeout < 0 || request.Driver.Parallelism < 0:
 		return errors.New("--timeout, --lock-timeout and --parallelism cannot be negative")
+	case len(s.Question.Only) > 0 && (s.History != "" || cmd.Flags().Changed("publish")):
+		return errors.New("--address leaves findings out, which --history and --publish would take for resolved: run it without them")
 	case request.Offline && request.Needs.Deep:
 		return errors.New("--deep runs a plan, which --offline forbids: leave one of them out")
 	}
@@ -108,6 +119,11 @@ func (s *source) prepare(cmd *cobra.Command, targets []string) (err error) {
 	}
 	s.Command, s.Tool, s.Reproducible = cmd.Name(), Version, c.getenv("SOURCE_DATE_EPOCH") != ""
 	s.line, s.Progress = c.progress(), func(step string) { s.line.Set(text.Visible(step)) }
+	if c.verbose {
+		log := progress.NewLog(c.err, "tfstrata: ", time.Now)
+		s.Log = func(stack, step string) { log.Step(text.Visible(stack), text.Visible(step)) }
+		s.Progress = func(step string) { s.Log("", step) }
+	}
 	request.Stdin, request.Driver.Env, request.Driver.CacheDir = c.in, c.env, cacheDir(c)
 	request.Driver.Lock = request.Driver.Lock || request.Driver.LockTimeout > 0
 	request.Now, err = now(c)

@@ -8,7 +8,8 @@ import (
 )
 
 func newState(c *console) *cobra.Command {
-	return newReporter(c, pass.State, report.Never).attach(&cobra.Command{
+	r := newReporter(c, pass.State, report.Never)
+	cmd := r.attach(&cobra.Command{
 		Use:   "state [TARGET...]",
 		Short: "Show a state's serial, lineage and counts, and whether it is sound",
 		Long: `Show a state's serial, lineage, format and writer, and count its instances by
@@ -19,4 +20,6 @@ without starting Terraform.`,
   tfstrata state terraform.tfstate.backup
   terraform state pull | tfstrata state - --jq '.stacks[0].state.serial'`,
 	})
+	r.addAddressFlag(cmd)
+	return cmd
 }

@@ -1,5 +1,5 @@
 // Package analysis turns evidence into a report, by running the passes that a
-// question calls for. Each folder beside pass, facts and rename is a family of them.
+// question calls for. Each folder beside pass, facts, focus and rename is a family of them.
 package analysis
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/focus"
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -57,6 +58,7 @@ func Stack(f *facts.Facts, q pass.Question) *report.Stack {
 	if q.Asks(pass.Audit) && !f.Live && !f.CodeOnly && f.Code != nil && f.State == nil && len(f.Plans()) == 0 {
 		c.Note("With no state at hand, --code-only gives a shorter report of what the code shows.")
 	}
+	focus.Narrow(out, q, f)
 	if f.Unit != nil {
 		placeInRepository(out, f.Stack)
 	}

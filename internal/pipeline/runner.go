@@ -27,16 +27,16 @@ type runner struct {
 	*Job
 	question pass.Question
 	// store may be nil.
-	store   *history.Store
-	inFleet bool
-	// step is told each step of Terraform.
-	step func(string)
+	store *history.Store
+	// steps returns what is told each step of a unit.
+	steps func(unit) func(string)
 }
 
 // runUnits returns the stacks in order. Those that turn out not to be run are noted in the report as skipped.
 func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, r *report.Report) []*stack {
-	run := runner{Job: j, question: j.Question, store: store, inFleet: len(units) > 1 || j.Shard != nil, step: j.Progress}
-	if run.inFleet && j.Question.Asks(pass.Audit) {
+	run := runner{Job: j, question: j.Question, store: store, steps: j.stepsOf}
+	run.question.InFleet = len(units) > 1 || j.Shard != nil
+	if run.question.InFleet && j.Question.Asks(pass.Audit) {
 		run.question.Topics |= pass.Identities
 	}
 	var mutex sync.Mutex
@@ -45,12 +45,12 @@ func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, 
 		mutex.Lock()
 		defer mutex.Unlock()
 		change()
-		if len(units) > 1 {
+		if len(units) > 1 && j.Log == nil {
 			j.Progress(fmt.Sprintf("%d done, %d running, %d failed", done, running, failed))
 		}
 	}
-	if len(units) > 1 {
-		run.step = func(string) {}
+	if len(units) == 1 {
+		run.steps = func(unit) func(string) { return j.Progress }
 	}
 	stacks := make([]*stack, len(units))
 	j.each(len(units), func(i int) {
@@ -58,8 +58,12 @@ func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, 
 		stacks[i] = run.timed(ctx, units[i])
 		count(func() {
 			running, done = running-1, done+1
+			outcome := "Done"
 			if stacks[i].skipped == nil && !stacks[i].Complete {
-				failed++
+				failed, outcome = failed+1, "Failed"
+			}
+			if len(units) > 1 {
+				j.stepsOf(units[i])(fmt.Sprintf("%s (%d of %d)", outcome, done, len(units)))
 			}
 		})
 	})
@@ -96,7 +100,7 @@ func (r runner) timed(ctx context.Context, u unit) *stack {
 		e := &evidence.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace, Errors: []string{err.Error()}}
 		s = r.analyse(facts.New(e, redact.New()), r.question, u)
 	}
-	if !r.Timed && r.History == "" && (!r.inFleet || s.Binary == nil) {
+	if !r.Timed && r.History == "" && (!r.question.InFleet || s.Binary == nil) {
 		return s
 	}
 	if s.Complete {
@@ -122,6 +126,7 @@ func (r runner) attempt(ctx context.Context, u unit, run *report.Run) (s *stack,
 	defer cancel()
 	f := r.gather(ctx, u)
 	for ; run.Attempts <= r.Retries && isTransient(f.Stack) && pause(ctx, time.Second<<min(run.Attempts-1, 5)); run.Attempts++ {
+		r.steps(u)("Trying again after a passing failure")
 		f = r.gather(ctx, u)
 	}
 	s = r.analyse(f, r.question, u)
@@ -130,14 +135,14 @@ func (r runner) attempt(ctx context.Context, u unit, run *report.Run) (s *stack,
 	} else if f.Skipped != "" {
 		s.skipped = &report.Skipped{Name: s.Name, Reason: f.Skipped}
 	}
-	if r.inFleet {
+	if r.question.InFleet {
 		s.secrets.Detach()
 	}
 	return s, nil
 }
 
 func (r runner) gather(ctx context.Context, u unit) *facts.Facts {
-	request := r.request(ctx, u.target, u.workspace, r.step)
+	request := r.request(ctx, u.target, u.workspace, r.steps(u))
 	needs := analysis.Needs(r.question).Union(request.Needs)
 	needs.Plans, needs.Digest = cmp.Or(request.Needs.Plans, needs.Plans), r.History != ""
 	if needs.CodeOnly {

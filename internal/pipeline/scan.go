@@ -68,13 +68,13 @@ func (j *Job) ScanAll(ctx context.Context, targets []string, program *query.Quer
 	var read atomic.Int32
 	j.each(len(units), func(i int) {
 		if units[i].err == nil {
-			inputs[i], units[i].err = j.scan(ctx, units[i], program, func(string) {})
+			inputs[i], units[i].err = j.scan(ctx, units[i], program, j.stepsOf(units[i]))
 		}
 		j.Progress(fmt.Sprintf("%d of %d read", read.Add(1), len(units)))
 	})
 	failures := []error{done()}
 	for _, u := range units {
-		title := (&report.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace}).Title()
+		title := u.title()
 		if _, isEmpty := errors.AsType[noStateError](u.err); isEmpty && !u.optional {
 			r.Skipped = append(r.Skipped, report.Skipped{Name: title, Reason: u.err.Error()})
 		} else if u.err != nil && !isEmpty {

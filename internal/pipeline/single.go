@@ -9,6 +9,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/analysis"
 	"github.com/tfstrata/tfstrata/internal/analysis/diff"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
+	"github.com/tfstrata/tfstrata/internal/analysis/focus"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
@@ -22,7 +23,9 @@ func (j *Job) Diff(ctx context.Context, older, newer string) *report.Report {
 	defer cancel()
 	sides := capture.Pair(ctx, [2]capture.Request{j.request(ctx, older, "", j.Progress), j.request(ctx, newer, "", j.Progress)})
 	before, after := facts.New(sides[0].Stack, sides[0].Secrets), facts.New(sides[1].Stack, sides[1].Secrets)
-	return j.reportOn(diff.Stacks(before, after), after.Secrets())
+	out := diff.Stacks(before, after)
+	focus.Narrow(out, j.Question, before, after)
+	return j.reportOn(out, after.Secrets())
 }
 
 // Timeline reports on the snapshots among the targets, and in the git history of the committed paths.

@@ -20,6 +20,8 @@ type Selection struct {
 	Filter                   fleet.Filter
 	// Shard is nil for the whole fleet.
 	Shard *report.Shard
+	// Log, which may be nil, is told each step of each stack in a fleet. It must be safe for concurrent use.
+	Log func(stack, step string)
 }
 
 // unit is one workspace of one target.
@@ -34,6 +36,19 @@ type unit struct {
 	optional bool
 	// err is why the unit cannot be run.
 	err error
+}
+
+func (u unit) title() string {
+	return (&report.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace}).Title()
+}
+
+// stepsOf returns what is told the steps of one unit among many, which only a log has room for.
+func (j *Job) stepsOf(u unit) func(string) {
+	return func(step string) {
+		if j.Log != nil {
+			j.Log(u.title(), step)
+		}
+	}
 }
 
 // List tells visit of each stack that [Job.Run] would run, with the error that would

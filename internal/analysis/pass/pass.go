@@ -49,6 +49,9 @@ type Question struct {
 	Addresses []selector.Selector
 	// Outputs are names of the root module's.
 	Outputs []string
+	// Only, if any, are the addresses that the report is narrowed to. InFleet says that they may be another stack's.
+	Only    []selector.Selector
+	InFleet bool
 	// ListNoise lists the noise, which is otherwise only counted.
 	ListNoise bool
 	// CodeOnly leaves out the passes that take state or a plan.

@@ -81,4 +81,9 @@ func (s Selector) Covers(instance addr.Instance) bool {
 	return true
 }
 
+// Contains reports whether s names all that another selector does.
+func (s Selector) Contains(other Selector) bool {
+	return (s.isModule() || !other.isModule()) && s.Covers(other.instance)
+}
+
 func fits(wanted, key addr.Key) bool { return wanted.Kind() == addr.NoKey || wanted == key }
