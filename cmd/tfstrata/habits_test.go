@@ -78,9 +78,9 @@ func TestAMistakeInTheCodeIsNotBlamedOnAccess(t *testing.T) {
 		s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + `resource "fixture_object" "b" { name = "b" }`})
 		s.Apply()
 		for mistake, want := range map[string]string{
-			"removed {\n  from = terraform_data.a[0]\n}":                                        "instance keys not allowed",
+			"removed {\n  from = terraform_data.a[0]\n}":                                        "not allowed (mistake.tf:2)",
 			`output "o" { value = var.credentials }`:                                            "undeclared input variable",
-			`locals { key = rsadecrypt("a", "b") }` + "\n" + `output "o" { value = local.key }`: "rsadecrypt",
+			`locals { key = rsadecrypt("YQ==", "b") }` + "\n" + `output "o" { value = local.key }`: "mistake.tf:1",
 			`provider "fixture" { credentials = 1 }`:                                            "Unsupported argument",
 		} {
 			s.Write("mistake.tf", mistake)
