@@ -22,7 +22,7 @@ func (r *reporter) addScheduleFlags(cmd *cobra.Command) {
 	flags.StringVar(&r.History, "history", "", "remember findings between runs in this `folder`")
 	flags.BoolVar(&r.newOnly, "new-only", false, "with --history, fail on new findings alone")
 	flags.StringVar(&r.webhook, "webhook", "", "send news to this `URL` (default: "+childenv.Webhook+")")
-	addChoice(cmd, &r.webhookFormat, "webhook-format", "shape of the message", webhook.Slack, webhook.JSON)
+	addChoice(cmd, &r.webhookFormat, "webhook-format", "shape of the message", webhook.Formats...)
 }
 
 // prepareSchedule checks those flags, where the command has them.

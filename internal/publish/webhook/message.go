@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -17,16 +16,17 @@ type Format string
 
 // The formats.
 const (
-	Slack Format = "slack"
-	JSON  Format = "json"
+	Slack   Format = "slack"
+	Teams   Format = "teams"
+	Discord Format = "discord"
+	JSON    Format = "json"
 )
 
-const (
-	// slackLimit is what Slack shows of a text block, in bytes to be safe.
-	slackLimit = 3000
-	lineLimit  = 400
-	jsonLimit  = 500
-)
+// Formats lists them all.
+var Formats = []Format{Slack, Teams, Discord, JSON}
+
+// jsonLimit is the most events in a JSON message.
+const jsonLimit = 500
 
 // Kind says what happened.
 type Kind string
@@ -75,25 +75,26 @@ func message(format Format, events []Event) ([]byte, error) {
 		return cmp.Or(report.CompareLead(a.leads(), b.leads()), a.At.Compare(b.At),
 			slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), b.Severity.Compare(a.Severity))
 	})
-	if format == JSON {
-		shown := events[:min(len(events), jsonLimit)]
-		return json.Marshal(struct {
-			FormatVersion string  `json:"format_version"`
-			Summary       string  `json:"summary"`
-			Events        []Event `json:"events"`
-			Omitted       int     `json:"omitted"`
-		}{versionOf(shown), summary(events), shown, len(events) - len(shown)})
+	switch format {
+	case Teams:
+		return teamsMessage(events)
+	case Discord:
+		return discordMessage(events)
+	case JSON:
+		return jsonMessage(events)
+	default:
+		return slackMessage(events)
 	}
-	body := "*tfstrata:* " + summary(events)
-	for i, event := range events {
-		next := "\n• " + line(event)
-		if len(body)+len(next) > slackLimit-len("\n… and 1000000 more") {
-			body += fmt.Sprintf("\n… and %d more", len(events)-i)
-			break
-		}
-		body += next
-	}
-	return json.Marshal(map[string]string{"text": body})
+}
+
+func jsonMessage(events []Event) ([]byte, error) {
+	shown := events[:min(len(events), jsonLimit)]
+	return json.Marshal(struct {
+		FormatVersion string  `json:"format_version"`
+		Summary       string  `json:"summary"`
+		Events        []Event `json:"events"`
+		Omitted       int     `json:"omitted"`
+	}{versionOf(shown), summary(events), shown, len(events) - len(shown)})
 }
 
 func summary(events []Event) string {
@@ -101,41 +102,15 @@ func summary(events []Event) string {
 	for _, event := range events {
 		counts[event.Kind]++
 	}
-	words := map[Kind]string{
+	phrases := map[Kind]string{
 		Failing: report.Count(counts[Failing], "stack") + " started failing", NewEvent: report.Count(counts[NewEvent], "new finding"),
 		Resolved: fmt.Sprint(counts[Resolved], " resolved"), Recovered: report.Count(counts[Recovered], "stack") + " stopped failing",
 	}
 	var parts []string
 	for _, kind := range kinds {
 		if counts[kind] > 0 {
-			parts = append(parts, words[kind])
+			parts = append(parts, phrases[kind])
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func line(event Event) string {
-	stack := literal((&report.Stack{Name: event.Stack, Workspace: event.Workspace}).Title())
-	switch event.Kind {
-	case Failing:
-		return stack + " could not be checked: see the run's log"
-	case Recovered:
-		return stack + " is being checked again"
-	}
-	words := fmt.Sprintf("%s %s in %s: %s", event.Kind, event.Severity, stack, event.Rule)
-	if place := strings.TrimSpace(event.Address + " " + event.Path); place != "" {
-		words += " " + literal(place)
-	}
-	return text.Join(": ", words, escapes.Replace(event.Exposes))
-}
-
-// escapes keeps a name from becoming a mention, a link or markup, in Slack and
-// in the receivers that imitate it.
-var escapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'", "@", "@\u200b")
-
-func literal(name string) string {
-	if name = text.Visible(name); len(name) > lineLimit {
-		name = strings.ToValidUTF8(name[:lineLimit], "") + "…"
-	}
-	return "`" + escapes.Replace(name) + "`"
 }

@@ -31,8 +31,12 @@ type Hook struct {
 
 // New checks a receiver's URL.
 func New(address string, format Format) (*Hook, error) {
-	if u, err := url.Parse(address); err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" {
 		return nil, errors.New("the webhook is not an http or https URL: check --webhook and TFSTRATA_WEBHOOK")
+	}
+	if format == Discord {
+		address = withConfirmation(*u)
 	}
 	return &Hook{url: address, format: format, Backoff: 500 * time.Millisecond}, nil
 }
@@ -55,18 +59,27 @@ func (h *Hook) Send(ctx context.Context, events []Event) error {
 		return withoutURL(err)
 	}
 	defer response.Body.Close()
-	if code := response.StatusCode; code/100 != 2 {
+	switch code := response.StatusCode; {
+	case code/100 == 2:
+		return nil
+	case code == http.StatusBadRequest:
+		return fmt.Errorf("the receiver answered 400 Bad Request to a message of --webhook-format %s", h.format)
+	default:
 		return fmt.Errorf("the receiver answered %d %s", code, http.StatusText(code))
 	}
-	return nil
 }
 
 // client has no logger and passes errors through, because the library's own
 // messages hold the URL.
 func (h *Hook) client() *retryablehttp.Client {
+	transport := http.DefaultTransport
+	if h.format == Teams {
+		transport = teamsTransport{transport}
+	}
 	return &retryablehttp.Client{
 		HTTPClient: &http.Client{
-			Timeout: requestTimeout,
+			Transport: transport,
+			Timeout:   requestTimeout,
 			// A redirect would turn the POST into a GET that looks delivered.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
@@ -79,8 +92,14 @@ func (h *Hook) client() *retryablehttp.Client {
 	}
 }
 
-// cappedBackoff applies the limit to Retry-After too, which the library does not.
+// cappedBackoff applies the limit to Retry-After too, and reads fractions of a second in it. The library does neither.
 func cappedBackoff(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {
+	if response != nil {
+		wait, err := time.ParseDuration(response.Header.Get("Retry-After") + "s")
+		if err == nil && wait >= 0 {
+			return min(wait, longest)
+		}
+	}
 	return min(retryablehttp.DefaultBackoff(shortest, longest, attempt, response), longest)
 }
 

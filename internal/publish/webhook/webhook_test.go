@@ -40,7 +40,7 @@ func TestRetries(t *testing.T) {
 
 func TestRetryAfterIsCapped(t *testing.T) {
 	client := new(Hook).client()
-	for header, want := range map[string]time.Duration{"2": 2 * time.Second, "86400": longestWait, "Fri, 31 Dec 2100 23:59:59 GMT": longestWait} {
+	for header, want := range map[string]time.Duration{"2": 2 * time.Second, "1.25": 1250 * time.Millisecond, "-1": 0, "soon": 0, "86400": longestWait, "Fri, 31 Dec 2100 23:59:59 GMT": longestWait} {
 		response := &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {header}}}
 		if got := client.Backoff(client.RetryWaitMin, client.RetryWaitMax, 0, response); got != want {
 			t.Errorf("Retry-After: %s gives %s, want %s", header, got, want)
