@@ -6,33 +6,40 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/tfstrata/tfstrata/internal/render/repopath"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 var baselineStates = map[report.AgeStatus]string{report.New: "new", report.Ongoing: "unchanged"}
 
-func result(s *report.Stack, f report.Finding, seen occurrences) *sarif.Result {
-	// The stack is named, as the file may be a module that several stacks share.
-	sentence := s.Title() + ": " + f.Message
-	if f.Address != "" {
-		sentence = f.Address + " in " + sentence
+// alert is a finding of a stack, with the identity that it keeps from run to run.
+type alert struct {
+	report.Finding
+	stack       *report.Stack
+	fingerprint string
+}
+
+func (a alert) result() *sarif.Result {
+	sentence := a.Message
+	if a.stack != wholeRun {
+		// The stack is named, as the file may be a module that several stacks share.
+		sentence = a.stack.Title() + ": " + sentence
+	}
+	if a.Address != "" {
+		sentence = a.Address + " in " + sentence
 	}
 	sentence = text.Visible(sentence)
-	if f.Fix != "" {
-		sentence += "\nFix: " + f.Fix
+	if a.Fix != "" {
+		sentence += "\nFix: " + a.Fix
 	}
-	fingerprint := seen.fingerprint(s, f)
-	r := sarif.NewRuleResult(f.Rule).WithLevel(level(f.Severity)).WithMessage(message(sentence)).AddLocation(location(s, f))
-	// GitHub reads only its own key, and would fill it from the line's text, which
-	// is the same for every attribute of a resource.
-	r.PartialFingerprints = map[string]string{"tfstrata/v1": fingerprint, "primaryLocationLineHash": fingerprint}
-	if f.History != nil && baselineStates[f.History.Status] != "" {
-		r.WithBaselineState(baselineStates[f.History.Status])
-	}
-	if f.Accepted != nil {
-		r.AddSuppression(sarif.NewSuppression().WithKind("external").WithStatus("accepted").
-			WithJustification(text.Visible(text.Standing(nil, f.Accepted)[0])))
+	r := sarif.NewRuleResult(a.Rule).WithLevel(level(a.Severity)).WithMessage(message(sentence)).AddLocation(location(a.stack, a.Finding))
+	// GitHub reads only primaryLocationLineHash. Its upload action keeps a value that is there, with
+	// a warning, and otherwise hashes the code at the line. That hash is the same for every attribute
+	// and instance of a resource, so dismissing one alert would dismiss drift that is yet to come.
+	r.PartialFingerprints = map[string]string{"tfstrata/v1": a.fingerprint, "primaryLocationLineHash": a.fingerprint}
+	if a.History != nil && baselineStates[a.History.Status] != "" {
+		r.WithBaselineState(baselineStates[a.History.Status])
 	}
 	return r
 }
@@ -40,10 +47,10 @@ func result(s *report.Stack, f report.Finding, seen occurrences) *sarif.Result {
 // occurrences counts the findings of one stack that nothing else tells apart.
 type occurrences map[[sha256.Size]byte]int
 
-// fingerprint leaves out what changes while the finding stays: its position, its
+// alert gives a finding a fingerprint without what changes while it stays: its position, its
 // message and its severity. Changing the formula would reopen every user's dismissed alerts.
-func (seen occurrences) fingerprint(s *report.Stack, f report.Finding) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{home(s), s.Workspace, f.Rule, f.Address, f.Path}))
+func (seen occurrences) alert(s *report.Stack, f report.Finding) alert {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{repopath.Home(s), s.Workspace, f.Rule, f.Address, f.Path}))
 	seen[sum]++
-	return fmt.Sprintf("%x:%d", sum[:16], seen[sum])
+	return alert{f, s, fmt.Sprintf("%x:%d", sum[:16], seen[sum])}
 }
