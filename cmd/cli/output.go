@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/render"
+	"github.com/tfstrata/tfstrata/internal/render/table"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
 	"github.com/tfstrata/tfstrata/internal/sys/jq"
@@ -155,7 +156,7 @@ func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.
 		if format == nil {
 			format = render.Find(o.format)
 		}
-		return format(w, r, render.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""})
+		return format(w, r, render.Options{Options: table.Options{Colour: colour, MaxRows: o.maxRows, Errors: o.file != ""}, FailOn: o.failOn, NewOnly: o.newOnly})
 	}
 	if err := o.jq.program.Print(ctx, w, o.document, o.raw); err != nil {
 		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)

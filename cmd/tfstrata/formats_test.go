@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/json"
+	"encoding/xml"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,12 +71,15 @@ func TestEveryReportInEveryFormat(t *testing.T) {
 			if verdict, _, _ := strings.Cut(page, "\n"); !strings.HasSuffix(verdict, strings.ToUpper(string(r.Status))+": "+r.Verdict) {
 				t.Errorf("the Markdown starts %q, but the verdict is %q", verdict, r.Verdict)
 			}
-			findings := 0
+			findings, unfinished := 0, min(len(r.Errors), 1)
 			for _, stack := range r.Stacks {
-				findings += len(stack.Findings)
+				_, accepted := stack.Tally()
+				findings, unfinished = findings+len(stack.Findings)-accepted, unfinished+min(len(stack.Errors), 1)
 			}
+			suites := validJUnit(t, atFixedTime(t, "", append(args, "--format", "junit", "--fail-on", "info")...).stdout)
+			wantEqual(t, "JUnit failures and errors", []int{suites.Failures, suites.Errors}, []int{findings, unfinished})
 			run := validSARIF(t, atFixedTime(t, result.stdout, "merge", "-", "--format", "sarif").stdout)
-			wantEqual(t, "SARIF results", len(run.Results), findings)
+			wantEqual(t, "SARIF results", len(run.Results), findings+unfinished)
 			wantEqual(t, "SARIF success", *run.Invocations[0].ExecutionSuccessful, r.Complete())
 		})
 	}
@@ -95,7 +100,57 @@ func validSARIF(t *testing.T, text string) *sarif.Run {
 	log, err := sarif.FromString(text, sarif.WithStrictValidation())
 	succeed(t, err)
 	succeed(t, log.Validate())
+	// One result without these makes GitHub refuse the whole log.
+	for _, result := range log.Runs[0].Results {
+		at := result.Locations[0].PhysicalLocation
+		uri, err := url.Parse(*at.ArtifactLocation.URI)
+		if err != nil || uri.Path == "" || uri.Scheme != "" && uri.Scheme != "file" || *at.Region.StartLine < 1 ||
+			result.Locations[0].ID < 0 || *result.Message.Text == "" {
+			t.Errorf("code scanning would refuse the result of %s at %q", *result.RuleID, *at.ArtifactLocation.URI)
+		}
+	}
 	return log.Runs[0]
+}
+
+type junitCase struct {
+	Classname string `xml:"classname,attr"`
+	Name      string `xml:"name,attr"`
+}
+
+type junitSuites struct {
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Cases    []junitCase `xml:"testsuite>testcase"`
+}
+
+// validJUnit wants at least one case, and no two that GitLab would take for the same.
+func validJUnit(t *testing.T, text string) (suites junitSuites) {
+	t.Helper()
+	succeed(t, xml.Unmarshal([]byte(text), &suites))
+	distinct := map[junitCase]bool{}
+	for _, c := range suites.Cases {
+		distinct[c] = true
+	}
+	if suites.Tests == 0 || len(distinct) != suites.Tests {
+		t.Errorf("%d distinct cases in:\n%s", len(distinct), text)
+	}
+	return suites
+}
+
+func TestJUnitFailsAsTheRunDoes(t *testing.T) {
+	t.Parallel()
+	history := t.TempDir()
+	for _, c := range []struct {
+		flags []string
+		code  int
+	}{
+		{nil, 2}, {[]string{"--fail-on", "never"}, 0},
+		{[]string{"--history", history, "--new-only"}, 2}, {[]string{"--history", history, "--new-only"}, 0},
+	} {
+		run := atFixedTime(t, "", append([]string{"drift", storedV1 + "bundle.zip", "--format", "junit"}, c.flags...)...).exits(c.code)
+		wantEqual(t, fmt.Sprint("failures with ", c.flags), validJUnit(t, run.stdout).Failures > 0, c.code == 2)
+	}
 }
 
 // hostile tries to end a cell, a span, a fence, a label and a line, and then to
@@ -119,6 +174,13 @@ var staysText = map[string]func(t *testing.T, output string){
 		for _, result := range validSARIF(t, output).Results {
 			wantEqual(t, "a link or placeholder", regexp.MustCompile(`[^\\]\]\(|[^{]\{0|\x1b`).FindString(*result.Message.Text), "")
 		}
+	},
+	"junit": func(t *testing.T, output string) {
+		if !slices.ContainsFunc(validJUnit(t, output).Cases, func(c junitCase) bool { return strings.Contains(c.Name, "<img src=x>") }) {
+			t.Error("no case has the text in its name")
+		}
+		tags := regexp.MustCompile(`(?s)<!\[CDATA\[.*?]]>|</?(\?xml|testsuites?|testcase|failure|error|skipped)\b`).ReplaceAllString(output, "")
+		wantEqual(t, "another element", regexp.MustCompile(`<.*`).FindString(tags), "")
 	},
 	"prometheus": eachLineIs(`# (HELP|TYPE) .*|\w+\{(\w+="([^"\\]|\\["\\n])*",?)+\} [\d.]+`),
 	"mermaid": eachLineIs(strings.ReplaceAll(`flowchart TD|end|classDef .*|n\d+ \S+ n\d+|subgraph g\d+LABEL|n\d+LABEL:::\w+`,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/render/graph"
 	"github.com/tfstrata/tfstrata/internal/render/html"
+	"github.com/tfstrata/tfstrata/internal/render/junit"
 	"github.com/tfstrata/tfstrata/internal/render/markdown"
 	"github.com/tfstrata/tfstrata/internal/render/prometheus"
 	"github.com/tfstrata/tfstrata/internal/render/sarif"
@@ -17,14 +18,20 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// Options apply to the table format.
-type Options = table.Options
+// Options say how to render. A format takes those that bear on it.
+type Options struct {
+	table.Options
+	// FailOn and NewOnly say which findings fail the run.
+	FailOn  report.Severity
+	NewOnly bool
+}
 
 // Format writes a report.
 type Format func(io.Writer, *report.Report, Options) error
 
 var formats = map[string]Format{
-	"table":      table.Write,
+	"table":      func(w io.Writer, r *report.Report, o Options) error { return table.Write(w, r, o.Options) },
+	"junit":      func(w io.Writer, r *report.Report, o Options) error { return junit.Write(w, r, o.FailOn, o.NewOnly) },
 	"json":       writeJSON,
 	"html":       func(w io.Writer, r *report.Report, _ Options) error { return html.Write(w, r) },
 	"markdown":   func(w io.Writer, r *report.Report, _ Options) error { return markdown.Write(w, r) },
