@@ -1,6 +1,6 @@
-# `make dist` runs this as a snapshot, which needs no tag or remote and publishes nothing.
-# It sets VERSION, SOURCE_DATE_EPOCH and DATE (the same time in RFC 3339), because
-# goreleaser reads nothing from a clone that has no remote.
+# `make dist` and `make image` run this as a snapshot, which needs no tag or remote and
+# publishes nothing. They set VERSION, SOURCE_DATE_EPOCH and DATE (the same time in RFC 3339),
+# because goreleaser reads nothing from a clone that has no remote.
 version: 2
 project_name: tfstrata
 dist: bin/release
@@ -44,6 +44,20 @@ archives:
       - src: bin/completions/*
         dst: completions
         info: *text
+
+# `make image` builds these into the local Docker, and `make dist` skips them.
+dockers:
+  - &image
+    id: amd64
+    goarch: amd64
+    use: buildx
+    image_templates: ['tfstrata:{{ .Version }}-amd64']
+    build_flag_templates: [--platform=linux/amd64, --build-arg=BINARY=release]
+  - <<: *image
+    id: arm64
+    goarch: arm64
+    image_templates: ['tfstrata:{{ .Version }}-arm64']
+    build_flag_templates: [--platform=linux/arm64, --build-arg=BINARY=release]
 
 checksum:
   name_template: SHA256SUMS

@@ -9,19 +9,21 @@ MODULES  := . fixtures/provider
 RACE      = $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null && echo -race)
 PACKAGES ?= ./...
 
-.PHONY: build dist test-install docs sensitive-paths tools test test-fast record-check test-aws test-backends lint demo demo-capture test-fleet bench
+.PHONY: build dist image test-install docs sensitive-paths tools test test-fast record-check test-aws test-backends lint demo demo-capture test-fleet bench
 
 build:
 	go build -o bin/tfstrata$(EXE) ./cmd/tfstrata
 
 # Static archives and SHA256SUMS in dist/. VERSION defaults to what git describes.
-dist: VERSION ?= $(shell git describe --tags --always --dirty)
-dist: SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct)
-dist: DATE = $(shell date -u -d @$(SOURCE_DATE_EPOCH) +%FT%TZ 2>/dev/null || date -u -r $(SOURCE_DATE_EPOCH) +%FT%TZ)
-dist:
+# image also builds the container images, which takes Docker with buildx.
+dist: SKIP = --skip=docker
+dist image: VERSION ?= $(shell git describe --tags --always --dirty)
+dist image: SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct)
+dist image: DATE = $(shell date -u -d @$(SOURCE_DATE_EPOCH) +%FT%TZ 2>/dev/null || date -u -r $(SOURCE_DATE_EPOCH) +%FT%TZ)
+dist image:
 	$(if $(and $(VERSION),$(SOURCE_DATE_EPOCH)),,$(error Outside a git checkout, set VERSION and SOURCE_DATE_EPOCH))
 	@sh fixtures/install.sh goreleaser
-	VERSION='$(VERSION)' SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) DATE=$(DATE) goreleaser release --snapshot --clean
+	VERSION='$(VERSION)' SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) DATE=$(DATE) goreleaser release --snapshot --clean $(SKIP)
 	rm -rf dist && mkdir dist
 	mv bin/release/*.tar.gz bin/release/*.zip bin/release/SHA256SUMS dist
 

@@ -1,4 +1,5 @@
-# The runner needs tfstrata, terraform and read-only cloud credentials.
+# Copy to .github/workflows/drift.yml. Every hour it checks each stack of the repository,
+# and keeps an issue open for each one that has drifted.
 name: drift
 on:
   schedule:
@@ -7,44 +8,20 @@ on:
 concurrency: drift
 permissions:
   contents: read
+  issues: write
 jobs:
-  shard:
-    runs-on: ubuntu-latest
-    strategy:
-      fail-fast: false
-      matrix:
-        shard: [1, 2, 3, 4]
-    env:
-      SHARD: ${{ matrix.shard }}
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache/restore@v4
-        with:
-          path: .tfstrata
-          key: tfstrata-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: tfstrata-${{ matrix.shard }}-
-      - name: Check for drift
-        env:
-          TFSTRATA_WEBHOOK: ${{ secrets.DRIFT_WEBHOOK }}
-        run: |
-          tfstrata drift infra --recursive --shard "$SHARD/4" --history .tfstrata \
-            --values none --format json --output "shard-$SHARD.json" || [ $? -eq 2 ]
-      - uses: actions/cache/save@v4
-        if: always()
-        with:
-          path: .tfstrata
-          key: tfstrata-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
-        if: always()
-        with:
-          name: shard-${{ matrix.shard }}
-          path: shard-*.json
-  report:
-    needs: shard
-    if: always()
+  drift:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
         with:
-          merge-multiple: true
-      - run: tfstrata merge shard-*.json --new-only --format markdown >> "$GITHUB_STEP_SUMMARY"
+          persist-credentials: false
+      # Sign in to your cloud here, with a read-only role.
+      - uses: tfstrata/tfstrata@main # pin a commit
+        with:
+          terraform-version: 1.15.5 # or tofu-version
+          recursive: true
+          history: drift
+          new-only: true
+          publish: issues
+          webhook: ${{ secrets.DRIFT_WEBHOOK }} # optional
