@@ -34,7 +34,7 @@ func TestActionReportsDrift(t *testing.T) {
 	with := inputs{"targets": "stack", "terraform-version": "1.15.5"}
 	clean := g.ends(with.workflow(), false, "0")
 	wantEqual(t, "status", clean.Outputs["status"], "ok")
-	wantIn(t, "the summary", clean.Summary, "no drift")
+	wantIn(t, "the summary", clean.Summary, "OK")
 
 	g.describe("hotfix-value")
 	drifted := g.ends(with.workflow(), true, "2")

@@ -36,7 +36,7 @@ func TestInstallFromAnArchive(t *testing.T) {
 	config := filepath.Join(t.TempDir(), "goreleaser.yaml")
 	narrow := strings.NewReplacer("[darwin, linux, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]", "bin/release", dir)
 	succeed(t, os.WriteFile(config, []byte(narrow.Replace(fileText(t, "../../.goreleaser.yaml"))), 0o600))
-	runIn(t, "../..", append(os.Environ(), "VERSION=v1.2.3", "SOURCE_DATE_EPOCH=1769860800", "DATE=2026-01-31T12:00:00Z"), "goreleaser", "release", "--snapshot", "--config", config)
+	runIn(t, "../..", append(os.Environ(), "VERSION=v1.2.3", "SOURCE_DATE_EPOCH=1769860800", "DATE=2026-01-31T12:00:00Z"), "goreleaser", "release", "--snapshot", "--skip=docker", "--config", config)
 	name := "tfstrata_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
 	sum := sha256.Sum256([]byte(fileText(t, filepath.Join(dir, name+".tar.gz"))))
 	wantEqual(t, "checksums", fileText(t, filepath.Join(dir, "SHA256SUMS")), fmt.Sprintf("%x  %s.tar.gz\n", sum, name))
