@@ -35,7 +35,7 @@ tfstrata-install:
   needs: [tfstrata-install]
   before_script:
     - export PATH="$PWD/.tfstrata/bin:$PATH"
-    - echo '*' > .tfstrata/.gitignore
+    - mkdir -p .tfstrata && echo '*' > .tfstrata/.gitignore
 
 tfstrata-drift:
   extends: .tfstrata

@@ -37,7 +37,7 @@ download() {
 build() {
 	# The job may have set Go up for its own code, or for another platform.
 	CGO_ENABLED=0 GOOS='' GOARCH='' GOFLAGS='' GOWORK=off \
-		go build -buildvcs=false -ldflags "-s -w -X main.version=source-${DIGEST:0:12}" -o "$FOLDER/tfstrata" ./cmd/tfstrata
+		go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=source-${DIGEST:0:12}" -o "$FOLDER/tfstrata" ./cmd/tfstrata
 }
 
 install() {
