@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/pipeline"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 func newMerge(c *console) *cobra.Command {
-	o := output{}
+	o, values := output{}, "redacted"
+	job := source{console: c}
+	posts := publishing{publication: pipeline.Publication{Merged: true}}
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
 		Short: "Join JSON reports, and render them in any format",
@@ -19,10 +23,16 @@ given, the result fails as the command that made the reports would.`,
 		Example: "  tfstrata merge shard-*.json --format html --output drift.html\n  tfstrata merge audit.json --format markdown",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if err := o.prepare(cmd, c); err != nil {
+			if err := cmp.Or(o.prepare(cmd, c), posts.prepare(cmd, c, &job.Job, values)); err != nil {
 				return err
 			}
-			job := pipeline.Job{Request: capture.Request{Stdin: c.in}}
+			if job.settingsFile != "" {
+				if err := job.readSettings("."); err != nil {
+					return err
+				}
+				posts.publication.Targets = []string{job.settingsFile}
+			}
+			job.Request.Stdin, job.Question.NoValues = c.in, values == "none"
 			merged, err := job.Merge(cmd.Context(), names)
 			if err != nil {
 				return err
@@ -30,12 +40,19 @@ given, the result fails as the command that made the reports would.`,
 			if !cmd.Flags().Changed("fail-on") {
 				o.failOn = defaultThreshold(cmd.Root(), merged.Command)
 			}
-			return o.conclude(cmd.Context(), c, merged)
+			err = o.deliver(cmd.Context(), c, merged)
+			if err := errors.Join(err, posts.publish(cmd.Context(), c, merged, o.failOn)); err != nil {
+				return err
+			}
+			return o.outcome(cmd.Context(), merged)
 		},
 	}
 	cmd.Flags().SortFlags = false
+	addChoice(cmd, &values, "values", "attribute values to print", "redacted", "none")
 	o.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.newOnly, "new-only", false, "fail only on findings that the reports do not mark as ongoing")
+	job.addConfigFlag(cmd)
+	posts.addFlags(cmd)
 	return cmd
 }
 

@@ -19,6 +19,7 @@ type reporter struct {
 	source
 	schedule
 	output
+	posts  publishing
 	values string
 	list   bool
 }
@@ -54,6 +55,7 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 	if scheduled {
 		r.addScheduleFlags(cmd)
 	}
+	r.posts.addFlags(cmd)
 	cmd.RunE = r.run
 	return cmd
 }
@@ -75,6 +77,10 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if r.list {
 		return r.listStacks(cmd.Context(), targets)
 	}
+	r.posts.publication.Targets = targets
+	if err := r.posts.prepare(cmd, r.console, &r.Job, r.values); err != nil {
+		return err
+	}
 	r.Question.NoValues, r.Threshold, r.Timed = r.values == "none", r.failOn, r.format == "prometheus"
 	var result *report.Report
 	err := r.Run(cmd.Context(), targets, func(finished *report.Report) error {
@@ -82,7 +88,7 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 		result = finished
 		return r.deliver(cmd.Context(), r.console, finished)
 	})
-	if err != nil {
+	if err := errors.Join(err, r.posts.publish(cmd.Context(), r.console, result, r.failOn)); err != nil {
 		return err
 	}
 	return r.outcome(cmd.Context(), result)

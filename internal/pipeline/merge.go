@@ -40,11 +40,22 @@ func (j *Job) Merge(ctx context.Context, names []string) (*report.Report, error)
 		tally.AddReport(r)
 	}
 	if merged.Command == "audit" && (len(read) > 1 || reports[0].Shard != nil) {
-		if err := compareReports(stacks, reports); err != nil {
+		if err := j.compareReports(stacks, reports); err != nil {
 			return nil, err
 		}
 	}
+	for i := 0; j.Question.NoValues && i < len(stacks); i++ {
+		dropValues(stacks[i].Stack)
+	}
 	return j.finish(merged, stacks, tally), nil
+}
+
+// settingsNear returns the job's settings. Unless some were named, merge has none, and takes those nearest to a folder.
+func (j *Job) settingsNear(folder string) (*settings.File, error) {
+	if j.Settings != nil {
+		return j.Settings, nil
+	}
+	return settings.Find(folder)
 }
 
 func (j *Job) readReport(ctx context.Context, name string) (*report.Report, error) {
@@ -80,8 +91,8 @@ func inFleetOrder(merged *report.Report, reports []*report.Report) (stacks []*st
 }
 
 // compareReports adds the findings across the stacks of several reports.
-func compareReports(stacks []*stack, reports []*report.Report) error {
-	nearby, err := settings.Find(".")
+func (j *Job) compareReports(stacks []*stack, reports []*report.Report) error {
+	nearby, err := j.settingsNear(".")
 	if err != nil {
 		return err
 	}

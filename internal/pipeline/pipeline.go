@@ -1,6 +1,6 @@
 // Package pipeline owns the order of the work, for one stack, a fleet and merge:
 //
-//	capture → evidence → facts → passes → events → history → across stacks → settings → redact → deliver
+//	capture → evidence → facts → passes → events → history → across stacks → settings → redact → deliver → publish
 //
 // All before redaction sees true addresses and values, and nothing is added after it.
 package pipeline
@@ -51,6 +51,9 @@ type Job struct {
 	History   string
 	Hook      *webhook.Hook
 	Threshold report.Severity
+
+	// Token is that of the forge, or "". A provider can read it and quote it, so it is withheld as a stack's secrets are.
+	Token string
 
 	// Progress is told what is going on. It must be safe for concurrent use.
 	Progress func(string)
@@ -162,6 +165,9 @@ func (j *Job) finish(r *report.Report, stacks []*stack, tally *settings.Tally) *
 	for _, s := range stacks {
 		if r.Shard == nil {
 			s.Identities = nil
+		}
+		if s.secrets != nil && j.Token != "" {
+			s.secrets.Learn("token", j.Token)
 		}
 		s.redact(r.Accepts, j.Question.NoValues)
 		s.Conclude()

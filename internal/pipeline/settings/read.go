@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,8 @@ const (
 	maxBrackets = 100_000
 )
 
+var userName = regexp.MustCompile(`^\w[\w.-]*(?:\[bot\])?$`)
+
 var scope = &hcl.EvalContext{Variables: map[string]cty.Value{"workspace": cty.StringVal(workspaceMark)}}
 
 type fileSyntax struct {
@@ -49,6 +52,10 @@ type stackSyntax struct {
 	Workspaces    []string       `hcl:"workspaces,optional"`
 	VarFiles      []string       `hcl:"var_files,optional"`
 	BackendConfig hcl.Expression `hcl:"backend_config,optional"`
+	Labels        []string       `hcl:"labels,optional"`
+	LabelsAt      hcl.Range      `hcl:"labels,attr_range"`
+	Assignees     []string       `hcl:"assignees,optional"`
+	AssigneesAt   hcl.Range      `hcl:"assignees,attr_range"`
 }
 
 type ruleSyntax struct {
@@ -166,6 +173,15 @@ func (d *decoder) stack(block stackSyntax) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		s.backendConfig = append(s.backendConfig, key+"="+pairs[key])
+	}
+	s.labels, s.assignees = block.Labels, block.Assignees
+	for i, label := range s.labels {
+		s.labels[i] = strings.TrimSpace(label)
+		d.check(s.labels[i] != "" && !strings.Contains(label, ","), block.LabelsAt, "a label is empty or has a comma: write each as a string of its own")
+	}
+	for i, name := range s.assignees {
+		s.assignees[i] = strings.TrimPrefix(name, "@")
+		d.check(userName.MatchString(s.assignees[i]), block.AssigneesAt, "%q is not a user name: an issue is assigned to people, not to a team or an address", name)
 	}
 	d.stacks = append(d.stacks, s)
 }

@@ -44,6 +44,7 @@ type acceptBlock struct {
 type stack struct {
 	pattern, binary                     string
 	workspaces, varFiles, backendConfig []string
+	labels, assignees                   []string
 }
 
 // Find reads the nearest file in or above a target, up to the root of its
@@ -103,6 +104,25 @@ func (f *File) Workspaces(target string) (workspaces []string) {
 		}
 	}
 	return workspaces
+}
+
+// Routing returns the labels and assignees of a target's issue. The labels of all blocks add up,
+// and the last block that has assignees decides those.
+func (f *File) Routing(target, workspace string) (labels, assignees []string) {
+	for _, s := range f.stacks {
+		if !f.matches(s.pattern, target) {
+			continue
+		}
+		for _, label := range s.labels {
+			if label = strings.ReplaceAll(label, workspaceMark, workspace); !slices.Contains(labels, label) {
+				labels = append(labels, label)
+			}
+		}
+		if s.assignees != nil {
+			assignees = s.assignees
+		}
+	}
+	return labels, assignees
 }
 
 // Configure adds a target's settings to the options from the command line. Later

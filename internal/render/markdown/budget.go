@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 // wrapper is the priority of a part that is shown only if something inside it is.
@@ -57,24 +58,24 @@ func (p *part) all() (parts []*part) {
 	return parts
 }
 
-// cost returns how many bytes it adds to keep p and the parts that enclose it.
-func (p *part) cost() (bytes int) {
+// cost returns how much it adds to keep p and the parts that enclose it.
+func (p *part) cost(length func(string) int) (total int) {
 	for ; p != nil && !p.kept; p = p.parent {
-		bytes += len(p.opening) + len(p.closing)
+		total += length(p.opening) + length(p.closing)
 		if len(p.children) > 0 {
-			bytes += len(more(math.MaxInt32)) + len("\n\n\n")
+			total += length(more(math.MaxInt32) + "\n\n\n")
 		}
 	}
-	return bytes
+	return total
 }
 
 // keep chooses the parts that matter most. Within a priority the lists take turns,
 // so that a long one does not crowd out the others.
-func (p *part) keep(room int) {
+func (p *part) keep(room int, length func(string) int) {
 	parts, oversize := p.all(), room/4
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Or(cmp.Compare(a.priority, b.priority), a.order-b.order) })
 	for _, next := range parts {
-		cost := next.cost()
+		cost := next.cost(length)
 		switch {
 		case cost <= room:
 			room -= cost
@@ -85,6 +86,18 @@ func (p *part) keep(room int) {
 			return
 		}
 	}
+}
+
+// fit writes as much of a page as there is room for, and says below its first part what is left out to fit a place.
+func (p *part) fit(room int, length func(string) int, place string) string {
+	p.keep(room, length)
+	if n := p.leftOut(); n > 0 {
+		p.children[0].opening += fmt.Sprintf("> **%s left out** to fit %s, the least important first. `--format html` and `--format json` have everything.\n\n",
+			report.Count(n, "item"), place)
+	}
+	var b strings.Builder
+	p.write(&b)
+	return strings.TrimRight(b.String(), "\n") + "\n"
 }
 
 // leftOut counts the rows, items, paragraphs and graphs that are not kept.

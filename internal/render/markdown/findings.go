@@ -28,17 +28,20 @@ func (p *part) findings(headings section.Priority, all []report.Finding) {
 	p.byFix(headings, "Accepted", accepted, false)
 }
 
-// byFix groups findings, so that a rule and a fix that several share are printed once.
 func (p *part) byFix(headings section.Priority, title string, findings []report.Finding, unfolded bool) {
 	if len(findings) == 0 {
 		return
 	}
-	fold := p.fold(headings, summary(title, report.Count(len(findings), "finding")), unfolded)
+	p.fold(headings, summary(title, report.Count(len(findings), "finding")), unfolded).groupByFix(findings)
+}
+
+// groupByFix prints a rule and a fix that several findings share once.
+func (p *part) groupByFix(findings []report.Finding) {
 	groups := map[[3]string]*part{}
 	for _, f := range findings {
 		key := [3]string{string(f.Severity), f.Rule, f.Fix}
 		if groups[key] == nil {
-			groups[key] = fold.add(wrapper, bold(string(f.Severity))+" "+code(f.Rule)+"\n\n", "\n"+fix(f.Fix))
+			groups[key] = p.add(wrapper, bold(string(f.Severity))+" "+code(f.Rule)+"\n\n", "\n"+fix(f.Fix))
 		}
 		lines := []string{text.Join(": ", text.Join(" at ", code(f.Address), code(f.String())), prose(f.Message))}
 		for _, note := range text.Standing(f.History, f.Accepted) {

@@ -1,4 +1,4 @@
-// Package markdown renders a report for a pull-request comment or a job summary.
+// Package markdown renders a report for a pull-request comment, a job summary or an issue.
 package markdown
 
 import (
@@ -17,6 +17,11 @@ const budget = 65_000
 
 // Write renders a report.
 func Write(w io.Writer, r *report.Report) error {
+	_, err := io.WriteString(w, pageOf(r).fit(budget, func(s string) int { return len(s) }, "a comment"))
+	return err
+}
+
+func pageOf(r *report.Report) *part {
 	page := &part{priority: wrapper}
 	head := page.add(section.Vital, paragraph("## "+status(r.Status)+": "+prose(r.Verdict)), "")
 	about := code("tfstrata " + r.Command)
@@ -39,16 +44,7 @@ func Write(w io.Writer, r *report.Report) error {
 	}
 	page.sections(false, section.OfRun(r, section.Standard))
 	head.opening += paragraph(about)
-
-	page.keep(budget)
-	if n := page.leftOut(); n > 0 {
-		head.opening += fmt.Sprintf("> **%s left out** to fit a comment, the least important first. `--format html` and `--format json` have everything.\n\n",
-			report.Count(n, "item"))
-	}
-	var b strings.Builder
-	page.write(&b)
-	_, err := io.WriteString(w, strings.TrimRight(b.String(), "\n")+"\n")
-	return err
+	return page
 }
 
 // stack puts what failed or was not checked first, and never folds it.

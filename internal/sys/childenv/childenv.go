@@ -15,8 +15,13 @@ import (
 	"strings"
 )
 
-// Webhook holds the URL for alerts, which is a secret that no child needs.
-const Webhook = "TFSTRATA_WEBHOOK"
+// The secrets that no child needs.
+const (
+	// Webhook holds the URL for alerts.
+	Webhook = "TFSTRATA_WEBHOOK"
+	// PublishToken writes issues and comments. The forges' own variables pass, as their providers read them.
+	PublishToken = "TFSTRATA_PUBLISH_TOKEN"
+)
 
 var (
 	// repository is what git tells a hook or an alias about the user's repository.
@@ -67,7 +72,7 @@ func ByName(environ []string) map[string]string {
 // safe to pass on.
 func Inherited(environ []string) []string {
 	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
-		return nameOf(entry) == Webhook || matches(entry, repository, terraformLog, trace, setBySession, outputFile, outputFolder)
+		return nameOf(entry) == Webhook || nameOf(entry) == PublishToken || matches(entry, repository, terraformLog, trace, setBySession, outputFile, outputFolder)
 	})
 }
 

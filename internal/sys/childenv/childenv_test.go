@@ -28,7 +28,7 @@ func TestCredentialsProxiesAndInputsPass(t *testing.T) {
 
 func TestWhatAChildWritesToDoesNotPass(t *testing.T) {
 	const redirected = "GITHUB_OUTPUT GITHUB_ENV GITHUB_STEP_SUMMARY BUILDKITE_ENV_FILE OCI_GO_SDK_LOG_FILE ANSIBLE_LOG_PATH GOVMOMI_DEBUG_PATH"
-	environ := entries(redirected + " GIT_DIR Git_Index_File GIT_TRACE2_EVENT TF_LOG TF_LOG_PATH TF_PLUGIN_CACHE_DIR TF_CLI_ARGS_init SSLKEYLOGFILE " + Webhook)
+	environ := entries(redirected + " GIT_DIR Git_Index_File GIT_TRACE2_EVENT TF_LOG TF_LOG_PATH TF_PLUGIN_CACHE_DIR TF_CLI_ARGS_init SSLKEYLOGFILE " + Webhook + " " + PublishToken)
 	if got := Inherited(environ); len(got) > 0 {
 		t.Errorf("inherited %v", got)
 	}
