@@ -35,6 +35,7 @@ func newProject(t *testing.T) *project {
 		"main.tf":       block("web", `description = "code"`, `password = "CANARY-password"`),
 		"../.gitignore": ".terraform\n",
 	})
+	s.Env = append(s.Env, "GORACE=atexit_sleep_ms=0")
 	s.Apply()
 	p := &project{Stack: s, t: t, origin: filepath.Dir(s.Dir), bin: bin, builds: filepath.Join(folderOf(t, map[string]string{"builds": ""}), "builds")}
 	p.commit()
@@ -83,24 +84,24 @@ func (p *project) wantBuilds(count int) {
 	wantEqual(p.t, "builds of tfstrata", strings.Count(fileText(p.t, p.builds), "\n"), count)
 }
 
-// onGitHub is a project with a runner.
-type onGitHub struct {
+// githubProject is a project with a runner.
+type githubProject struct {
 	*project
 	runner *actiontest.Runner
 }
 
-func newOnGitHub(t *testing.T) onGitHub {
+func newGitHubProject(t *testing.T) githubProject {
 	p, runner := newProject(t), actiontest.New(t)
 	action, err := filepath.Abs("../..")
 	succeed(t, err)
 	runner.Action, runner.Origin, runner.Env = action, p.origin, p.Env
 	runner.Programs["go"], runner.Programs["terraform"] = p.quickGo(), p.bin.Path
 	runner.Contexts["github.token"] = "CANARY-token"
-	return onGitHub{p, runner}
+	return githubProject{p, runner}
 }
 
 // jobs runs a workflow, none of whose jobs may show a secret.
-func (g onGitHub) jobs(workflow string) []actiontest.Result {
+func (g githubProject) jobs(workflow string) []actiontest.Result {
 	g.t.Helper()
 	results := g.runner.Run(workflow)
 	for _, result := range results {
@@ -112,7 +113,7 @@ func (g onGitHub) jobs(workflow string) []actiontest.Result {
 }
 
 // ends runs a workflow, and wants its last job to fail or not, with the action's exit-code.
-func (g onGitHub) ends(workflow string, failed bool, code string) actiontest.Result {
+func (g githubProject) ends(workflow string, failed bool, code string) actiontest.Result {
 	g.t.Helper()
 	results := g.jobs(workflow)
 	last := results[len(results)-1]
@@ -120,13 +121,4 @@ func (g onGitHub) ends(workflow string, failed bool, code string) actiontest.Res
 		g.t.Fatalf("failed is %t and exit-code %q, want %t and %q:\n%s", last.Failed, last.Outputs["exit-code"], failed, code, last.Log)
 	}
 	return last
-}
-
-func wantIn(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
 }

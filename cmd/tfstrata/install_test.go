@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,13 +31,20 @@ func auditsAStack(t *testing.T, program string) {
 	wantEqual(t, "drift", verdicts(found), []string{"fixture_object.web size unmasked reverts"})
 }
 
-func TestInstallFromAnArchive(t *testing.T) {
-	dir := t.TempDir()
+// release has goreleaser make v1.2.3 for this platform, and returns its folder.
+func release(t *testing.T, env []string, flags ...string) (dir string) {
+	dir = t.TempDir()
 	// goreleaser has no flag to release for one platform, or into another folder.
 	config := filepath.Join(t.TempDir(), "goreleaser.yaml")
 	narrow := strings.NewReplacer("[darwin, linux, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]", "bin/release", dir)
 	succeed(t, os.WriteFile(config, []byte(narrow.Replace(fileText(t, "../../.goreleaser.yaml"))), 0o600))
-	runIn(t, "../..", append(os.Environ(), "VERSION=v1.2.3", "SOURCE_DATE_EPOCH=1769860800", "DATE=2026-01-31T12:00:00Z"), "goreleaser", "release", "--snapshot", "--skip=docker", "--config", config)
+	env = slices.Concat(os.Environ(), env, []string{"VERSION=v1.2.3", "SOURCE_DATE_EPOCH=1769860800", "DATE=2026-01-31T12:00:00Z"})
+	runIn(t, "../..", env, "goreleaser", append([]string{"release", "--snapshot", "--config", config}, flags...)...)
+	return dir
+}
+
+func TestInstallFromAnArchive(t *testing.T) {
+	dir := release(t, nil, "--skip=docker")
 	name := "tfstrata_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
 	sum := sha256.Sum256([]byte(fileText(t, filepath.Join(dir, name+".tar.gz"))))
 	wantEqual(t, "checksums", fileText(t, filepath.Join(dir, "SHA256SUMS")), fmt.Sprintf("%x  %s.tar.gz\n", sum, name))
@@ -78,17 +86,24 @@ func main() {
 }
 `
 
-// TestInstallFromGit has Go fetch the last commit as if it were published. The
-// module cache is a new one, filled from the user's, which gains no such version.
-func TestInstallFromGit(t *testing.T) {
+// fromThisCheckout returns variables with which Go fetches the last commit as if it were published.
+// The module cache is a new one, filled from the user's, which gains no such version.
+func fromThisCheckout(t *testing.T) []string {
 	checkout, err := filepath.Abs("../..")
 	succeed(t, err)
 	current := strings.Split(runIn(t, checkout, nil, "go", "env", "GOMODCACHE", "GOPROXY"), "\n")
+	return []string{
+		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + checkout + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + modulePath,
+		"GOPRIVATE=" + modulePath, "GONOPROXY=" + modulePath, "GOSUMDB=off", "GOPROXY=file://" + current[0] + "/cache/download," + current[1],
+		"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw -trimpath",
+	}
+}
+
+func TestInstallFromGit(t *testing.T) {
+	capture, err := filepath.Abs("../../fixtures/demo/capture")
+	succeed(t, err)
 	dir := folderOf(t, map[string]string{"importer/main.go": importer})
-	env := append(os.Environ(),
-		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+checkout+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+modulePath,
-		"GOPRIVATE="+modulePath, "GONOPROXY="+modulePath, "GOSUMDB=off", "GOPROXY=file://"+current[0]+"/cache/download,"+current[1],
-		"GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0", "GOBIN="+dir)
+	env := slices.Concat(os.Environ(), fromThisCheckout(t), []string{"CGO_ENABLED=0", "GOBIN=" + dir})
 
 	runIn(t, dir, env, "go", "install", modulePath+"/cmd/tfstrata@latest")
 	program := filepath.Join(dir, "tfstrata")
@@ -98,5 +113,5 @@ func TestInstallFromGit(t *testing.T) {
 	dir = filepath.Join(dir, "importer")
 	runIn(t, dir, env, "go", "mod", "init", "example.com/importer")
 	runIn(t, dir, env, "go", "get", modulePath+"/state", modulePath+"/drift", modulePath+"/lockfile")
-	wantEqual(t, "the importer's output", runIn(t, dir, env, "go", "run", ".", checkout+"/fixtures/demo/capture"), "true true 1.0.0\n")
+	wantEqual(t, "the importer's output", runIn(t, dir, env, "go", "run", ".", capture), "true true 1.0.0\n")
 }

@@ -99,7 +99,7 @@ func TestRecipeForCron(t *testing.T) {
 		run := spawn(t, m.root, env, "sh", "-c", linesOf(crontab, "17 * * * * tfstrata ")[0])
 		wantEqual(t, "what cron would mail", run.stdout+run.stderr, "")
 	})
-	wantIn(t, "the report", fileText(t, m.root+"/var/lib/tfstrata/drift.txt"), "OK")
+	wantHolds(t, fileText(t, m.root+"/var/lib/tfstrata/drift.txt"), "OK")
 }
 
 func TestRecipeForSystemd(t *testing.T) {
@@ -114,7 +114,7 @@ func TestRecipeForSystemd(t *testing.T) {
 			}
 		}
 	})
-	wantIn(t, "the metrics", fileText(t, m.root+"/var/lib/tfstrata/drift.prom"), `tfstrata_complete{command="drift",stack="stack",workspace="default"} 1`)
+	wantHolds(t, fileText(t, m.root+"/var/lib/tfstrata/drift.prom"), `tfstrata_complete{command="drift",stack="stack",workspace="default"} 1`)
 }
 
 func TestRecipeForKubernetes(t *testing.T) {
