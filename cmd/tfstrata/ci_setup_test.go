@@ -46,10 +46,7 @@ func (p *project) git(args ...string) string {
 	return strings.TrimSpace(runIn(p.t, p.origin, slices.Concat(p.Env, committer), "git", args...))
 }
 
-func (p *project) commit() (id string) {
-	commitAll(p.t, p.origin, p.Env)
-	return p.git("rev-parse", "HEAD")
-}
+func (p *project) commit() { commitAll(p.t, p.origin, p.Env) }
 
 func (p *project) describe(text string) {
 	p.Edit("web", func(o map[string]any) { o["description"] = text })

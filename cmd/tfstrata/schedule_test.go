@@ -245,3 +245,30 @@ func TestWhatWasNotRefreshedIsNotResolved(t *testing.T) {
 	wantEqual(t, "resolved with no plan", audit("--offline").Resolved, nil)
 	wantEqual(t, "age", audit().Drift[0].History.Status, report.Ongoing)
 }
+
+func TestAnAlertThatIsOwedGoesInTheFormatOfTheNextRun(t *testing.T) {
+	t.Parallel()
+	for format, field := range map[string]string{"slack": "text", "teams": "attachments", "discord": "content", "json": "events"} {
+		posted := make(chan string, 4)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			var message map[string]json.RawMessage
+			if err := json.NewDecoder(request.Body).Decode(&message); err != nil || message[field] == nil {
+				http.Error(w, request.URL.String(), http.StatusBadRequest)
+				return
+			}
+			posted <- string(message[field])
+		}))
+		t.Cleanup(server.Close)
+		run := []string{"drift", storedV1 + "bundle.zip", "--history", t.TempDir(), "--new-only", "--webhook", server.URL + "/CANARY-token?sig=CANARY"}
+		wrong := "slack"
+		if format == wrong {
+			wrong = "discord"
+		}
+		offline(t, append(run, "--webhook-format", wrong)...).exits(1).complains("--webhook-format "+wrong, "the next run sends it")
+		offline(t, append(run, "--webhook-format", format)...).exits(0)
+		if len(posted) != 1 {
+			t.Fatalf("%d messages for %s", len(posted), format)
+		}
+		wantHolds(t, <-posted, "fixture_object.firewall")
+	}
+}

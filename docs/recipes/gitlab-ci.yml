@@ -1,4 +1,4 @@
-# Copy to .gitlab-ci.yml, or include it from there. Then, in the project's settings:
+# Copy to .gitlab-ci.yml, or add it to the one that you have. Then, in the project's settings:
 #   - add a pipeline schedule, which runs the drift check;
 #   - add the masked variable TFSTRATA_PUBLISH_TOKEN: a project access token with the scope api and
 #     the role Reporter. If you mark it as protected, most merge requests do not get it;
