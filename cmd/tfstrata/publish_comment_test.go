@@ -57,8 +57,8 @@ func TestJobsLeaveEachOthersCommentsAlone(t *testing.T) {
 
 func TestEachShardHasItsComment(t *testing.T) {
 	j, root := onGitHub(t), checkout(t, "", "envs/a", "envs/b", "envs/c", "envs/d", "envs/e", "envs/f", "envs/g", "envs/h", "envs/i", "envs/j")
-	shard := func(commit, part string) outcome {
-		return j.push(commit).run("state", root, "-R", "--shard", part, "--publish", "comment").exits(0)
+	shard := func(commit, part string) {
+		j.push(commit).run("state", root, "-R", "--shard", part, "--publish", "comment").exits(0)
 	}
 	for _, commit := range []string{"1", "2"} {
 		shard(commit, "1/2")

@@ -100,7 +100,7 @@ func TestTheTokenGoesToNoOtherHost(t *testing.T) {
 				http.Redirect(w, r, base+r.URL.RequestURI(), status)
 			}
 		}
-		j.Inject("GET /issues", 1, func(s *forgetest.Server, w http.ResponseWriter, _ *http.Request) {
+		j.Inject("GET /issues", 1, func(_ *forgetest.Server, w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Link", "<"+other.URL+`/issues?page=2>; rel="next"`)
 			_, _ = w.Write([]byte("[]"))
 		})

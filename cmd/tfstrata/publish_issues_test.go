@@ -49,6 +49,7 @@ func TestARunThatChecksLessClosesNothing(t *testing.T) {
 		"did not finish":         {same, func(s *report.Stack) { s.Errors = []string{"timed out"} }, same},
 		"saved files":            {same, func(s *report.Stack) { s.Binary = nil }, same},
 		"the plan leaves out":    {same, gap("the objects that the plan leaves out: it was made with -target"), same},
+		"objects that the plan":  {gap("the objects that the plan leaves out: it was made with -target"), gap("the objects that the plan leaves out: it was made with -target"), same},
 		"at 1 ignored path":      {entry(report.Drift{Absorbed: true}), gap("whether reality matches the code at 1 ignored path: only --deep can"), same},
 		"no --history":           {entry(report.Drift{Remembered: true}), same, func(s *report.Stack) { s.Run = &report.Run{} }},
 		"no normal plan":         {rule("pending-change"), same, func(s *report.Stack) { s.Pending = []report.Pending{} }},
@@ -78,10 +79,13 @@ func TestARunThatChecksLessClosesNothing(t *testing.T) {
 	}
 }
 
-func TestAPullRequestClosesNoIssue(t *testing.T) {
-	onEachForge(t, func(_ *testing.T, j *ciJob) {
+func TestUnmergedCodeClosesNoIssue(t *testing.T) {
+	onEachForge(t, func(t *testing.T, j *ciJob) {
 		j.merge(toIssues+" --publish comment", drifted("prod", "a.one")).exits(2).complains("not on a pull or merge request")
-		j.set(j.PullRequestEnv()...).merge("--publish issues,comment", drifted("prod")).exits(0).complains("checked a pull request")
+		event := filepath.Join(folderOf(t, map[string]string{"push.json": `{"repository":{"default_branch":"main"}}`}), "push.json")
+		j.set("GITHUB_EVENT_PATH="+event, "GITHUB_REF=refs/heads/try", "CI_DEFAULT_BRANCH=main", "CI_COMMIT_BRANCH=try")
+		j.merge(toIssues, drifted("prod")).exits(0).complains("side branch")
+		j.set("CI_COMMIT_BRANCH=").set(j.PullRequestEnv()...).merge("--publish issues,comment", drifted("prod")).exits(0).complains("checked a pull request")
 		j.wrote("open 1", "comment 1")
 	})
 }
@@ -246,6 +250,29 @@ func TestNewIssuesAreCappedWorstFirst(t *testing.T) {
 	wantEqual(t, "titles", j.Issues[0].Title+", "+j.Issues[1].Title, "tfstrata drift: d, tfstrata drift: b")
 	j.merge(toIssues+" --max-new-issues 2", fleet...).exits(2)
 	j.wrote("open 3", "open 4")
+}
+
+func TestTheLogOfAQuietFleetIsShort(t *testing.T) {
+	j := onGitHub(t)
+	var fleet []*report.Stack
+	for i := range 120 {
+		fleet = append(fleet, drifted(fmt.Sprint("s", i), "a.one"))
+	}
+	j.merge(toIssues+" --max-new-issues 0", fleet...)
+	wantEqual(t, "writes", len(j.Writes()), 120)
+	quiet := j.merge(toIssues, fleet...).exits(2).complains("115 more issues are up to date")
+	wantEqual(t, "lines", strings.Count(quiet.stderr, "\n"), 6)
+	j.wrote()
+}
+
+// The line is one that version 1 of the marker wrote, and every later release must find and read it.
+func TestAnIssueOfTheFirstReleaseIsStillKnown(t *testing.T) {
+	j := onGitHub(t)
+	j.AddIssue(forgetest.Post{Author: j.Account, Title: "tfstrata drift: shop", Body: "<!-- tfstrata b2edb4943f426b26 v1 eyJjb21tYW5kIjoiZHJpZnQiLCJzdGFjayI6InNob3AiLCJjb250ZW50IjoiMDhi" +
+		"ZGIyYmYyNGJkMzA1YSIsInRocmVzaG9sZCI6Indhcm5pbmciLCJmaW5kaW5ncyI6eyIiOlsiN2QwYTUwMDMiLCI3NzVkY2JmNyIsIjk3NDJkYTJhIiwiNmVkMmEwZmMiXX0sImhhZCI6WyJsaXZlIl0sInN0YWNrcyI6MX0= -->\n\nDrift."})
+	j.merge(toIssues, changed(drifted("shop"), func(s *report.Stack) { s.Binary = nil })).complains("saved files")
+	j.merge(toIssues, drifted("shop")).exits(0)
+	j.wrote("close 1")
 }
 
 func TestLabelsAndAssignees(t *testing.T) {

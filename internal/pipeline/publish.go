@@ -124,7 +124,7 @@ func (p Publication) isLive() bool {
 func (p Publication) evidenceOf(r *report.Report, s *report.Stack, isLive bool) (had []publish.Evidence) {
 	for evidence, has := range map[publish.Evidence]bool{
 		publish.Live:       isLive && s.Binary != nil,
-		publish.Mainline:   p.CI.PullRequest == 0,
+		publish.Mainline:   p.CI.PullRequest == 0 && !p.CI.OnSideBranch,
 		publish.NormalPlan: s.Pending != nil,
 		publish.Ignored:    s.Drift != nil,
 		publish.History:    p.History != "" || p.Merged && s.Run != nil,

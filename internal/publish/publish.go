@@ -44,7 +44,7 @@ type Evidence string
 const (
 	// Live is a stack that Terraform looked at in this run, as opposed to saved files.
 	Live Evidence = "live"
-	// Mainline is code other than a pull request's.
+	// Mainline is code other than that of a pull request or a side branch.
 	Mainline   Evidence = "mainline"
 	NormalPlan Evidence = "normal-plan"
 	// Ignored is the comparison of ignored values with the code.

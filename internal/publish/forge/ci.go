@@ -15,6 +15,8 @@ type CI struct {
 	// PullRequest is the number of the pull or merge request, or 0. NoPullRequest then says why, and how to get one.
 	PullRequest   int64
 	NoPullRequest error
+	// OnSideBranch is set where the branch is known, and is not the default one.
+	OnSideBranch bool
 	// Commit is the one that the job runs on, Checkout its folder, and LogURL the page with its log.
 	Commit, Checkout, LogURL string
 }

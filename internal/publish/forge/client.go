@@ -25,6 +25,7 @@ const (
 	// mostPages and largestAnswer bound a list that never ends.
 	mostPages     = 1000
 	largestAnswer = 128 << 20
+	shortestToken = 8
 )
 
 // client sends requests to one API, one at a time, and to no other host.
@@ -136,7 +137,11 @@ func (c *client) isOwn(u *url.URL) bool {
 	return u.Scheme == c.api.Scheme && strings.EqualFold(u.Host, c.api.Host)
 }
 
+// withhold leaves a token alone that is too short to be a real one, as it would match parts of words and of markers.
 func (c *client) withhold(text string) string {
+	if len(c.token) < shortestToken {
+		return text
+	}
 	return strings.ReplaceAll(text, c.token, report.Redacted)
 }
 

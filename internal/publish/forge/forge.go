@@ -64,9 +64,10 @@ type Transition string
 
 // The transitions. The zero value leaves the state as it is.
 const (
-	Reopen           Transition = "reopened"
-	Close            Transition = "completed"
-	CloseAsDuplicate Transition = "duplicate"
+	Reopen Transition = "reopened"
+	Close  Transition = "completed"
+	// Dismiss is for duplicates too, as older releases of GitHub Enterprise Server have no word for those.
+	Dismiss Transition = "not_planned"
 )
 
 // Edit is one write to an issue.

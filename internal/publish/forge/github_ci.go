@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -30,6 +31,8 @@ func findGitHub(getenv func(string) string) (*Forge, error) {
 	}
 	event, eventErr := readEvent(getenv("GITHUB_EVENT_PATH"))
 	ci := CI{PullRequest: event.pullRequest(), Commit: getenv("GITHUB_SHA"), Checkout: getenv("GITHUB_WORKSPACE")}
+	branch, isBranch := strings.CutPrefix(getenv("GITHUB_REF"), "refs/heads/")
+	ci.OnSideBranch = isBranch && branch != cmp.Or(event.Repository.DefaultBranch, branch)
 	if match := pullRef.FindStringSubmatch(getenv("GITHUB_REF")); match != nil && ci.PullRequest == 0 {
 		ci.PullRequest, _ = strconv.ParseInt(match[1], 10, 64) // the forge refuses one that is too long
 	}
@@ -48,6 +51,9 @@ func findGitHub(getenv func(string) string) (*Forge, error) {
 
 // githubEvent is what started a workflow.
 type githubEvent struct {
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	}
 	PullRequest struct {
 		Number int64
 		Head   struct {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -39,6 +40,8 @@ func findGitLab(getenv func(string) string) (*Forge, error) {
 		return nil, err
 	}
 	ci := CI{Commit: getenv("CI_COMMIT_SHA"), Checkout: getenv("CI_PROJECT_DIR"), LogURL: getenv("CI_JOB_URL")}
+	branch, main := getenv("CI_COMMIT_BRANCH"), getenv("CI_DEFAULT_BRANCH")
+	ci.OnSideBranch = branch != "" && main != "" && branch != main
 	ci.PullRequest, _ = strconv.ParseInt(getenv("CI_MERGE_REQUEST_IID"), 10, 64) // 0 where there is none
 	if ci.PullRequest == 0 {
 		ci.NoPullRequest = errors.New(`this job is not on a merge request, as CI_MERGE_REQUEST_IID holds no number: give it the rule if: $CI_PIPELINE_SOURCE == "merge_request_event"`)
@@ -116,7 +119,7 @@ func (g *gitlab) writeIssue(ctx context.Context, issue Post, edit Edit) (Post, e
 		fields.StateEvent = "close"
 	}
 	if added := g.idsOf(ctx, edit.Add.Assignees); len(added) > 0 {
-		fields.AssigneeIDs = append(issue.assigneeIDs, added...)
+		fields.AssigneeIDs = slices.Concat(issue.assigneeIDs, added)
 	}
 	labels, collection := strings.Join(edit.Add.Labels, ","), g.at(nil, "projects", g.project, "issues")
 	if issue.Number == 0 {

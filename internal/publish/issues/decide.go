@@ -48,7 +48,7 @@ func (p *publisher) decide(s publish.Subject, old issue) step {
 	case old.Open && doubt != "":
 		return p.addTo(s, old, unreported, doubt)
 	case len(findings) == 0 && isStanding && doubt == "":
-		return p.resolve(old)
+		return p.resolve(s, old)
 	case len(findings) == 0:
 		return step{}
 	case old.Dismissed && isStanding && (len(unreported) == 0 || old.Content == digest(excerpt(p.Run, s, findings))):
@@ -95,8 +95,8 @@ func (p *publisher) addTo(s publish.Subject, old issue, unreported []report.Find
 }
 
 // resolve marks a dismissed issue too, so that it is reopened if the findings return.
-func (p *publisher) resolve(old issue) step {
-	next := step{did: "closed", transition: forge.Close, said: markdown.Resolved(old.said, p.forge.LogURL)}
+func (p *publisher) resolve(s publish.Subject, old issue) step {
+	next := step{did: "closed", transition: forge.Close, said: markdown.Resolved(s.Stack, old.said, p.forge.LogURL)}
 	next.record = record{Command: old.Command, Stack: old.Stack, Asked: old.Asked, Resolved: true}
 	if !old.Open {
 		next.did, next.transition = "marked as resolved", ""

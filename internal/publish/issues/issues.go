@@ -48,8 +48,8 @@ func Publish(ctx context.Context, f *forge.Forge, run publish.Run, options Optio
 		return fmt.Errorf("no issue was published, as %w", err)
 	}
 	own := byID(posts)
-	var held []string
-	var opened, written, current int
+	var held, left, current []string
+	var opened, written int
 	for _, s := range p.worstFirst() {
 		old, duplicates := choose(own[p.idOf(s)])
 		if old.unreadable != nil {
@@ -66,24 +66,37 @@ func Publish(ctx context.Context, f *forge.Forge, run publish.Run, options Optio
 			}
 			p.carryOut(ctx, s, old, next)
 		case next.why != "":
-			p.tell(fmt.Sprintf("left the issue of %s as it is, as %s: %s", s.Title(), next.why, old.URL))
+			left = append(left, fmt.Sprintf("left the issue of %s as it is, as %s: %s", s.Title(), next.why, old.URL))
 		case old.Open && !old.Resolved:
-			current++
-			p.tell(fmt.Sprintf("the issue of %s is up to date: %s", s.Title(), old.URL))
+			current = append(current, fmt.Sprintf("the issue of %s is up to date: %s", s.Title(), old.URL))
 		}
-		for _, duplicate := range duplicates {
+		for i := 0; s.Complete && i < len(duplicates); i++ {
 			written++
-			p.carryOut(ctx, s, duplicate, retire(duplicate, old))
+			p.carryOut(ctx, s, duplicates[i], retire(duplicates[i], old))
 		}
 	}
+	p.tellSome(left, "left as they are")
+	p.tellSome(current, "up to date")
 	if len(held) > 0 {
 		p.tell(fmt.Sprintf("--max-new-issues %d leaves %s for a later run: %s", options.MostNew, report.Count(len(held), "stack"), strings.Join(held, ", ")))
 	}
-	if written+current+len(p.failed) == 0 {
+	if written+len(left)+len(current)+len(p.failed) == 0 {
 		p.tell("no issue was opened, changed or closed")
 	}
 	p.tellOfOrphans(own)
 	return p.failures()
+}
+
+// tellSome keeps a large fleet from filling the log with what has not changed.
+func (p *publisher) tellSome(lines []string, state string) {
+	const most = 5
+	for i, line := range lines {
+		if i == most && len(lines) > most+1 {
+			p.tell(fmt.Sprintf("%d more issues are %s", len(lines)-most, state))
+			return
+		}
+		p.tell(line)
+	}
 }
 
 func (p *publisher) idOf(s publish.Subject) string {
@@ -118,7 +131,7 @@ func choose(all []issue) (kept issue, duplicates []issue) {
 
 func retire(duplicate, kept issue) step {
 	return step{
-		did: "closed a duplicate of", transition: forge.CloseAsDuplicate,
+		did: "closed a duplicate of", transition: forge.Dismiss,
 		record: record{Duplicate: true}, said: markdown.Duplicate(duplicate.said, kept.Number),
 	}
 }

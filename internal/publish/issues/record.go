@@ -79,6 +79,8 @@ const (
 	assessmentGap = "drift since "
 	// ignoredGap can hide only what state has absorbed. It also comes of settling drift with ignore_changes.
 	ignoredGap = "whether reality matches the code at "
+	// targetedGap reads the same whichever objects a plan leaves out.
+	targetedGap = "the objects that "
 )
 
 // gapDigest stands for what was not checked, whatever the reason after the colon.
@@ -92,7 +94,7 @@ func gapDigest(gap string) string {
 
 var lacking = map[publish.Evidence]string{
 	publish.Live:       "this run read saved files or the code alone",
-	publish.Mainline:   "this run checked a pull request",
+	publish.Mainline:   "this run checked a pull request or a side branch",
 	publish.NormalPlan: "this run had no normal plan",
 	publish.Ignored:    "this run did not compare ignored values with the code",
 	publish.History:    "this run had no --history",
@@ -117,7 +119,8 @@ func (r record) doubt(s publish.Subject, findings []report.Finding, fleet int) s
 	needed := append(r.neededForTheAbsent(findings), r.Added...)
 	for _, gap := range s.NotChecked {
 		isHarmless := len(needed) == 0 || strings.HasPrefix(gap, ignoredGap) && !slices.Contains(needed, publish.Ignored)
-		if !isHarmless && !slices.Contains(r.Gaps, gapDigest(gap)) {
+		isOld := slices.Contains(r.Gaps, gapDigest(gap)) && !strings.HasPrefix(gap, targetedGap)
+		if !isHarmless && !isOld {
 			what, _, _ := strings.Cut(gap, ": ")
 			return "this run did not check " + what
 		}

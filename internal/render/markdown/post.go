@@ -83,8 +83,15 @@ func (i Issue) page(heading string) *part {
 }
 
 // Resolved renders a closed issue, which keeps the Markdown that it held.
-func Resolved(earlier, logURL string) string {
-	return "## " + marks[report.StatusOK] + " Resolved\n\nA later run found nothing to act on. The issue is reopened if that changes.\n\n" +
+func Resolved(s *report.Stack, earlier, logURL string) string {
+	found := "nothing to act on"
+	if len(s.NotChecked) > 0 {
+		found += " in what it checked"
+	}
+	if len(s.Findings) > 0 {
+		found += ", apart from findings that are accepted or below its threshold"
+	}
+	return "## " + marks[report.StatusOK] + " Resolved\n\nA later run found " + found + ". The issue is reopened if that changes.\n\n" +
 		folded(earlier) + small(writtenBy(logURL))
 }
 
