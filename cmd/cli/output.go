@@ -14,6 +14,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/render"
 	"github.com/tfstrata/tfstrata/internal/render/section"
+	"github.com/tfstrata/tfstrata/internal/render/table"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
 	"github.com/tfstrata/tfstrata/internal/sys/jq"
@@ -147,7 +148,7 @@ func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.
 		if format == nil {
 			format = render.Find(o.format)
 		}
-		return format(w, r, o.options(c))
+		return format(w, r, render.Options{Options: o.options(c), FailOn: o.failOn, NewOnly: o.newOnly})
 	}
 	if err := o.jq.program.Print(ctx, w, o.document, o.raw); err != nil {
 		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)
@@ -155,8 +156,8 @@ func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.
 	return nil
 }
 
-func (o *output) options(c *console) render.Options {
-	options := render.Options{Colour: o.onTerminal(c) && c.allowsColour(), MaxRows: o.maxRows, Errors: o.file != "", MinSeverity: o.minSeverity}
+func (o *output) options(c *console) table.Options {
+	options := table.Options{Colour: o.onTerminal(c) && c.allowsColour(), MaxRows: o.maxRows, Errors: o.file != "", MinSeverity: o.minSeverity}
 	if o.minSeverity == "" && o.failOn == report.Info {
 		options.MinSeverity = report.Info // what fails the run is shown
 	}
