@@ -22,7 +22,11 @@ given, the result fails as the command that made the reports would.`,
 			if err := o.prepare(cmd, c); err != nil {
 				return err
 			}
-			job := pipeline.Job{Request: capture.Request{Stdin: c.in}}
+			started, err := now(c)
+			if err != nil {
+				return err
+			}
+			job := pipeline.Job{Request: capture.Request{Stdin: c.in, Now: started}}
 			merged, err := job.Merge(cmd.Context(), names)
 			if err != nil {
 				return err

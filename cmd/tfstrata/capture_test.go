@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tfstrata/tfstrata/internal/dev/tftest"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 func TestBundleGivesTheSameAnswers(t *testing.T) {
@@ -45,6 +47,10 @@ func TestBundleGivesTheSameAnswers(t *testing.T) {
 			if args[0] == "audit" && (got.Provenance.CapturedAt.Unix() != 1700000000 || got.Provenance.Bundle == "" || len(got.Drift) != 3) {
 				t.Errorf("provenance %+v, drift %q", got.Provenance, verdicts(got))
 			}
+			for _, piece := range got.EvidenceTimes {
+				wantEqual(t, args[0]+": the time of the "+piece.Piece, fmt.Sprint(piece.Source, piece.At.Unix()), fmt.Sprint(report.BundledEvidence, 1700000000))
+			}
+			got.EvidenceTimes, want.EvidenceTimes = nil, nil
 			got.Provenance, want.Provenance, got.Binary, want.Binary = nil, nil, nil, nil
 			wantEqual(t, args[0], got, want)
 		}

@@ -57,7 +57,7 @@ func TestExposuresLeadTheAWSReport(t *testing.T) {
 		"error aws_security_group.inline: port 22 is open to the internet, and the next apply will close it",
 		"warning aws_security_group.masked: " + staysOpen,
 	})
-	wantEqual(t, "version", r.FormatVersion, "1.6")
+	wantEqual(t, "version", r.FormatVersion, report.LatestFormatVersion)
 	for _, entry := range r.Stacks[0].Drift {
 		if entry.ID == "" || entry.Window != nil {
 			t.Errorf("%s %s has the id %q and the window %v", entry.Address, entry.Path, entry.ID, entry.Window)

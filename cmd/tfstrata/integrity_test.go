@@ -159,9 +159,9 @@ func TestEncodingsMakeNoDifference(t *testing.T) {
 		stateFixtures + "forget.tofu.json": "order", awsFixture + "/.terraform.lock.hcl": "lock",
 	} {
 		text := fileText(t, path)
-		want := execute(t, nil, text, command, "-", "--format", "json").exits(0).stdout
+		want := atFixedTime(t, text, command, "-", "--format", "json").exits(0).stdout
 		for name, encode := range encodings {
-			wantEqual(t, path+" in "+name, execute(t, nil, encode(text), command, "-", "--format", "json").exits(0).stdout, want)
+			wantEqual(t, path+" in "+name, atFixedTime(t, encode(text), command, "-", "--format", "json").exits(0).stdout, want)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func TestAStateIsReadFromItsStoreWithNoTerraform(t *testing.T) {
 		s.write(withSecret(1), withSecret(2))
 		got := s.json("state").exits(0).report()
 		read := got.Stacks[0].State
-		wantEqual(t, "the state", fmt.Sprint(got.FormatVersion, got.Status, read.Source, read.URL, *read.Serial, *read.TerraformVersion), fmt.Sprint("1.5", report.StatusOK, "backend", s.url, 2, "1.9.8"))
+		wantEqual(t, "the state", fmt.Sprint(got.FormatVersion, got.Status, read.Source, read.URL, *read.Serial, *read.TerraformVersion), fmt.Sprint(report.LatestFormatVersion, report.StatusOK, "backend", s.url, 2, "1.9.8"))
 		s.run("query", "-r", ".[].attributes.password", s.dir).exits(0).shows("(sensitive)")
 		s.run("order", "--all", s.dir).exits(0).shows("aws_vpc.a")
 		first := s.url + "?version=" + steps(s.timeline().exits(0).stack())[0].VersionID

@@ -94,6 +94,13 @@ type Gatherer struct {
 	started []*terraform.Plan
 	// plansGiven is set where a plan was read from a file of the user's.
 	plansGiven bool
+	// isStoredVersion is set where the state is a version in a store, and storedAt where the store says when it was written.
+	isStoredVersion bool
+	storedAt        time.Time
+	// assessedAt is when HCP Terraform made the assessment.
+	assessedAt time.Time
+	// capturedTimes are those that a bundle has of its evidence.
+	capturedTimes []evidence.Time
 	// mayPlanNormally is set once a refresh-only plan has run on this machine, and a normal one may follow.
 	mayPlanNormally bool
 	// givenState reads the file of --state again, for the plans to start from.
@@ -121,7 +128,7 @@ func New(request Request) *Gatherer {
 	request.Offline = request.Offline || request.Needs.CodeOnly
 	return &Gatherer{
 		Request: request, dir: request.Target, Secrets: redact.New(), digests: map[string]string{},
-		Stack: &evidence.Stack{Name: NameOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly},
+		Stack: &evidence.Stack{Name: NameOf(request.Target), Label: labelOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly},
 	}
 }
 
@@ -156,6 +163,7 @@ func (g *Gatherer) gather(ctx context.Context) {
 	}
 	g.checkGivenPlans()
 	g.stateFromPlan()
+	g.date()
 	if g.bundle == nil && (g.Code != nil || g.Unit != nil) {
 		g.link(ctx)
 	}

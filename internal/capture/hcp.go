@@ -34,7 +34,7 @@ func (g *Gatherer) readAssessment(ctx context.Context) bool {
 		return err != nil
 	}
 	g.refreshCode()
-	g.Assessment = g.readPlanAs(assessment.JSONPath, assessedFile)
+	g.Assessment, g.assessedAt = g.readPlanAs(assessment.JSONPath, assessedFile), assessment.CreatedAt
 	g.Missing.Recent = fmt.Sprintf("drift since %s: this is the workspace's health assessment, %s old; for a speculative run now, add --plans normal",
 		assessment.CreatedAt.UTC().Format("2006-01-02 15:04 MST"), age(time.Since(assessment.CreatedAt)))
 	return true

@@ -30,6 +30,8 @@ type historian struct {
 	secrets *redact.Redactor
 	seen    map[string]bool
 	cache   snapshots.Cache
+	// scannedTimes are those of the entries from bundles and URLs, by name.
+	scannedTimes map[string]evidence.Time
 }
 
 // History finds the snapshots in files, folders, bundles and URLs, and in the git
@@ -46,7 +48,9 @@ func History(ctx context.Context, request Request, targets, committed []string) 
 	for _, target := range targets {
 		h.addTarget(ctx, target)
 	}
-	h.Steps = h.steps(ctx, h.withoutCopies(ctx, h.ordered()))
+	entries := h.withoutCopies(ctx, h.ordered())
+	h.date(entries)
+	h.Steps = h.steps(ctx, entries)
 	return h.History, h.secrets
 }
 
@@ -56,8 +60,8 @@ func newHistorian(request Request, name string) *historian {
 		schemas.readFile(request.Files.Schema, aSchema)
 	}
 	request.Files, request.Needs = Files{}, evidence.Needs{State: true}
-	h := &historian{request: request, secrets: redact.New(), seen: map[string]bool{}}
-	h.History = &evidence.History{Name: name, Schemas: schemas.Schemas, Errors: schemas.Errors}
+	h := &historian{request: request, secrets: redact.New(), seen: map[string]bool{}, scannedTimes: map[string]evidence.Time{}}
+	h.History = &evidence.History{Name: name, Label: labelOf(name), Schemas: schemas.Schemas, Errors: schemas.Errors}
 	h.secrets.UseSchemas(h.Schemas)
 	return h
 }
@@ -144,6 +148,7 @@ func (h *historian) addScanned(ctx context.Context, target string) {
 	case stack.Reread == nil:
 		h.Skipped++
 	default:
+		h.scannedTimes[filepath.ToSlash(target)] = stack.stateTime()
 		h.add(ctx, &evidence.Entry{Name: filepath.ToSlash(target), Source: stack.Reread}, true)
 	}
 }

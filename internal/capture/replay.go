@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/capture/bundle"
@@ -46,6 +48,10 @@ func (g *Gatherer) replay() bool {
 func (g *Gatherer) restoreFacts(b *bundle.Bundle, f facts) {
 	g.Name, g.Path, g.Workspace, g.Missing, g.Notes, g.Diagnostics = b.Stack, f.Path, b.Workspace, f.Missing, f.Notes, f.Diagnostics
 	g.Disk, g.NoState, g.Settings, g.Unit, g.Links = f.Disk, f.NoState, f.Settings, f.Unit, f.Links
+	g.Label, g.capturedTimes = f.Label, f.Times
+	if g.Label == "" && strings.Trim(g.Name, "./") == "" && cmp.Or(g.Path, ".") == "." {
+		g.Label = filepath.Base(g.Target) // an earlier release's bundle of "." has no other name
+	}
 	if b.Product != "" {
 		g.Binary = &evidence.Binary{Product: b.Product, Version: b.Version}
 	}

@@ -39,6 +39,9 @@ type facts struct {
 	Trial       *evidence.Trial       `json:"trial,omitempty"`
 	Unit        *evidence.Unit        `json:"unit,omitempty"`
 	Links       *evidence.Links       `json:"links,omitempty"`
+	// Label and Times are absent from the bundles of earlier releases.
+	Label string          `json:"label,omitempty"`
+	Times []evidence.Time `json:"times,omitempty"`
 	// Settings is absent from the bundles of the first release.
 	Settings json.RawMessage `json:"settings,omitempty"`
 }
@@ -85,7 +88,7 @@ func (g *Gatherer) pack() (err error) {
 		Code: g.packCode("code", g.Code), Base: g.packCode("base", g.Base), BaseName: g.BaseName, Variables: g.variables,
 		Environment: slices.DeleteFunc(slices.Clone(g.Inputs.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") }),
 		Diagnostics: g.Diagnostics, Missing: g.Missing, Errors: g.Errors, Notes: g.Notes, Disk: g.Disk, NoState: g.NoState,
-		Settings: g.Settings, Trial: g.Trial, Unit: g.Unit, Links: g.Links,
+		Settings: g.Settings, Trial: g.Trial, Unit: g.Unit, Links: g.Links, Label: g.Label, Times: g.Times,
 	}
 	for _, slot := range g.planSlots() {
 		switch plan := *slot.plan; {

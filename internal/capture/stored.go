@@ -99,6 +99,7 @@ func (g *Gatherer) download(ctx context.Context, stored *backend.State, version 
 		return err
 	}
 	defer object.Close()
+	g.isStoredVersion, g.storedAt = version != "", object.Written
 	content, hash := io.Reader(object), md5.New()
 	if digest != "" {
 		content = io.TeeReader(content, hash)

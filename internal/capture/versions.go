@@ -42,6 +42,7 @@ func StoredHistory(ctx context.Context, request Request, window Window) (history
 		g.Errors[i] = g.allSecrets().Text(message)
 	}
 	h.Workspace, h.Errors = g.Workspace, append(h.Errors, g.Errors...)
+	h.date(h.Entries)
 	h.Steps, h.Between = h.steps(ctx, h.Entries), h.between(ctx)
 	return h.History, h.secrets, spooled.remove
 }

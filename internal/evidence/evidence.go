@@ -21,12 +21,16 @@ import (
 // Stack is the evidence on one workspace of one root module. Any piece may be nil.
 type Stack struct {
 	Name string
+	// Label is what to call it where the name tells a reader nothing, and otherwise "".
+	Label string
 	// Workspace is "" where it is not known.
 	Workspace string
 	Binary    *Binary
 	// Path is the root module's folder within its git repository, if any.
 	Path       string
 	Provenance *Provenance
+	// Times has one entry for each piece that there is.
+	Times []Time
 	// Live is set where the stack itself was looked at, and not only saved files.
 	Live bool
 	// CodeOnly is set where no state and no plan was looked for.

@@ -17,6 +17,9 @@ type Source func(read func(io.Reader) error) error
 // History is the evidence on many snapshots of a state.
 type History struct {
 	Name, Workspace string
+	// Label is that of a [Stack]. Times are those of the first and the last snapshot.
+	Label string
+	Times []Time
 	// Backend is set where the entries are the versions in a store.
 	Backend *Backend
 	// Entries are in the order in which they were given: those from git or a store, oldest first.

@@ -108,7 +108,7 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 }
 
 func (j *Job) newReport() *report.Report {
-	return &report.Report{Command: j.Command, Tool: j.Tool, Shard: j.Shard}
+	return &report.Report{Command: j.Command, Tool: j.Tool, CreatedAt: j.Request.Now, Shard: j.Shard}
 }
 
 // openHistory returns nil where the job has no use for one.

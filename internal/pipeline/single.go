@@ -22,7 +22,7 @@ func (j *Job) Diff(ctx context.Context, older, newer string) *report.Report {
 	defer cancel()
 	sides := capture.Pair(ctx, [2]capture.Request{j.request(ctx, older, "", j.Progress), j.request(ctx, newer, "", j.Progress)})
 	before, after := facts.New(sides[0].Stack, sides[0].Secrets), facts.New(sides[1].Stack, sides[1].Secrets)
-	return j.reportOn(diff.Stacks(before, after), after.Secrets())
+	return j.reportOn(withOrigins(diff.Stacks(before, after), before.Stack, after.Stack), after.Secrets())
 }
 
 // Timeline reports on the snapshots among the targets, and in the git history of the committed paths.
@@ -31,7 +31,7 @@ func (j *Job) Timeline(ctx context.Context, targets, committed []string, address
 	defer cancel()
 	j.Progress("Reading the snapshots")
 	snapshots, secrets := capture.History(ctx, j.historyRequest(ctx, "", address), targets, committed)
-	return j.reportOn(diff.Timeline(snapshots, secrets, address), secrets)
+	return j.reportOn(withOrigin(diff.Timeline(snapshots, secrets, address), snapshots.Label, snapshots.Times), secrets)
 }
 
 // StoredTimeline reports on the versions of a target's state in its store.
@@ -40,7 +40,7 @@ func (j *Job) StoredTimeline(ctx context.Context, target string, window capture.
 	defer cancel()
 	versions, secrets, done := capture.StoredHistory(ctx, j.historyRequest(ctx, target, address), window)
 	defer done()
-	return j.reportOn(diff.Timeline(versions, secrets, address), secrets)
+	return j.reportOn(withOrigin(diff.Timeline(versions, secrets, address), versions.Label, versions.Times), secrets)
 }
 
 // historyRequest may have no address.

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis"
@@ -47,7 +49,7 @@ func asItIs(text string) string { return text }
 // analyse runs the passes, and keeps of the facts what the later stages need.
 func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
 	inForce := j.inForce(f.Stack, u.target)
-	s := newStack(analysis.Stack(f, q), f.Secrets())
+	s := newStack(withOrigin(analysis.Stack(f, q), f.Label, f.Times), f.Secrets())
 	s.settings, s.order = inForce, u.order
 	if len(j.Events) > 0 {
 		s.wanted = events.Of(f, s.Stack, j.refreshedBy(f.Stack))
@@ -59,6 +61,25 @@ func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
 		}
 	}
 	return s
+}
+
+// withOrigin adds to a stack's report what it is called, and how old its evidence is.
+func withOrigin(out *report.Stack, label string, times []evidence.Time) *report.Stack {
+	out.Label = label
+	for _, t := range times {
+		out.EvidenceTimes = append(out.EvidenceTimes, report.EvidenceTime{Piece: t.Piece, Side: t.Side, Source: report.EvidenceSource(t.Source), At: t.At})
+	}
+	return out
+}
+
+// withOrigins is withOrigin for the comparison of two stacks. Their code is not compared, so its time is left out.
+func withOrigins(out *report.Stack, older, newer *evidence.Stack) *report.Stack {
+	label := ""
+	if older.Label != "" || newer.Label != "" {
+		label = cmp.Or(older.Label, older.Name) + " → " + cmp.Or(newer.Label, newer.Name)
+	}
+	times := append(evidence.OnSide(evidence.Older, older.Times...), evidence.OnSide(evidence.Newer, newer.Times...)...)
+	return withOrigin(out, label, slices.DeleteFunc(times, func(t evidence.Time) bool { return t.Piece == evidence.CodePiece }))
 }
 
 // inForce returns the settings for a stack. A bundle brings those of its capture,

@@ -47,7 +47,3 @@ type OrderedStack struct {
 	// NotRun is set for a stack that is read and is not in the report, so that its own reads are not known.
 	NotRun bool `json:"not_run,omitempty"`
 }
-
-func (s *Stack) isLinked() bool {
-	return len(s.Reads) > 0 || s.Destroy != nil && s.Destroy.Removal != nil && len(s.Destroy.Removal.Readers) > 0
-}

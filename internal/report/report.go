@@ -4,54 +4,27 @@ package report
 
 import (
 	"fmt"
-	"slices"
+	"time"
 )
 
-// The versions of the document. A new field raises the minor number of the reports
-// that can hold it, and readers accept every version with the same major number.
+// The versions of the document. A new field raises the minor number, and readers
+// accept every version with the same major number.
 const (
-	FormatVersion        = "1.0"
-	shardFormatVersion   = "1.1"
-	pendingFormatVersion = "1.2"
-	// movesFormatVersion added the plan with the moved blocks, and the provider constraints.
-	movesFormatVersion = "1.3"
-	// linksFormatVersion added what stacks read of each other. Only a report that holds any of that has it.
-	linksFormatVersion = "1.4"
-	// storeFormatVersion added what is read from a backend's store, likewise.
-	storeFormatVersion = "1.5"
-	// LatestFormatVersion added the id, the window, the exposure and the events of drift.
-	LatestFormatVersion = "1.6"
+	FormatVersion = "1.0"
+	// LatestFormatVersion added the time of the report and those of its evidence, and a stack's label.
+	LatestFormatVersion = "1.7"
 )
 
-// Stamp sets the report's FormatVersion, by what its command can hold.
-func (r *Report) Stamp() {
-	switch {
-	case r.Command == "drift" || r.Command == "audit":
-		r.FormatVersion = LatestFormatVersion
-	case slices.ContainsFunc(r.Stacks, (*Stack).isFromStore):
-		r.FormatVersion = storeFormatVersion
-	case r.Order != nil || slices.ContainsFunc(r.Stacks, (*Stack).isLinked):
-		r.FormatVersion = linksFormatVersion
-	case r.Command == "check":
-		r.FormatVersion = movesFormatVersion
-	case len(r.Unchecked()) < len(r.Skipped):
-		r.FormatVersion = pendingFormatVersion
-	case r.Shard != nil:
-		r.FormatVersion = shardFormatVersion
-	default:
-		r.FormatVersion = FormatVersion
-	}
-}
-
-func (s *Stack) isFromStore() bool {
-	return s.State != nil && s.State.URL != "" || s.Timeline != nil && s.Timeline.URL != ""
-}
+// Stamp sets the report's FormatVersion. Every report can hold the fields of the latest.
+func (r *Report) Stamp() { r.FormatVersion = LatestFormatVersion }
 
 // Report is the whole document.
 type Report struct {
 	FormatVersion string `json:"format_version"`
 	Command       string `json:"command"`
 	Tool          string `json:"tfstrata_version,omitempty"`
+	// CreatedAt is when the report was made. Its evidence may be much older.
+	CreatedAt time.Time `json:"created_at,omitzero"`
 	// Status and Verdict sum up all stacks.
 	Status  Status `json:"status"`
 	Verdict string `json:"verdict"`
@@ -70,6 +43,10 @@ type Report struct {
 type Stack struct {
 	Name      string `json:"name"`
 	Workspace string `json:"workspace"`
+	// Label is what to call the stack where Name is such as "." or an absolute path: its path in the repository, or its folder's name.
+	Label string `json:"label,omitempty"`
+	// KeepsName is set where the other stacks of the report make the label ambiguous.
+	KeepsName bool `json:"-"`
 	// Complete is false where something that was tried failed, as Errors says.
 	Complete bool `json:"complete"`
 	// Status and Verdict sum the stack up, for programs and for people.
@@ -84,6 +61,8 @@ type Stack struct {
 	// Path is the root module's folder within its git repository, if any.
 	Path       string      `json:"path,omitempty"`
 	Provenance *Provenance `json:"provenance,omitempty"`
+	// EvidenceTimes says how old each piece of the evidence is.
+	EvidenceTimes []EvidenceTime `json:"evidence_times,omitempty"`
 
 	State   *State   `json:"state,omitempty"`
 	Plan    *Plan    `json:"plan,omitempty"`

@@ -103,6 +103,7 @@ func (s *Stack) sumUp(counts map[Severity]int, found string) (Status, string) {
 
 // Conclude derives the report's Status and Verdict from its stacks and errors.
 func (r *Report) Conclude() {
+	r.keepNamesApart()
 	if len(r.Stacks) == 1 && len(r.Errors) == 0 {
 		r.Status, r.Verdict = r.Stacks[0].Status, r.Stacks[0].Verdict
 	} else {

@@ -73,7 +73,10 @@ func (c *Client) get(ctx context.Context, address *url.URL) (io.ReadCloser, erro
 	if answer, ok := errors.AsType[*store.Answer](err); ok && (answer.Kind() == store.Missing || answer.Kind() == store.Denied) {
 		return nil, ErrNotFound
 	}
-	return body, err
+	if err != nil {
+		return nil, err
+	}
+	return body, nil
 }
 
 func (c *Client) decode(ctx context.Context, into any, address *url.URL) error {

@@ -68,7 +68,7 @@ func (o *Objects) getAzure(w http.ResponseWriter, r *http.Request, name string, 
 			w.Header().Set("X-Ms-Meta-Terraformlockid", encodedLock(o.LockedBy))
 		}
 		w.Header().Set("X-Ms-Version-Id", o.azureID(v))
-		send(w, v.Content, fault)
+		sendObject(w, v, fault)
 	}
 }
 

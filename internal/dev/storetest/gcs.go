@@ -54,7 +54,7 @@ func (o *Objects) getGCS(w http.ResponseWriter, r *http.Request, name string, fa
 	case r.Header.Get("X-Goog-Encryption-Key") != v.CustomerKey:
 		refuseGCS(w, http.StatusBadRequest, "customerEncryptionKeyIsIncorrect", "The provided encryption key is incorrect.")
 	default:
-		send(w, v.Content, fault)
+		sendObject(w, v, fault)
 	}
 }
 

@@ -68,7 +68,7 @@ func (o *Objects) getS3(w http.ResponseWriter, r *http.Request, key string, faul
 		refuseXML(w, http.StatusBadRequest, "InvalidRequest", "The encryption parameters are not applicable to this object.")
 	default:
 		w.Header().Set("X-Amz-Version-Id", o.s3ID(v))
-		send(w, v.Content, fault)
+		sendObject(w, v, fault)
 	}
 }
 

@@ -171,6 +171,12 @@ func (v Version) md5() []byte {
 	return sum[:]
 }
 
+// sendObject answers as a bucket does, with the time of the write.
+func sendObject(w http.ResponseWriter, v Version, fault Fault) {
+	w.Header().Set("Last-Modified", v.time.UTC().Format(http.TimeFormat))
+	send(w, v.Content, fault)
+}
+
 func send(w http.ResponseWriter, content string, fault Fault) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(content)))
 	if fault == Broken {

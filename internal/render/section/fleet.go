@@ -1,6 +1,7 @@
 package section
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,9 +9,18 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// WorstFirst orders stacks by status.
+// WorstFirst orders stacks by status. Within a status those with an exposure lead, then
+// those with the most errors, and then those with the most warnings.
 func WorstFirst(stacks []*report.Stack) []*report.Stack {
-	return slices.SortedStableFunc(slices.Values(stacks), func(a, b *report.Stack) int { return a.Status.Compare(b.Status) })
+	counts, leads := map[*report.Stack]map[report.Severity]int{}, map[*report.Stack]bool{}
+	for _, s := range stacks {
+		counts[s], _ = s.Tally()
+		leads[s] = slices.ContainsFunc(s.Findings, report.Finding.Leads)
+	}
+	return slices.SortedStableFunc(slices.Values(stacks), func(a, b *report.Stack) int {
+		return cmp.Or(a.Status.Compare(b.Status), report.CompareLead(leads[a], leads[b]),
+			counts[b][report.Error]-counts[a][report.Error], counts[b][report.Warning]-counts[a][report.Warning])
+	})
 }
 
 // SharedGaps takes out of a fleet what every one of its stacks did not check, to be said once.
@@ -51,7 +61,7 @@ func Fleet(stacks []*report.Stack) Table {
 			}
 			return plain(fmt.Sprint(counts[severity]))
 		}
-		r := row(lines(Status, StatusTones[s.Status], string(s.Status)), Lines{{Content: s.Title(), Kind: Code, Anchor: StackAnchor(i)}},
+		r := row(lines(Status, StatusTones[s.Status], string(s.Status)), Lines{{Content: s.DisplayName(), Kind: Code, Anchor: StackAnchor(i)}},
 			count(report.Error), count(report.Warning), count(report.Info), stackNote(s, accepted))
 		r.Priority, r.Filter.Stack = statusPriorities[s.Status], StackAnchor(i)
 		table.Rows = append(table.Rows, r)
@@ -59,14 +69,17 @@ func Fleet(stacks []*report.Stack) Table {
 	return table
 }
 
-// stackNote counts what the columns of severities leave out.
+// stackNote counts what the columns of severities leave out. Its exposures say why a stack leads one with more errors.
 func stackNote(s *report.Stack, accepted int) Lines {
-	fresh := 0
+	exposed, fresh := 0, 0
 	for _, f := range s.Findings {
+		if f.Leads() {
+			exposed++
+		}
 		if f.History != nil && f.History.Status == report.New {
 			fresh++
 		}
 	}
-	return notes(text.Join(", ", text.Some(fresh, "new"), text.Some(len(s.Resolved), "resolved"),
+	return notes(text.Join(", ", text.Some(exposed, "exposed"), text.Some(fresh, "new"), text.Some(len(s.Resolved), "resolved"),
 		text.Some(len(s.Pending), "pending"), text.Some(accepted, "accepted"), text.Some(len(s.NotChecked), "not checked")))
 }

@@ -15,17 +15,18 @@ func provenance(v View) []Section {
 	}
 	var facts Facts
 	add := func(label, content string) { facts = append(facts, Text{Label: label, Content: content}) }
-	add("Stack", v.Name+when(v.Path != "", " ("+v.Path+" in its repository)"))
+	add("Stack", text.Join(", ", cmp.Or(v.Label, v.Name), when(v.Label != "", "run as "+v.Name), when(v.Path != "" && v.Path != v.Label, "at "+v.Path+" in its repository")))
 	add("Workspace", cmp.Or(v.Workspace, "not known"))
 	if v.Binary != nil {
 		add("Program run", v.Binary.Product+" "+v.Binary.Version)
 	} else {
 		add("Program run", "none: saved files were read")
 	}
+	facts = append(facts, joinEqual(each(v.DatedEvidence(), func(t report.EvidenceTime) Text { return Text{Label: pieceName(t), Content: evidenceTime(t)} }))...)
 	headline := ""
 	digests := Table{Title: "SHA-256 digests of the evidence", Columns: []Column{{Title: "Evidence", Width: 30}, {Title: "SHA-256"}}}
 	if p != nil {
-		headline = "captured " + p.CapturedAt.UTC().Format(time.DateTime+" MST")
+		headline = either(p.Bundle != "", "captured ", "read ") + p.CapturedAt.UTC().Format(time.DateTime+" MST")
 		add("Git revision", cmp.Or(p.GitRevision, "not known")+when(p.GitDirty, ", with uncommitted changes"))
 		digests.Rows = append(when(p.Bundle != "", []Row{row(plain("the bundle's manifest"), code(p.Bundle))}),
 			each(p.Evidence, func(d report.Digest) Row { return row(code(d.Name), code(d.SHA256)) })...)

@@ -2,11 +2,13 @@
 package azurerm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
@@ -93,7 +95,8 @@ func (b *blobs) Get(ctx context.Context, version store.Version) (*store.Object, 
 		response.Body.Close()
 		return nil, access.Refuse(store.Missing, nil)
 	}
-	return &store.Object{ReadCloser: access.Body(response.Body), Writer: version.Writer}, nil
+	written := cmp.Or(response.LastModified, &time.Time{})
+	return &store.Object{ReadCloser: access.Body(response.Body), Writer: version.Writer, Written: *written}, nil
 }
 
 func (b *blobs) Lock(ctx context.Context) (*store.Lock, error) {

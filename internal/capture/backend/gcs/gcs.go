@@ -127,9 +127,9 @@ func authorizer(tokens oauth2.TokenSource, key []byte) func(*http.Request) {
 }
 
 func (b *bucket) Get(ctx context.Context, version store.Version) (*store.Object, error) {
-	body, err := b.open(ctx, cmp.Or(b.keyed, b.plain), b.at.At(version.ID))
+	object, err := b.open(ctx, cmp.Or(b.keyed, b.plain), b.at.At(version.ID))
 	if b.keyed != nil && store.KindOf(err) == store.OtherKey { // it may be from before there was a key
-		body, err = b.open(ctx, b.plain, b.at.At(version.ID))
+		object, err = b.open(ctx, b.plain, b.at.At(version.ID))
 	}
 	if store.KindOf(err) == store.Missing && version.ID == "" {
 		err = cmp.Or(b.checkBucket(ctx), err)
@@ -137,8 +137,8 @@ func (b *bucket) Get(ctx context.Context, version store.Version) (*store.Object,
 	if err != nil {
 		return nil, err
 	}
-	writer := store.WriterOf(version, func(lock string) (io.ReadCloser, error) { return b.open(ctx, b.plain, b.lockAt().At(lock)) })
-	return &store.Object{ReadCloser: body, Writer: writer}, nil
+	object.Writer = store.WriterOf(version, func(lock string) (io.ReadCloser, error) { return b.open(ctx, b.plain, b.lockAt().At(lock)) })
+	return object, nil
 }
 
 // checkBucket tells a bucket that is missing from an object that is, as both are a 404.
@@ -149,7 +149,7 @@ func (b *bucket) checkBucket(ctx context.Context) error {
 	return nil
 }
 
-func (b *bucket) open(ctx context.Context, client *store.Client, at store.Location) (io.ReadCloser, error) {
+func (b *bucket) open(ctx context.Context, client *store.Client, at store.Location) (*store.Object, error) {
 	query := url.Values{"alt": {"media"}}
 	if at.Version != "" {
 		query.Set("generation", at.Version)
@@ -159,7 +159,7 @@ func (b *bucket) open(ctx context.Context, client *store.Client, at store.Locati
 	if err != nil {
 		return nil, access.Explain(err)
 	}
-	return access.Body(body), nil
+	return &store.Object{ReadCloser: access.Body(body), Written: body.Written}, nil
 }
 
 func (b *bucket) objectAddress(at store.Location) string {

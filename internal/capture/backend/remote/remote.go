@@ -96,7 +96,7 @@ func (w *workspace) Get(ctx context.Context, version store.Version) (*store.Obje
 	} else if err != nil {
 		return nil, w.explain(subject, err)
 	}
-	return &store.Object{ReadCloser: w.access(subject).Body(body), Writer: store.Writer{Who: found.Writer}}, nil
+	return &store.Object{ReadCloser: w.access(subject).Body(body), Writer: store.Writer{Who: found.Writer}, Written: found.CreatedAt}, nil
 }
 
 func (w *workspace) Versions(ctx context.Context, window store.Window) (*store.Listing, error) {

@@ -117,12 +117,12 @@ func trueRegion(err error) string {
 }
 
 func (b *bucket) Get(ctx context.Context, version store.Version) (*store.Object, error) {
-	body, err := b.open(ctx, b.at.At(version.ID))
+	object, err := b.open(ctx, b.at.At(version.ID))
 	if err != nil {
 		return nil, err
 	}
-	writer := store.WriterOf(version, func(lock string) (io.ReadCloser, error) { return b.open(ctx, b.lockAt().At(lock)) })
-	return &store.Object{ReadCloser: body, Writer: writer}, nil
+	object.Writer = store.WriterOf(version, func(lock string) (io.ReadCloser, error) { return b.open(ctx, b.lockAt().At(lock)) })
+	return object, nil
 }
 
 func (b *bucket) lockAt() store.Location {
@@ -131,7 +131,7 @@ func (b *bucket) lockAt() store.Location {
 	return at
 }
 
-func (b *bucket) open(ctx context.Context, at store.Location) (io.ReadCloser, error) {
+func (b *bucket) open(ctx context.Context, at store.Location) (*store.Object, error) {
 	access := b.access(at.String(), "s3:GetObject on "+arnOf(at)+", and s3:ListBucket to be told that it does not exist")
 	plain := s3.GetObjectInput{Bucket: &at.Container, Key: &at.Key}
 	if at.Version != "" {
@@ -151,7 +151,7 @@ func (b *bucket) open(ctx context.Context, at store.Location) (io.ReadCloser, er
 		out.Body.Close()
 		return nil, access.Refuse(store.Missing, nil)
 	}
-	return access.Body(out.Body), nil
+	return &store.Object{ReadCloser: access.Body(out.Body), Written: aws.ToTime(out.LastModified)}, nil
 }
 
 func (b *bucket) withCustomerKey(in s3.GetObjectInput) *s3.GetObjectInput {

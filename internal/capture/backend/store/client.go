@@ -108,7 +108,7 @@ func NewClient(transport *http.Transport, home *url.URL, authorize func(*http.Re
 }
 
 // Get returns the body of an answer that is OK. Any other is an [*Answer].
-func (c *Client) Get(ctx context.Context, address string) (io.ReadCloser, error) {
+func (c *Client) Get(ctx context.Context, address string) (*Object, error) {
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,8 @@ func (c *Client) Get(ctx context.Context, address string) (io.ReadCloser, error)
 	if response.StatusCode != http.StatusOK {
 		return nil, Refusal(response)
 	}
-	return response.Body, nil
+	written, _ := http.ParseTime(response.Header.Get("Last-Modified")) // not every server sends it
+	return &Object{ReadCloser: response.Body, Written: written}, nil
 }
 
 // Decode gets JSON.

@@ -38,8 +38,9 @@ type Digester interface {
 // Object is the content of a version.
 type Object struct {
 	io.ReadCloser
-	// Writer is zero where the store does not say.
-	Writer Writer
+	// Writer and Written are zero where the store does not say.
+	Writer  Writer
+	Written time.Time
 }
 
 // Writer is who wrote a version. Operation is that of the lock which they held, if that is how they are known.
