@@ -177,6 +177,6 @@ func (d *diagram) wire(r route, lane int) wire {
 	}
 	return wire{
 		Path: path.String(), Head: fmt.Sprintf("M%d %dl8 -4v8z", edge+1, end), Cyclic: r.cyclic,
-		Title: d.Boxes[r.to].Name + " is needed by " + report.List(names, 5),
+		Title: d.Boxes[r.to].Name + " is needed by " + strings.Join(names, ", "),
 	}
 }

@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
@@ -66,18 +65,13 @@ func policy(style, script string) string {
 
 var functions = template.FuncMap{
 	"t":            func(v any) string { return text.Visible(fmt.Sprint(v)) },
-	"prose":        func(message string) string { return text.Visible(text.OneLine(message)) },
+	"oneLine":      func(message string) string { return text.Visible(text.OneLine(message)) },
 	"term":         func(kind string, key any) term { return lookUp(kind, fmt.Sprint(key)) },
 	"odd":          func(n int) bool { return n%2 == 1 },
 	"split":        strings.Split,
 	"count":        report.Count,
-	"list":         report.List,
-	"when":         text.Time,
 	"standing":     text.Standing,
-	"fleet":        section.Fleet,
 	"findings":     newTable[findingRow],
-	"rows":         sectionTable,
-	"blockName":    blockName,
 	"widthClass":   widthClass,
 	"excerpt":      newExcerpt,
 	"stackDiagram": newStackDiagram,

@@ -7,18 +7,24 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
+	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
+
+// A finding names this many related objects, and a group of warnings starts unfolded with this many findings.
+const mostRelated, mostUnfolded = 10, 10
 
 // sheet is one stack's part of the page. Its ID is generated, so that no link
 // holds users' text.
 type sheet struct {
 	*report.Stack
+	*layout
 	ID string
 	// Groups hold the findings, other than those that are Accepted.
 	Groups   []*group
 	Accepted []findingRow
-	Sections []anchored
+	// Failures come before the findings, and Sections after them.
+	Failures, Sections []part
 }
 
 type kind struct {
@@ -37,10 +43,20 @@ type group struct {
 // Leads reports whether the group goes before all others.
 func (g *group) Leads() bool { return g.Rows[0].Leads() }
 
+// Open reports whether the group starts unfolded.
+func (g *group) Open() bool {
+	return g.Severity == report.Error || g.Severity == report.Warning && len(g.Rows) <= mostUnfolded
+}
+
 type findingRow struct {
 	report.Finding
-	// Class is the class of drift, for a finding about drift.
-	Class string
+	About string
+	// Class and Values are set for a finding about drift. Links lead to the rows that say more.
+	Class  string
+	Values []line
+	Links  []link
+	// Found is the message, and Others the related objects.
+	Found, Others line
 	// OwnFix is set where the finding has a more exact fix than its rule.
 	OwnFix bool
 }
@@ -48,21 +64,52 @@ type findingRow struct {
 // FixLines returns the sentence of the fix, and then any lines of code to paste.
 func (f findingRow) FixLines() []string { return strings.Split(strings.TrimRight(f.Fix, "\n"), "\n") }
 
-func newSheet(id, command string, stack *report.Stack) *sheet {
+func newSheet(id, command string, stack *report.Stack, written map[string]string) *sheet {
 	view := section.View{Stack: stack, Detail: section.Full, Command: command}
-	s := &sheet{Stack: stack, ID: id, Sections: anchor(id, view.Resolved(), view.Sections(), section.Messages("Notes", section.Minor, stack.Notes))}
-	type key struct{ rule, address, path string }
-	classes := map[key]string{}
-	for _, entry := range stack.Drift {
-		classes[key{entry.Rule, entry.Address, entry.Path}] = entry.Class
-		if entry.Exposes != "" {
-			classes[key{report.ExposureRule, entry.Address, entry.Path}] = entry.Class
-		}
-	}
+	s := &sheet{Stack: stack, ID: id, layout: &layout{id, newLists(stack, written), newObjects(id)}}
+	s.Failures = s.parts(named("Failed", section.Messages("What failed", section.Failure, stack.Errors)))
+	sections := view.Sections()
+	// What was not checked follows what was, and comes before the inventories.
+	at := slices.IndexFunc(append(sections, section.Section{Priority: section.Minor}), func(s section.Section) bool { return s.Priority >= section.Minor })
+	sections = slices.Insert(sections, at, named("Not checked", section.Messages("What was not checked", section.Severe, stack.NotChecked))...)
+	s.Sections = s.parts(view.Resolved(), sections, named("Notes", section.Messages("Notes", section.Minor, stack.Notes)))
+	valuesOf := view.Values()
 	for _, f := range stack.Findings {
-		s.add(findingRow{Finding: f, Class: classes[key{f.Rule, f.Address, f.Path}]})
+		class, change := valuesOf(f)
+		row := findingRow{
+			Finding: f, About: s.objects.about(f.Address, f.Path), Class: class, Values: s.lines(change, f.Address),
+			Links: s.linksOf(f), Found: s.prose(text.OneLine(f.Message), f.Address),
+		}
+		if len(f.Related) > 0 {
+			row.Others.Pieces = s.lists.shorten(f.Related, mostRelated)
+		}
+		s.add(row)
 	}
 	return s
+}
+
+// named puts sections in the page's contents.
+func named(name string, sections []section.Section) []section.Section {
+	for i := range sections {
+		sections[i].Name = name
+	}
+	return sections
+}
+
+// accounts are the sections that tell of a state as a whole, the most particular first.
+var accounts = []string{"Incident", "Changes", "Timeline", "State", "Providers"}
+
+// linksOf leads to the rows about a finding's object. One about a whole state leads to the account of that.
+func (s *sheet) linksOf(f report.Finding) []link {
+	if f.Address != "" {
+		return s.objects.links(f)
+	}
+	for _, name := range accounts {
+		if at := slices.IndexFunc(s.Sections, func(p part) bool { return p.Name == name }); at >= 0 {
+			return []link{{name, s.Sections[at].ID}}
+		}
+	}
+	return nil
 }
 
 func (s *sheet) add(row findingRow) {

@@ -3,47 +3,12 @@ package html
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mattn/go-runewidth"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/render/text"
 )
-
-// anchored is a section with its id in the page, if it has a name.
-type anchored struct {
-	section.Section
-	ID string
-}
-
-func anchor(prefix string, lists ...[]section.Section) (all []anchored) {
-	for _, s := range slices.Concat(lists...) {
-		a := anchored{Section: s}
-		if s.Name != "" {
-			a.ID = prefix + "-" + strings.ToLower(strings.ReplaceAll(s.Name, " ", "-"))
-		}
-		all = append(all, a)
-	}
-	return all
-}
-
-// blockName returns the name of the template that lays out a block.
-func blockName(block section.Block) string {
-	switch b := block.(type) {
-	case section.Section:
-		return "subsection"
-	case section.Facts:
-		return "facts"
-	case section.Table:
-		if b.Title != "" && b.Priority == section.Background {
-			return "folded-table"
-		}
-		return "titled-table"
-	default:
-		return "paragraphs"
-	}
-}
 
 // widthClass returns the narrowest of the style sheet's widths that holds a
 // column and its padding. The page's policy allows no inline style.
@@ -81,19 +46,6 @@ func newTable[Row any](name string, rows []Row, columns ...section.Column) table
 	return t
 }
 
-type sectionRow struct {
-	section.Row
-	Columns []section.Column
-}
-
-func sectionTable(t section.Table) table[sectionRow] {
-	rows := make([]sectionRow, len(t.Rows))
-	for i, row := range t.Rows {
-		rows[i] = sectionRow{row, t.Columns}
-	}
-	return newTable("section", rows, t.Columns...)
-}
-
 // excerpt is a value. A long one shows only its Start until it is unfolded.
 type excerpt struct{ Start, Whole string }
 
@@ -104,4 +56,11 @@ func newExcerpt(content string) excerpt {
 		return excerpt{Whole: content}
 	}
 	return excerpt{runewidth.Truncate(content, shown, "…"), runewidth.Truncate(content, kept, "… (the JSON report has the rest)")}
+}
+
+func (t table[Row]) rows() (all []Row) {
+	for _, c := range t.Chunks {
+		all = append(all, c.Rows...)
+	}
+	return all
 }

@@ -1,0 +1,173 @@
+package html
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/report"
+)
+
+// piece is a part of a text. The words that stand for the end of a list, such as "and 5 more", have a Rest.
+type piece struct {
+	Text string
+	Rest *rest
+}
+
+// rest is the names that a text leaves out. Many objects can share a long list, so only
+// the first place has its Names, and the others link to that.
+type rest struct{ ID, Names string }
+
+// mostRepeated is the longest rest that is written out at each place.
+const mostRepeated = 20
+
+// list is one of the report's lists of names, with the address or the name of what has it.
+type list struct {
+	owner string
+	names []string
+}
+
+// lists finds what texts leave out. Findings and sections word a long list as its first names
+// and a count, for every format alike. The report has the whole list, and the page has room for it.
+type lists struct {
+	byLength map[int][]list
+	// written holds the ids of the long rests so far, by their names. All lists of a page share it.
+	written map[string]string
+}
+
+// newLists gathers the lists in a part of a report. It goes by reflection, so that no field added later is missed.
+func newLists(part any, written map[string]string) *lists {
+	l := &lists{byLength: map[int][]list{}, written: written}
+	l.gather(reflect.ValueOf(part), "")
+	return l
+}
+
+func (l *lists) gather(v reflect.Value, owner string) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		l.gather(v.Elem(), owner)
+	case reflect.Struct:
+		for _, name := range []string{"Name", "Address"} {
+			if field := v.FieldByName(name); field.Kind() == reflect.String {
+				owner = field.String()
+			}
+		}
+		for _, field := range v.Fields() {
+			if field.CanInterface() {
+				l.gather(field, owner)
+			}
+		}
+	case reflect.Slice:
+		if names := namesIn(v.Interface()); len(names) > 1 {
+			l.byLength[len(names)] = append(l.byLength[len(names)], list{owner, names})
+		}
+		for i := range v.Len() {
+			l.gather(v.Index(i), owner)
+		}
+	default:
+	}
+}
+
+// cut matches how a list ends early, and how a chain skips its middle.
+var cut = regexp.MustCompile(`\band (\d+) more\b|\((\d+) more\)`)
+
+// mostShown is the most names that any text shows of a list.
+const mostShown = 200
+
+// split returns nil unless a text leaves out names that the report has. The names that it
+// shows may start in the lines before it. The subject tells apart lists that start alike.
+func (l *lists) split(before, content, subject string) (pieces []piece) {
+	if !strings.Contains(content, " more") {
+		return nil
+	}
+	done := 0
+	for _, at := range cut.FindAllStringSubmatchIndex(content, -1) {
+		shown, separator, digits := before+content[:at[0]], ", ", at[2:4]
+		if digits[0] < 0 {
+			separator, digits = " -> ", at[4:6]
+		}
+		count, _ := strconv.Atoi(content[digits[0]:digits[1]]) // no list is as long as one that overflows
+		if names := l.find(strings.TrimRight(shown, separator), separator, count, subject); names != nil {
+			pieces = append(pieces, piece{Text: content[done:at[0]]}, piece{content[at[0]:at[1]], l.rest(strings.Join(names, separator))})
+			done = at[1]
+		}
+	}
+	if pieces == nil {
+		return nil
+	}
+	return append(pieces, piece{Text: content[done:]})
+}
+
+// find returns the names that follow those at the end of a text. It does not guess: where
+// several lists fit, and the subject's own does not settle it, it returns nil.
+func (l *lists) find(shown, separator string, count int, subject string) []string {
+	var all, own [][]string
+	for n := 1; n <= mostShown && count > 0; n++ {
+		length := n + count
+		if separator != ", " {
+			length += n // a chain shows as many at its end
+		}
+		for _, candidate := range l.byLength[length] {
+			if !strings.HasSuffix(shown, candidate.names[n-1]) || !strings.HasSuffix(shown, strings.Join(candidate.names[:n], separator)) {
+				continue
+			}
+			if all = append(all, candidate.names[n:n+count]); candidate.owner == subject {
+				own = append(own, all[len(all)-1])
+			}
+		}
+	}
+	if own != nil {
+		all = own
+	}
+	if all = slices.CompactFunc(all, slices.Equal); len(all) != 1 {
+		return nil
+	}
+	return all[0]
+}
+
+func (l *lists) rest(names string) *rest {
+	if strings.Count(names, ", ") < mostRepeated {
+		return &rest{Names: names}
+	}
+	if id := l.written[names]; id != "" {
+		return &rest{ID: id}
+	}
+	l.written[names] = fmt.Sprint("list", len(l.written)+1)
+	return &rest{l.written[names], names}
+}
+
+// shorten returns the first few of some names, and the rest folded.
+func (l *lists) shorten(names []string, most int) []piece {
+	if len(names) <= most {
+		return []piece{{Text: report.List(names, most)}}
+	}
+	return []piece{{Text: strings.Join(names[:most], ", ") + " "}, {fmt.Sprintf("and %d more", len(names)-most), l.rest(strings.Join(names[most:], ", "))}}
+}
+
+// namesIn returns the elements of a list as texts name them, or nil for a list that none names.
+func namesIn(elements any) (names []string) {
+	switch elements := elements.(type) {
+	case []string:
+		return elements
+	case []report.Gap:
+		for _, gap := range elements {
+			names = append(names, gap.Path)
+		}
+		slices.Sort(names)
+		return slices.Compact(names)
+	case []report.Effect:
+		for _, effect := range elements {
+			names = append(names, effect.Address)
+		}
+		return slices.Compact(names)
+	case []report.PropertyChange:
+		for _, property := range elements {
+			names = append(names, text.Property(property))
+		}
+	}
+	return names
+}
