@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
@@ -120,11 +121,16 @@ func (b *browser) open(path string) {
 // eval returns the value of an expression, as text.
 func (b *browser) eval(expression string) string {
 	b.t.Helper()
+	return b.evaluate("String(" + expression + ")")
+}
+
+func (b *browser) evaluate(expression string) string {
+	b.t.Helper()
 	var answer struct {
 		Result           struct{ Value string }
 		ExceptionDetails json.RawMessage
 	}
-	b.must(json.Unmarshal(b.call("Runtime.evaluate", params{"expression": "String(" + expression + ")"}), &answer))
+	b.must(json.Unmarshal(b.call("Runtime.evaluate", params{"expression": expression, "awaitPromise": true}), &answer))
 	if answer.ExceptionDetails != nil {
 		b.t.Fatalf("%s: %s", expression, answer.ExceptionDetails)
 	}
@@ -145,4 +151,57 @@ func (b *browser) seen(methods ...string) (all []string) {
 		}
 	}
 	return all
+}
+
+// resize sets the width of the window.
+func (b *browser) resize(width int) {
+	b.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false})
+}
+
+// await waits for a promise, and returns its value as text.
+func (b *browser) await(promise string) string {
+	b.t.Helper()
+	return b.evaluate("Promise.resolve(" + promise + ").then(String)")
+}
+
+// settle waits until the page has been drawn, with all that a scroll or a fold sets off.
+func (b *browser) settle() {
+	b.await(`new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(done))))`)
+}
+
+// load does what loads a page, and waits for that.
+func (b *browser) load(do func()) {
+	b.events = nil
+	do()
+	for len(b.seen("Page.loadEventFired")) == 0 {
+		b.receive()
+	}
+	b.settle()
+}
+
+// click clicks the first element that a selector finds, and waits for what follows.
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf(`document.querySelector(%q).click()`, selector))
+	b.settle()
+}
+
+// fill sets a field of the page's form, as typing or choosing does.
+func (b *browser) fill(field, value string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf(`(f => { f.value = %q; f.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("[name=%s]"))`, value, field))
+}
+
+// visible returns the texts of the elements that a selector finds and that are neither hidden nor folded away.
+func (b *browser) visible(selector string) (texts []string) {
+	b.t.Helper()
+	list := b.eval(fmt.Sprintf(`JSON.stringify([...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.textContent.trim()))`, selector))
+	b.must(json.Unmarshal([]byte(list), &texts))
+	return texts
+}
+
+// isOnScreen reports whether the first line of an element is in the window, with nothing on top of it.
+func (b *browser) isOnScreen(selector string) bool {
+	b.t.Helper()
+	return b.eval(fmt.Sprintf(`(e => { const box = e.getBoundingClientRect(); return e.contains(document.elementFromPoint(box.left + 12, box.top + 4)) })(document.querySelector(%q))`, selector)) == "true"
 }

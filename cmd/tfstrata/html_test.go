@@ -18,7 +18,7 @@ func TestEveryCommandWritesTheSameHTMLTwice(t *testing.T) {
 		want string
 		args []string
 	}{
-		{"14 November 2023, 22:13 UTC", awsArgs("audit", "normal")},
+		{"made 25 December 2026, 05:21 UTC", awsArgs("audit", "normal")},
 		{`<code>ignore_changes = [desired_capacity]</code>`, awsArgs("drift", "normal")},
 		{"Refactor check", awsArgs("check", "normal")},
 		{"<svg", []string{"order", state, "--all"}},
@@ -26,13 +26,13 @@ func TestEveryCommandWritesTheSameHTMLTwice(t *testing.T) {
 		{"These stay", []string{"order", state, "--remove", "aws_vpc.net"}},
 		{"Objects by type", []string{"state", state}},
 		{"Pinned hashes: ", []string{"lock", awsFixture + "/.terraform.lock.hcl"}},
-		{"<small>no change", []string{"diff", state, state}},
+		{">no change</small>", []string{"diff", state, state}},
 		{"<h2>Timeline", []string{"timeline", state}},
 	} {
 		args := slices.Concat(c.args, []string{"--format", "html", "--fail-on", "never"})
 		page := execute(t, env, "", args...).exits(0).stdout
-		if !strings.Contains(page, c.want) {
-			t.Errorf("%v: the page lacks %q", args, c.want)
+		if !strings.Contains(page, c.want) || !strings.Contains(page, "report made:</dt> <dd>14 November 2023, 22:13 UTC") {
+			t.Errorf("%v: the page lacks its time, or %q", args, c.want)
 		}
 		if execute(t, env, "", args...).stdout != page {
 			t.Errorf("%v: two runs differ", args)
@@ -63,13 +63,7 @@ func TestHTMLInABrowser(t *testing.T) {
 	driftRows := func(where func(report.Drift) bool) string {
 		return fmt.Sprint(len(slices.DeleteFunc(audit.stack().Drift, func(entry report.Drift) bool { return !where(entry) })))
 	}
-	shown := func(selector string) string {
-		return b.eval(`[...document.querySelectorAll("` + selector + `")].filter((e) => e.checkVisibility()).length`)
-	}
-	choose := func(filter, option string) {
-		b.eval(fmt.Sprintf(`(s => { s.value = %q; s.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector("[name=%s]"))`, option, filter))
-	}
-	reset := func() { b.eval(`document.querySelector("[type=reset]").click()`) }
+	shown := func(selector string) string { return fmt.Sprint(len(b.visible(selector))) }
 	quiet := func() {
 		wantEqual(t, "script from a key", b.eval(`typeof hacked + " " + document.querySelectorAll("script, img").length`), "undefined 1")
 		wantEqual(t, "console", b.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"), nil)
@@ -86,17 +80,17 @@ func TestHTMLInABrowser(t *testing.T) {
 		b.press(string(key))
 	}
 	wantEqual(t, "search", shown(drift), driftRows(func(e report.Drift) bool { return strings.Contains(e.Address+e.Path+e.Verdict, "security_group") }))
-	reset()
+	b.click("[type=reset]")
 	wantEqual(t, "rows after Clear", shown("tbody"), atFirst)
-	choose("class", "masked")
+	b.fill("class", "masked")
 	wantEqual(t, "class", shown(drift), driftRows(func(e report.Drift) bool { return e.Class == "masked" }))
-	choose("severity", "warning")
+	b.fill("severity", "warning")
 	wantEqual(t, "class and severity", shown(drift), driftRows(func(e report.Drift) bool { return e.Class == "masked" && e.Severity == report.Warning }))
 	quiet()
 
 	b.open(hostilePage(t, audit.stdout, "prod", hostileKey))
 	wantEqual(t, "drift in folded stacks", shown(drift), "0")
-	choose("stack", "s2")
+	b.fill("stack", "s2")
 	wantEqual(t, "chosen stack", shown("#s1-drift")+shown("#s2-drift")+shown("#s2-provenance"), "011")
 	b.eval(`document.querySelector("a[href^='#s1-f']").click()`)
 	wantEqual(t, "a link into a hidden stack", shown(":target"), "1")

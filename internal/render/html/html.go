@@ -72,6 +72,7 @@ var functions = template.FuncMap{
 	"count":        report.Count,
 	"standing":     text.Standing,
 	"findings":     newTable[findingRow],
+	"label":        label,
 	"widthClass":   widthClass,
 	"excerpt":      newExcerpt,
 	"stackDiagram": newStackDiagram,

@@ -16,11 +16,13 @@ type layout struct {
 	objects *objects
 }
 
-// part is a section as the page shows it. It has an ID if it has a name, or is a subsection with a title.
+// part is a section as the page shows it. It has an ID if it has a name.
 type part struct {
 	section.Section
 	ID     string
 	Blocks []block
+	// Open is set for a subsection that starts unfolded.
+	Open bool
 }
 
 // block is laid out by the template of that name.
@@ -48,13 +50,20 @@ type row struct {
 	Columns         []section.Column
 	Subject, Footer []line
 	Cells           [][]line
+	// Links end its last cell.
+	Links []link
 }
 
 // place is where in the page a block is.
 type place struct {
 	// name is that of the section, and title that of the subsection, if any.
 	name, title string
+	// isShort is set where the section has few blocks.
+	isShort bool
 }
+
+// mostOpen is the most blocks that a section has if its prominent subsections start unfolded.
+const mostOpen = 5
 
 func (l *layout) parts(lists ...[]section.Section) (all []part) {
 	name := ""
@@ -70,13 +79,14 @@ func (l *layout) parts(lists ...[]section.Section) (all []part) {
 }
 
 func (l *layout) part(s section.Section, at place) part {
-	p := part{Section: s}
+	p := part{Section: s, Open: s.Prominent && at.isShort}
 	// A heading has no room for a fold, so what it leaves out comes first below it.
 	for _, cut := range l.lists.split("", s.Title+" "+s.Headline, "") {
 		if cut.Rest != nil {
 			p.Blocks = append(p.Blocks, block{"paragraphs", []line{{Pieces: []piece{{Text: "… "}, cut}}}})
 		}
 	}
+	at.isShort = len(s.Blocks) <= mostOpen
 	for _, b := range s.Blocks {
 		if !b.Empty() {
 			p.Blocks = append(p.Blocks, l.block(b, at))
@@ -112,7 +122,7 @@ func (l *layout) block(b section.Block, at place) block {
 func (l *layout) table(t section.Table, at place) titledTable {
 	rows := make([]*row, len(t.Rows))
 	for i, described := range t.Rows {
-		address, path := subjectOf(described)
+		address, path := subjectOf(described, at)
 		r := &row{Filter: described.Filter, Columns: t.Columns, Subject: l.lines(described.Subject, address), Footer: l.lines(described.Footer, address)}
 		for _, cell := range described.Cells {
 			r.Cells = append(r.Cells, l.lines(cell, address))
@@ -123,16 +133,22 @@ func (l *layout) table(t section.Table, at place) titledTable {
 	return titledTable{t.Title, newTable("section", rows, t.Columns...)}
 }
 
-// subjectOf returns the object that a row is about, which is its first code, and the attribute that its subject goes on to name.
-func subjectOf(r section.Row) (address, path string) {
-	isProse := func(t section.Text) bool { return t.Kind != section.Code || t.Label != "" }
-	if codes := slices.DeleteFunc(slices.Clone(r.Subject), isProse); len(codes) > 1 {
-		return codes[0].Content, codes[1].Content
+// subjectOf returns the object that a row is about, which is its first code. The second is the
+// attribute, where it is in the row's subject or is an ignore rule.
+func subjectOf(r section.Row, at place) (address, path string) {
+	codes := func(texts section.Lines) (all []string) {
+		for _, t := range texts {
+			if t.Kind == section.Code && t.Label == "" {
+				all = append(all, t.Content)
+			}
+		}
+		return all
 	}
-	if codes := slices.DeleteFunc(slices.Concat(r.Subject, slices.Concat(r.Cells...)), isProse); len(codes) > 0 {
-		return codes[0].Content, ""
+	all := append(codes(slices.Concat(r.Subject, slices.Concat(r.Cells...))), "", "")
+	if len(codes(r.Subject)) > 1 || at.name == "Ignore rules" && all[1] != "all" {
+		return all[0], all[1]
 	}
-	return "", ""
+	return all[0], ""
 }
 
 func (l *layout) lines(texts []section.Text, subject string) []line {

@@ -35,11 +35,14 @@ func newObjects(prefix string) *objects {
 }
 
 func (o *objects) add(r *row, at place, address, path string) {
-	if address == "" || slices.Contains(inventories, at.name) {
+	if address == "" {
 		return
 	}
 	address, _, _ = strings.Cut(address, " (deposed ")
 	r.About = o.about(at.title+address, path) // each step of a timeline is another change
+	if slices.Contains(inventories, at.name) {
+		return
+	}
 	o.rows[address] = append(o.rows[address], mention{r, at.name, path})
 	if key := strings.LastIndex(address, "["); key > 0 && strings.HasSuffix(address, "]") { // a finding may name the whole resource
 		o.rows[address[:key]] = append(o.rows[address[:key]], mention{r, at.name, path})
@@ -69,7 +72,7 @@ func (o *objects) links(f report.Finding) (links []link) {
 	for _, address := range append([]string{f.Address}, f.Related...) {
 		for _, m := range o.rows[address] {
 			isLinked := slices.ContainsFunc(links, func(l link) bool { return l.Text == m.section })
-			if isLinked || f.Path != "" && m.path != "" && !within(m.path, f.Path) {
+			if isLinked || f.Path != "" && m.path != "" && !within(m.path, f.Path) && !within(f.Path, m.path) {
 				continue
 			}
 			if m.ID == "" {

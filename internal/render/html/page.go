@@ -69,7 +69,7 @@ func (p *page) layOutRun(l *layout) {
 	p.StackTable = l.table(section.Fleet(p.Stacks), place{})
 }
 
-// tieExposures makes the row of each exposure a part of its stack and its change, for the filters and their count.
+// tieExposures makes the row of each exposure a part of its stack and its change, for the filters and their count, and links it to its values.
 func (p *page) tieExposures(parts []part) {
 	var rows []*row
 	for _, exposed := range parts {
@@ -86,6 +86,7 @@ func (p *page) tieExposures(parts []part) {
 	for i, e := range report.Exposures(p.Stacks...) {
 		s := sheets[e.Stack]
 		rows[i].Filter.Stack, rows[i].About = s.ID, s.objects.about(e.Address, e.Path)
+		rows[i].Links = s.objects.links(e.Finding)
 	}
 }
 

@@ -25,23 +25,19 @@ type rest struct{ ID, Names string }
 // mostRepeated is the longest rest that is written out at each place.
 const mostRepeated = 20
 
-// list is one of the report's lists of names, with the address or the name of what has it.
-type list struct {
-	owner string
-	names []string
-}
-
 // lists finds what texts leave out. Findings and sections word a long list as its first names
 // and a count, for every format alike. The report has the whole list, and the page has room for it.
 type lists struct {
-	byLength map[int][]list
+	// byOwner goes by the address or the name of what has the list.
+	byOwner  map[string][][]string
+	byLength map[int][][]string
 	// written holds the ids of the long rests so far, by their names. All lists of a page share it.
 	written map[string]string
 }
 
 // newLists gathers the lists in a part of a report. It goes by reflection, so that no field added later is missed.
 func newLists(part any, written map[string]string) *lists {
-	l := &lists{byLength: map[int][]list{}, written: written}
+	l := &lists{byOwner: map[string][][]string{}, byLength: map[int][][]string{}, written: written}
 	l.gather(reflect.ValueOf(part), "")
 	return l
 }
@@ -63,7 +59,7 @@ func (l *lists) gather(v reflect.Value, owner string) {
 		}
 	case reflect.Slice:
 		if names := namesIn(v.Interface()); len(names) > 1 {
-			l.byLength[len(names)] = append(l.byLength[len(names)], list{owner, names})
+			l.byOwner[owner], l.byLength[len(names)] = append(l.byOwner[owner], names), append(l.byLength[len(names)], names)
 		}
 		for i := range v.Len() {
 			l.gather(v.Index(i), owner)
@@ -73,7 +69,7 @@ func (l *lists) gather(v reflect.Value, owner string) {
 }
 
 // cut matches how a list ends early, and how a chain skips its middle.
-var cut = regexp.MustCompile(`\band (\d+) more\b|\((\d+) more\)`)
+var cut = regexp.MustCompile(`\band ([1-9]\d{0,8}) more\b|\(([1-9]\d{0,8}) more\)`)
 
 // mostShown is the most names that any text shows of a list.
 const mostShown = 200
@@ -90,7 +86,7 @@ func (l *lists) split(before, content, subject string) (pieces []piece) {
 		if digits[0] < 0 {
 			separator, digits = " -> ", at[4:6]
 		}
-		count, _ := strconv.Atoi(content[digits[0]:digits[1]]) // no list is as long as one that overflows
+		count, _ := strconv.Atoi(content[digits[0]:digits[1]]) // they are digits, and few
 		if names := l.find(strings.TrimRight(shown, separator), separator, count, subject); names != nil {
 			pieces = append(pieces, piece{Text: content[done:at[0]]}, piece{content[at[0]:at[1]], l.rest(strings.Join(names, separator))})
 			done = at[1]
@@ -105,28 +101,28 @@ func (l *lists) split(before, content, subject string) (pieces []piece) {
 // find returns the names that follow those at the end of a text. It does not guess: where
 // several lists fit, and the subject's own does not settle it, it returns nil.
 func (l *lists) find(shown, separator string, count int, subject string) []string {
-	var all, own [][]string
-	for n := 1; n <= mostShown && count > 0; n++ {
-		length := n + count
-		if separator != ", " {
-			length += n // a chain shows as many at its end
-		}
-		for _, candidate := range l.byLength[length] {
-			if !strings.HasSuffix(shown, candidate.names[n-1]) || !strings.HasSuffix(shown, strings.Join(candidate.names[:n], separator)) {
-				continue
-			}
-			if all = append(all, candidate.names[n:n+count]); candidate.owner == subject {
-				own = append(own, all[len(all)-1])
+	ends := 1
+	if separator != ", " {
+		ends = 2 // a chain shows as many names at its end as at its start
+	}
+	var found [][]string
+	try := func(candidates [][]string) {
+		for _, names := range candidates {
+			n := (len(names) - count) / ends
+			if n > 0 && strings.HasSuffix(shown, names[n-1]) && strings.HasSuffix(shown, strings.Join(names[:n], separator)) {
+				found = append(found, names[n:n+count])
 			}
 		}
 	}
-	if own != nil {
-		all = own
+	try(l.byOwner[subject])
+	isOwn := found != nil
+	for n := 1; n <= mostShown && !isOwn; n++ {
+		try(l.byLength[ends*n+count])
 	}
-	if all = slices.CompactFunc(all, slices.Equal); len(all) != 1 {
+	if found = slices.CompactFunc(found, slices.Equal); len(found) != 1 {
 		return nil
 	}
-	return all[0]
+	return found[0]
 }
 
 func (l *lists) rest(names string) *rest {

@@ -38,6 +38,21 @@ type group struct {
 	ID     string
 	Manual report.Rule
 	Rows   []findingRow
+	// HasObjects and HasPositions say whether any row has something for those columns.
+	HasObjects, HasPositions bool
+}
+
+// Table has no column that would be empty.
+func (g *group) Table() table[findingRow] {
+	var columns []section.Column
+	if g.HasObjects {
+		columns = append(columns, section.Column{Title: "Object", Width: 30})
+	}
+	columns = append(columns, section.Column{Title: "What was found"})
+	if g.HasPositions {
+		columns = append(columns, section.Column{Title: "In the code", Width: 18})
+	}
+	return newTable("finding", g.Rows, columns...)
 }
 
 // Leads reports whether the group goes before all others.
@@ -50,6 +65,8 @@ func (g *group) Open() bool {
 
 type findingRow struct {
 	report.Finding
+	// Group is nil for one that is accepted.
+	Group *group
 	About string
 	// Class and Values are set for a finding about drift. Links lead to the rows that say more.
 	Class  string
@@ -126,6 +143,7 @@ func (s *sheet) add(row findingRow) {
 		s.Groups = append(s.Groups, &group{kind: of, ID: fmt.Sprint(s.ID, "-f", at+1), Manual: *manual})
 	}
 	g := s.Groups[at]
-	row.OwnFix = row.Fix != g.Manual.Fix
+	row.Group, row.OwnFix = g, row.Fix != g.Manual.Fix
+	g.HasObjects, g.HasPositions = g.HasObjects || row.Address != "", g.HasPositions || row.File != ""
 	g.Rows = append(g.Rows, row)
 }

@@ -3,6 +3,7 @@ package html
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mattn/go-runewidth"
 
@@ -19,6 +20,15 @@ func widthClass(width int) string {
 		}
 	}
 	return ""
+}
+
+// label is a column's title as it stands beside a cell on a phone, where a long one loses its aside.
+func label(title string) string {
+	const room = 12
+	if short, _, _ := strings.Cut(title, " ("); len(title) > room {
+		return short
+	}
+	return title
 }
 
 // chunkRows is how many rows a browser lays out at a time. It skips the chunks

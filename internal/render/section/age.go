@@ -53,7 +53,7 @@ func Times(r *report.Report) Facts {
 	byKind, undated := map[string][]report.EvidenceTime{}, 0
 	for _, s := range r.Stacks {
 		times := s.DatedEvidence()
-		if len(times) == 0 {
+		if len(times) == 0 && s.Complete { // one that failed may have no evidence at all
 			undated++
 		}
 		for _, t := range times {
@@ -87,10 +87,10 @@ func oldestOf(r *report.Report, times []report.EvidenceTime) string {
 	words := evidenceTime(oldest)
 	if age := Age(r, oldest.At); age != "" {
 		words += ", " + age + " earlier"
-	} else if oldest.Source == report.LiveEvidence && !oldest.At.After(r.CreatedAt) {
+	} else if oldest.Source == report.LiveEvidence && !newest.At.After(r.CreatedAt) {
 		words = "gathered in this run"
 	}
-	return when(newest.At.Sub(oldest.At) >= time.Minute, "the oldest ") + words +
+	return when(newest.At.Sub(oldest.At) >= time.Minute, "the oldest was ") + words +
 		when(len(dated) < len(times), "; "+notRecorded+" in "+report.Count(len(times)-len(dated), "stack"))
 }
 

@@ -15,14 +15,17 @@ func provenance(v View) []Section {
 	}
 	var facts Facts
 	add := func(label, content string) { facts = append(facts, Text{Label: label, Content: content}) }
-	add("Stack", text.Join(", ", cmp.Or(v.Label, v.Name), when(v.Label != "", "run as "+v.Name), when(v.Path != "" && v.Path != v.Label, "at "+v.Path+" in its repository")))
+	add("Stack", text.Join(", ", cmp.Or(v.Label, v.Name), when(v.Label != "", `run as "`+v.Name+`"`), when(v.Path != "" && v.Path != v.Label, "at "+v.Path+" in its repository")))
 	add("Workspace", cmp.Or(v.Workspace, "not known"))
 	if v.Binary != nil {
 		add("Program run", v.Binary.Product+" "+v.Binary.Version)
 	} else {
 		add("Program run", "none: saved files were read")
 	}
-	facts = append(facts, joinEqual(each(v.DatedEvidence(), func(t report.EvidenceTime) Text { return Text{Label: pieceName(t), Content: evidenceTime(t)} }))...)
+	times := each(v.DatedEvidence(), func(t report.EvidenceTime) Text { return Text{Label: pieceName(t), Content: evidenceTime(t)} })
+	for _, t := range joinEqual(times) {
+		add("Time of "+t.Label, t.Content)
+	}
 	headline := ""
 	digests := Table{Title: "SHA-256 digests of the evidence", Columns: []Column{{Title: "Evidence", Width: 30}, {Title: "SHA-256"}}}
 	if p != nil {

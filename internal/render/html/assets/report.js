@@ -18,8 +18,8 @@ function textsIn(element) {
   return texts;
 }
 
-// A word is found by its start, so that "masked" is not in "unmasked". An address or
-// an id is found by any part. It is code, or has a digit or a sign that no word has.
+// A word is found by its start. An address or an id is found by any part: it is code, or has a
+// digit or a sign that no word has. But nowhere is a word found in its opposite, as "masked" in "unmasked".
 const nameSign = /[\d_[]|\w[./:@=]\w/;
 const letter = /\p{L}/u;
 
@@ -29,7 +29,8 @@ function placesOf(term, text, isCode) {
   for (let at = text.indexOf(term); at >= 0; at = text.indexOf(term, at + 1)) {
     const inWord = at > 0 && letter.test(text[at - 1]) && letter.test(term[0]);
     const word = () => text.slice(text.lastIndexOf(" ", at) + 1).split(" ", 1)[0];
-    if (isCode || !inWord || nameSign.test(word())) places.push(at);
+    const isOpposite = () => /^\P{L}?un$/u.test(text.slice(Math.max(0, at - 3), at)) && !letter.test(text.charAt(at + term.length));
+    if (!inWord || ((isCode || nameSign.test(word())) && !isOpposite())) places.push(at);
   }
   return places;
 }
@@ -55,10 +56,12 @@ function indexRows() {
 }
 
 // countChanges counts the rows about one attribute once. Those about a whole object
-// count once too, unless one of its attributes does.
+// count once too, unless one of its attributes does. A paragraph may only mention what
+// a table has, so it counts where no table matches.
 function countChanges(found) {
   const attributes = new Map();
-  for (const row of found) {
+  const inTables = found.filter((row) => row.element.matches("tbody"));
+  for (const row of inTables.length > 0 ? inTables : found) {
     const [object = row, attribute] = row.facets.about?.split(" ") ?? [];
     if (!attributes.has(object)) attributes.set(object, new Set());
     if (attribute) attributes.get(object).add(attribute);
@@ -111,7 +114,7 @@ function filter() {
   const found = [];
   for (const row of rows) {
     const match = chosen.every(({ name, value }) => row.facets[name] === value) &&
-      terms.every((term) => row.code.includes(term) || placesOf(term, row.words, false).length > 0);
+      terms.every((term) => placesOf(term, row.code, true).length + placesOf(term, row.words, false).length > 0);
     if (row.element.hidden === match) row.element.hidden = !match;
     if (match) found.push(row);
   }
