@@ -94,6 +94,8 @@ type Gatherer struct {
 	started []*terraform.Plan
 	// plansGiven is set where a plan was read from a file of the user's.
 	plansGiven bool
+	// binaryPlans are the given ones that wait for a session to convert them.
+	binaryPlans []string
 	// isStoredVersion is set where the state is a version in a store, and storedAt where the store says when it was written.
 	isStoredVersion bool
 	storedAt        time.Time
@@ -128,7 +130,10 @@ func New(request Request) *Gatherer {
 	request.Offline = request.Offline || request.Needs.CodeOnly
 	return &Gatherer{
 		Request: request, dir: request.Target, Secrets: redact.New(), digests: map[string]string{},
-		Stack: &evidence.Stack{Name: NameOf(request.Target), Label: labelOf(request.Target), Workspace: request.Driver.Workspace, CodeOnly: request.Needs.CodeOnly},
+		Stack: &evidence.Stack{
+			Name: NameOf(request.Target), Label: labelOf(request.Target), Workspace: request.Driver.Workspace,
+			CodeOnly: request.Needs.CodeOnly, Product: terraform.ProductNamed(request.Driver.Binary),
+		},
 	}
 }
 
@@ -140,6 +145,9 @@ func (g *Gatherer) Gather(ctx context.Context, lacks func() evidence.Lacks) {
 }
 
 func (g *Gatherer) gather(ctx context.Context) {
+	if !g.Offline && g.Needs.Plans != evidence.NoPlans && terraform.IsPlanFile(g.Target) {
+		g.adoptPlanTarget()
+	}
 	info, err := os.Stat(g.Target)
 	g.fromStore = func(url string, want expectation) error { return g.readURL(ctx, url, want) }
 	switch {
@@ -198,6 +206,9 @@ func (g *Gatherer) folder(ctx context.Context) {
 	defer g.close()
 	defer g.hashPackages(ctx, g.dir)
 	g.readSideFiles(g.statePath(), g.dir)
+	if !g.showBinaryPlans(ctx) {
+		return
+	}
 	if g.mocked != "" {
 		g.dropPlansOnMocks()
 	}
