@@ -158,10 +158,10 @@ func (b *browser) resize(width int) {
 	b.call("Emulation.setDeviceMetricsOverride", params{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false})
 }
 
-// await waits for a promise, and returns its value as text.
-func (b *browser) await(promise string) string {
+// await waits for a promise.
+func (b *browser) await(promise string) {
 	b.t.Helper()
-	return b.evaluate("Promise.resolve(" + promise + ").then(String)")
+	b.evaluate(promise + ".then(String)")
 }
 
 // settle waits until the page has been drawn, with all that a scroll or a fold sets off.

@@ -102,3 +102,15 @@ func TestLongTablesFoldAndLoseNoRow(t *testing.T) {
 		t.Errorf("%d rows in %d bytes, want 5000 in under 3 MB, of which 4950 are folded", rows, len(page))
 	}
 }
+
+func TestAnErrorThatStacksShareIsSaidOnceAtTheTop(t *testing.T) {
+	r := &report.Report{}
+	for i := range 5 {
+		name := fmt.Sprint("envs/", i)
+		r.Stacks = append(r.Stacks, &report.Stack{Name: name, Errors: []string{"The plan failed.\nNo value for var." + name + "\nAdd --var."}})
+	}
+	top, _, _ := strings.Cut(render(t, r), `id="details"`)
+	if strings.Count(top, "The plan failed. Add --var.") != 1 || !strings.Contains(top, "<summary>and 3 more</summary>") {
+		t.Errorf("the overview is:\n%s", top)
+	}
+}

@@ -3,6 +3,7 @@ package html
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -88,29 +89,40 @@ func newTopic(first *group) *topic {
 	return &topic{First: first, Addresses: addresses[:shown], Others: len(addresses) - shown}
 }
 
-// gaps lists failures and then what was not checked. A message that several stacks share is listed once.
+// gaps lists failures and then what was not checked. What several stacks share is listed once.
 func (p *page) gaps() []*gap {
 	var gaps []*gap
 	for _, message := range p.Errors {
 		gaps = append(gaps, &gap{Text: message, Failed: true})
 	}
-	byText := map[string]*gap{}
-	add := func(s *sheet, messages []string, failed bool) {
-		for _, message := range messages {
-			if byText[message] == nil {
-				byText[message] = &gap{Text: message, Failed: failed}
-				gaps = append(gaps, byText[message])
-			}
-			if p.Fleet {
-				byText[message].Stacks.add(link{s.DisplayName(), s.ID})
-			}
+	byName := map[string]*sheet{}
+	for _, s := range p.Sheets {
+		byName[s.Title()], byName[s.DisplayName()] = s, s
+	}
+	place := func(g *gap, s *sheet) {
+		if p.Fleet {
+			g.Stacks.add(link{s.DisplayName(), s.ID})
 		}
 	}
-	for _, s := range p.Sheets {
-		add(s, s.Errors, true)
+	for _, cause := range section.Causes(p.Stacks) {
+		g := &gap{Text: cause.Variants[0].Message, Failed: true}
+		if lines := strings.Split(g.Text, "\n"); len(cause.Variants) > 1 && len(lines) > 2 { // each stack has its own details
+			g.Text = lines[0] + "\n" + lines[len(lines)-1]
+		}
+		for _, name := range slices.Compact(cause.Stacks()) {
+			place(g, byName[name])
+		}
+		gaps = append(gaps, g)
 	}
+	byText := map[string]*gap{}
 	for _, s := range p.Sheets {
-		add(s, s.NotChecked, false)
+		for _, message := range s.NotChecked {
+			if byText[message] == nil {
+				byText[message] = &gap{Text: message}
+				gaps = append(gaps, byText[message])
+			}
+			place(byText[message], s)
+		}
 	}
 	for _, folder := range p.Skipped {
 		gaps = append(gaps, &gap{Text: "the folder " + folder.Name + ": " + folder.Reason})

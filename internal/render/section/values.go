@@ -16,8 +16,8 @@ func (v View) Values() func(report.Finding) (class string, change Lines) {
 	return func(f report.Finding) (class string, change Lines) {
 		for _, entry := range entries[key{f.Rule, f.Address, f.Path}] {
 			class = entry.Class
-			if cells := compactDrift(entry).Cells; entry.Path != "" {
-				change = append(change, cells[len(cells)-1][0])
+			if entry.Path != "" {
+				change = append(change, driftText(entry))
 			}
 		}
 		return class, change
