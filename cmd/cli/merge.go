@@ -32,7 +32,11 @@ given, the result fails as the command that made the reports would.`,
 				}
 				posts.publication.Targets = []string{job.settingsFile}
 			}
-			job.Request.Stdin, job.Question.NoValues = c.in, values == "none"
+			started, err := now(c)
+			if err != nil {
+				return err
+			}
+			job.Request.Stdin, job.Request.Now, job.Question.NoValues = c.in, started, values == "none"
 			merged, err := job.Merge(cmd.Context(), names)
 			if err != nil {
 				return err

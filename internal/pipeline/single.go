@@ -25,7 +25,7 @@ func (j *Job) Diff(ctx context.Context, older, newer string) *report.Report {
 	before, after := facts.New(sides[0].Stack, sides[0].Secrets), facts.New(sides[1].Stack, sides[1].Secrets)
 	out := diff.Stacks(before, after)
 	focus.Narrow(out, j.Question, before, after)
-	return j.reportOn(out, after.Secrets())
+	return j.reportOn(withOrigins(out, before.Stack, after.Stack), after.Secrets())
 }
 
 // Timeline reports on the snapshots among the targets, and in the git history of the committed paths.
@@ -34,7 +34,7 @@ func (j *Job) Timeline(ctx context.Context, targets, committed []string, address
 	defer cancel()
 	j.Progress("Reading the snapshots")
 	snapshots, secrets := capture.History(ctx, j.historyRequest(ctx, "", address), targets, committed)
-	return j.reportOn(diff.Timeline(snapshots, secrets, address), secrets)
+	return j.reportOn(withOrigin(diff.Timeline(snapshots, secrets, address), snapshots.Label, snapshots.Times), secrets)
 }
 
 // StoredTimeline reports on the versions of a target's state in its store.
@@ -43,7 +43,7 @@ func (j *Job) StoredTimeline(ctx context.Context, target string, window capture.
 	defer cancel()
 	versions, secrets, done := capture.StoredHistory(ctx, j.historyRequest(ctx, target, address), window)
 	defer done()
-	return j.reportOn(diff.Timeline(versions, secrets, address), secrets)
+	return j.reportOn(withOrigin(diff.Timeline(versions, secrets, address), versions.Label, versions.Times), secrets)
 }
 
 // historyRequest may have no address.
