@@ -34,10 +34,8 @@ func (a alert) result() *sarif.Result {
 		sentence += "\nFix: " + a.Fix
 	}
 	r := sarif.NewRuleResult(a.Rule).WithLevel(level(a.Severity)).WithMessage(message(sentence)).AddLocation(location(a.stack, a.Finding))
-	// GitHub reads only primaryLocationLineHash. Its upload action keeps a value that is there, with
-	// a warning, and otherwise hashes the code at the line. That hash is the same for every attribute
-	// and instance of a resource, so dismissing one alert would dismiss drift that is yet to come.
-	r.PartialFingerprints = map[string]string{"tfstrata/v1": a.fingerprint, "primaryLocationLineHash": a.fingerprint}
+	// The key primaryLocationLineHash is GitHub's own. Its upload action fills it in, and warns of any other value.
+	r.PartialFingerprints = map[string]string{"tfstrata/v1": a.fingerprint}
 	if a.History != nil && baselineStates[a.History.Status] != "" {
 		r.WithBaselineState(baselineStates[a.History.Status])
 	}

@@ -165,7 +165,7 @@ func TestAnAlertKeepsItsIdentityWhenItsTwinIsAccepted(t *testing.T) {
 	accepted.Accepted = &report.Acceptance{Reason: "planned"}
 	results := render(t, &report.Stack{Name: "prod", Workspace: "default", Path: "envs/prod", Findings: []report.Finding{accepted, finding("main.tf", 2)}}).Results
 	const released = "93a885fd8fb128c268173c7b28e3796a:2"
-	if len(results) != 1 || !maps.Equal(results[0].PartialFingerprints, map[string]string{"tfstrata/v1": released, "primaryLocationLineHash": released}) {
+	if len(results) != 1 || !maps.Equal(results[0].PartialFingerprints, map[string]string{"tfstrata/v1": released}) {
 		t.Errorf("got %d results, the first with %v", len(results), results[0].PartialFingerprints)
 	}
 }
