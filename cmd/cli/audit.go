@@ -20,7 +20,6 @@ provider constraints.`,
   tfstrata audit envs/prod --format json --output audit.json
   tfstrata audit --offline --state prod.tfstate --plan plan.json`,
 	})
-	r.addAddressFlag(cmd)
 	r.addMirrorFlag(cmd)
 	return cmd
 }

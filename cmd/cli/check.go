@@ -44,7 +44,6 @@ needs no state either, and compares the code with that at --base.`,
 		},
 	}
 	r.addBaseFlag(cmd)
-	r.addAddressFlag(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on any change at all, other than a move")
 	cmd.Flags().BoolVar(&emitMoved, "emit-moved", false, "print only the moved blocks that the code lacks")
 	return r.attach(cmd)

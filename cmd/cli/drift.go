@@ -8,8 +8,7 @@ import (
 )
 
 func newDrift(c *console) *cobra.Command {
-	r := newReporter(c, pass.Drift|pass.Reads, report.Warning)
-	cmd := r.attach(&cobra.Command{
+	return newReporter(c, pass.Drift|pass.Reads, report.Warning).attach(&cobra.Command{
 		Use:   "drift [TARGET...]",
 		Short: "Show what changed outside Terraform, and what the next apply does about it",
 		Long: `Show each attribute that changed outside Terraform, next to the ignore_changes
@@ -24,6 +23,4 @@ fails. With a normal plan, every change that it holds is listed with its cause.`
   tfstrata drift --events cloudtrail
   tfstrata drift --fail-if '.stacks[].drift[] | .class == "masked"'`,
 	})
-	r.addAddressFlag(cmd)
-	return cmd
 }

@@ -51,7 +51,6 @@ depends on, which is also the order of a destroy.`,
 	all := flags.Bool("all", false, "order a destroy of everything")
 	flags.StringArrayVar(&remove, "remove", nil, "show what deleting this `address` would destroy (repeatable)")
 	flags.Var(why, "why", "show the chain of dependencies between the addresses `A B`")
-	r.addAddressFlag(cmd)
 	r.attach(cmd).RunE = func(cmd *cobra.Command, args []string) error {
 		ends, targets, err := why.take(args)
 		if err != nil {

@@ -47,6 +47,9 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 		r.addEventsFlag(cmd)
 	}
 	r.addOutputFlags(cmd)
+	if r.Question.Topics != pass.Lock { // its findings are about providers
+		r.addAddressFlag(cmd)
+	}
 	r.source.addFlags(cmd, needs)
 	if r.Question.Asks(pass.NextApply) || r.Question.Asks(pass.Refactor) {
 		cmd.Flags().BoolVar(&r.Question.CodeOnly, "code-only", false, "read the code alone, with no state, binary or credentials")
@@ -81,7 +84,7 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if err := r.posts.prepare(cmd, r.console, &r.Job, r.values); err != nil {
 		return err
 	}
-	r.Question.NoValues, r.Threshold, r.Timed = r.values == "none", r.failOn, r.format == "prometheus"
+	r.fitJobToOutput()
 	var result *report.Report
 	err := r.Run(cmd.Context(), targets, func(finished *report.Report) error {
 		r.stopProgress()
@@ -92,6 +95,12 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 		return err
 	}
 	return r.outcome(cmd.Context(), result)
+}
+
+// fitJobToOutput asks of the job what the output is to show.
+func (r *reporter) fitJobToOutput() {
+	r.Question.NoValues, r.Threshold = r.values == "none", r.failOn
+	r.Timed, r.Undated = r.format == "prometheus", r.format != "html"
 }
 
 // checkCodeOnly refuses the flags that ask for more than the code.
@@ -118,7 +127,7 @@ func (r *reporter) compare(cmd *cobra.Command, work func(targets []string) *repo
 		if err := errors.Join(r.source.prepare(cmd, targets), r.output.prepare(cmd, r.console)); err != nil {
 			return err
 		}
-		r.Question.NoValues = r.values == "none"
+		r.fitJobToOutput()
 		result := work(targets)
 		r.stopProgress()
 		return r.conclude(cmd.Context(), r.console, result)

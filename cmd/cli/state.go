@@ -8,8 +8,7 @@ import (
 )
 
 func newState(c *console) *cobra.Command {
-	r := newReporter(c, pass.State, report.Never)
-	cmd := r.attach(&cobra.Command{
+	return newReporter(c, pass.State, report.Never).attach(&cobra.Command{
 		Use:   "state [TARGET...]",
 		Short: "Show a state's serial, lineage and counts, and whether it is sound",
 		Long: `Show a state's serial, lineage, format and writer, and count its instances by
@@ -20,6 +19,4 @@ without starting Terraform.`,
   tfstrata state terraform.tfstate.backup
   terraform state pull | tfstrata state - --jq '.stacks[0].state.serial'`,
 	})
-	r.addAddressFlag(cmd)
-	return cmd
 }

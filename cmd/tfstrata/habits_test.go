@@ -78,10 +78,10 @@ func TestAMistakeInTheCodeIsNotBlamedOnAccess(t *testing.T) {
 		s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + `resource "fixture_object" "b" { name = "b" }`})
 		s.Apply()
 		for mistake, want := range map[string]string{
-			"removed {\n  from = terraform_data.a[0]\n}":                                        "not allowed (mistake.tf:2)",
-			`output "o" { value = var.credentials }`:                                            "undeclared input variable",
+			"removed {\n  from = terraform_data.a[0]\n}":                                           "not allowed (mistake.tf:2)",
+			`output "o" { value = var.credentials }`:                                               "undeclared input variable",
 			`locals { key = rsadecrypt("YQ==", "b") }` + "\n" + `output "o" { value = local.key }`: "mistake.tf:1",
-			`provider "fixture" { credentials = 1 }`:                                            "Unsupported argument",
+			`provider "fixture" { credentials = 1 }`:                                               "Unsupported argument",
 		} {
 			s.Write("mistake.tf", mistake)
 			stderr := live(t, bin, s, "check").exits(1).complains(want).stderr

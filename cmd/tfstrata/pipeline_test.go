@@ -22,7 +22,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left
 func TestAFindingIsNewUntilItsReportIsDelivered(t *testing.T) {
 	t.Parallel()
 	args := []string{"drift", storedV1 + "bundle.zip", "--history", t.TempDir(), "--new-only"}
-	for _, format := range []string{"table", "json", "markdown", "html", "sarif", "prometheus"} {
+	for _, format := range []string{"table", "json", "markdown", "html", "sarif", "junit", "prometheus"} {
 		wantEqual(t, "exit on a full disk, in "+format, cli.Run(t.Context(), append(args, "--format", format), cli.Streams{Out: fullDisk{}}), 1)
 	}
 	offline(t, append(args, "--output", t.TempDir()+"/no/such/folder")...).exits(1)

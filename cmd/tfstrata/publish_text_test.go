@@ -33,7 +33,8 @@ func TestValuesAreLeftOutUnlessAskedFor(t *testing.T) {
 	without := j.run(awsDrift("--publish", "issues,comment", "--values", "none")...).exits(2)
 	j.run("merge", saved, "--publish", "issues,comment").exits(2).shows(values...)
 	j.wrote()
-	wantEqual(t, "merge --values none", j.run("merge", saved, "--values", "none").stdout, without.stdout)
+	_, findings, _ := strings.Cut(without.stdout, "\n\n") // the heading of the later run has the evidence's age
+	wantLacks(t, j.run("merge", saved, "--values", "none").shows(findings).stdout, values...)
 
 	j.run(awsDrift("--publish", "issues,comment", "--values", "redacted")...).exits(2)
 	j.wrote("edit comment 1", "edit 1")

@@ -120,7 +120,7 @@ func TestNoCommandPrintsAPlantedSecretInAnyFormat(t *testing.T) {
 			{"state", p.newer}, {"diff", p.older, p.newer}, {"merge", saved},
 			{"timeline", filepath.Dir(p.older)}, {"timeline", filepath.Dir(p.older), "--address", "fixture_object.app"},
 		} {
-			formats := []string{"html", "json", "markdown", "prometheus", "sarif", "table"}
+			formats := []string{"html", "json", "junit", "markdown", "prometheus", "sarif", "table"}
 			if command[0] == "order" {
 				formats = append(formats, "dot", "mermaid")
 			}

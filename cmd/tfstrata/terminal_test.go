@@ -48,7 +48,7 @@ func TestTheTerminalLosesNoFinding(t *testing.T) {
 	}
 	for _, entry := range s.Drift {
 		if mask := entry.MaskedBy; mask != nil {
-			usual.shows("ignore_changes: " + mask.Rule + " at " + mask.Position.String())
+			usual.shows("ignore_changes: " + mask.Rule + " at " + mask.String())
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -68,17 +67,31 @@ func TestEveryReportHasItsOwnTimeAndThatOfItsEvidence(t *testing.T) {
 		{[]string{"merge", work + "/shard.json"}, "state live 2029, code live 2029", "the evidence is 12 months old (1 January 2029, 00:00 UTC)"},
 	} {
 		r := inYear(t, 2030, c.args...).report()
-		wantEqual(t, fmt.Sprint(c.args), []string{fmt.Sprint(r.CreatedAt.Year()), evidenceTimes(r.Stacks[0]), section.EvidenceAge(r)}, []string{"2030", c.times, c.age})
+		wantEqual(t, fmt.Sprint(c.args), evidenceTimes(r.Stacks[0]), c.times)
+		inYear(t, 2030, append(c.args, "--format", "html")...).shows("1 January 2030")
+		for _, format := range []string{"table", "markdown"} {
+			page := inYear(t, 2030, append(c.args, "--format", format)...).shows(c.age).stdout
+			wantEqual(t, fmt.Sprint(c.args, " has an age in ", format), strings.Contains(page, " old ("), c.age != "")
+		}
 	}
+}
+
+func TestJSONHasNoTimeOfTheRunUnlessItIsTimed(t *testing.T) {
+	t.Parallel()
+	stack := folderOf(t, map[string]string{"main.tf": `resource "aws_vpc" "a" {}`, "terraform.tfstate": withSecret(1)})
+	run := offline(t, "state", stack, "--json").exits(0)
+	if today := time.Now().UTC().Format(time.DateOnly); strings.Contains(run.stdout, today) {
+		t.Errorf("two runs would differ:\n%s", run.stdout)
+	}
+	offline(t, "state", stack, "--format", "html").shows("gathered in this run")
+	offline(t, "merge", folderOf(t, map[string]string{"r.json": run.stdout})+"/r.json", "--format", "html").shows("gathered by the run that saved this report")
+	wantEqual(t, "an audit is undated", offline(t, "audit", stack, "--offline", "--json").stack().EvidenceTimes[0].At.IsZero(), false)
 }
 
 func TestWhatAnEarlierReleaseStoredIsNotDatedAnew(t *testing.T) {
 	t.Parallel()
 	for _, args := range [][]string{{"drift", storedV1 + "bundle.zip"}, {"merge", storedV1 + "report.json"}} {
-		r := inYear(t, 2040, args...).report()
-		if age := section.EvidenceAge(r); !strings.Contains(age, "years old") {
-			t.Errorf("%v: the age is %q", args, age)
-		}
+		inYear(t, 2040, append(args, "--format", "table")...).shows("years old")
 	}
 }
 
@@ -92,7 +105,7 @@ func TestAStoredVersionHasTheTimeOfItsWrite(t *testing.T) {
 		succeed(t, err)
 		wantEqual(t, "a timeline", timeline.Stacks[0].EvidenceTimes, []report.EvidenceTime{
 			{Piece: "state", Side: "older", Source: report.SavedEvidence, At: written},
-			{Piece: "state", Side: "newer", Source: report.LiveEvidence, At: timeline.CreatedAt},
+			{Piece: "state", Side: "newer", Source: report.LiveEvidence},
 		})
 		version := s.json("state", "--state", s.url+"?version="+first.VersionID).exits(0).stack()
 		wantEqual(t, "a version", version.EvidenceTimes[0], report.EvidenceTime{Piece: "state", Source: report.SavedEvidence, At: written})

@@ -35,9 +35,6 @@ func (j *Job) Merge(ctx context.Context, names []string) (*report.Report, error)
 	}
 	merged, reports := fleet.Join(reports, read)
 	merged.Errors, merged.CreatedAt = append(failures, merged.Errors...), j.Request.Now
-	if len(names) == 1 && reports[0].Shard == nil { // it is the same report, rendered again
-		merged.CreatedAt = cmp.Or(reports[0].CreatedAt, merged.CreatedAt)
-	}
 	stacks, tally := inFleetOrder(merged, reports), &settings.Tally{}
 	for _, r := range reports {
 		tally.AddReport(r)

@@ -37,6 +37,8 @@ type Job struct {
 	Reproducible bool
 	// Timed keeps the time and the attempts of each stack, as a history and a live fleet do.
 	Timed bool
+	// Undated leaves the time of live evidence out of a stack that has no other time of the run, so that two runs which find the same agree.
+	Undated bool
 	// Timeout limits each stack, retries included. 0 is no limit.
 	Timeout time.Duration
 
@@ -57,6 +59,8 @@ type Job struct {
 
 	// Progress is told what is going on. It must be safe for concurrent use.
 	Progress func(string)
+	// Log, which may be nil, is told each step of each stack in a fleet, likewise.
+	Log func(stack, step string)
 }
 
 // Deliver writes a finished report.
@@ -168,6 +172,9 @@ func (j *Job) finish(r *report.Report, stacks []*stack, tally *settings.Tally) *
 		}
 		if s.secrets != nil && j.Token != "" {
 			s.secrets.Learn("token", j.Token)
+		}
+		if j.Undated && !j.Reproducible {
+			s.undate()
 		}
 		s.redact(r.Accepts, j.Question.NoValues)
 		s.Conclude()

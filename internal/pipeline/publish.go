@@ -58,6 +58,7 @@ func (p Publication) Of(original *report.Report) (publish.Run, error) {
 			return publish.Run{}, err
 		}
 		rename(s, name)
+		s.Label = "" // it can be the name of the checkout's folder
 		if !p.Values {
 			dropValues(s)
 			dropQuotations(s)

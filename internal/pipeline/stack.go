@@ -72,6 +72,15 @@ func withOrigin(out *report.Stack, label string, times []evidence.Time) *report.
 	return out
 }
 
+// undate takes the run's own time off the evidence, unless the stack has that time anyway.
+func (s *stack) undate() {
+	for i, t := range s.EvidenceTimes {
+		if t.Source == report.LiveEvidence && s.Run == nil && s.Provenance == nil {
+			s.EvidenceTimes[i].At = time.Time{}
+		}
+	}
+}
+
 // withOrigins is withOrigin for the comparison of two stacks. Their code is not compared, so its time is left out.
 func withOrigins(out *report.Stack, older, newer *evidence.Stack) *report.Stack {
 	label := ""

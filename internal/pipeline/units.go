@@ -20,8 +20,6 @@ type Selection struct {
 	Filter                   fleet.Filter
 	// Shard is nil for the whole fleet.
 	Shard *report.Shard
-	// Log, which may be nil, is told each step of each stack in a fleet. It must be safe for concurrent use.
-	Log func(stack, step string)
 }
 
 // unit is one workspace of one target.

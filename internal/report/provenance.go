@@ -27,7 +27,7 @@ type EvidenceTime struct {
 	// Side is "older" or "newer": a side of a diff, or the first or the last snapshot of a timeline.
 	Side   string         `json:"side,omitempty"`
 	Source EvidenceSource `json:"source"`
-	// At is absent where nothing records it, as for a state file.
+	// At is absent where nothing records it, as for a state file. Live evidence has it only where the stack has `run` or `provenance`.
 	At time.Time `json:"at,omitzero"`
 }
 

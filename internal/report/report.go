@@ -11,7 +11,7 @@ import (
 // accept every version with the same major number.
 const (
 	FormatVersion = "1.0"
-	// LatestFormatVersion added the time of the report and those of its evidence, and a stack's label.
+	// LatestFormatVersion added the times of the evidence, and a stack's label.
 	LatestFormatVersion = "1.7"
 )
 
@@ -23,8 +23,8 @@ type Report struct {
 	FormatVersion string `json:"format_version"`
 	Command       string `json:"command"`
 	Tool          string `json:"tfstrata_version,omitempty"`
-	// CreatedAt is when the report was made. Its evidence may be much older.
-	CreatedAt time.Time `json:"created_at,omitzero"`
+	// CreatedAt is when the report is rendered. It stays out of the document, so that the same findings give the same bytes.
+	CreatedAt time.Time `json:"-"`
 	// Status and Verdict sum up all stacks.
 	Status  Status `json:"status"`
 	Verdict string `json:"verdict"`

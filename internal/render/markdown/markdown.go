@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
+	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -31,19 +32,19 @@ func pageOf(r *report.Report) *part {
 	page.sections(false, section.Exposures(r), section.Messages("Errors", section.Failure, r.Errors))
 	page.sections(false, section.StackOrder(r, section.Standard))
 	if len(r.Stacks) == 1 && len(r.Errors) == 0 {
-		about += ", stack " + code(r.Stacks[0].Title())
+		about += ", stack " + code(r.Stacks[0].DisplayName())
 		page.stack(r.Command, r.Stacks[0], true)
 	} else {
 		page.table(section.Normal, section.Fleet(r.Stacks))
 		gaps, stacks := section.SharedGaps(r.Stacks)
 		page.sections(false, gaps)
 		for _, s := range stacks {
-			summary := status(s.Status) + " " + htmlCode(s.Title()) + ": " + quoteTokens(s.Verdict, htmlCode)
+			summary := status(s.Status) + " " + htmlCode(s.DisplayName()) + ": " + quoteTokens(s.Verdict, htmlCode)
 			page.fold(wrapper, summary, false).stack(r.Command, s, false)
 		}
 	}
 	page.sections(false, section.OfRun(r, section.Standard))
-	head.opening += paragraph(about)
+	head.opening += paragraph(text.Join("; ", about, prose(section.EvidenceAge(r))))
 	return page
 }
 

@@ -150,7 +150,7 @@ func inline(t section.Text) string {
 	var content string
 	switch t.Kind {
 	case section.Code, section.Value:
-		content = code(t.Content)
+		content = code(t.Shortened().Content)
 	case section.Status:
 		content = status(report.Status(t.Content))
 	default:

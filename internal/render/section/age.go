@@ -79,6 +79,9 @@ const notRecorded = "time not recorded"
 // oldestOf describes the oldest of some pieces of one kind, and counts those that have no time.
 func oldestOf(r *report.Report, times []report.EvidenceTime) string {
 	dated := slices.DeleteFunc(slices.Clone(times), func(t report.EvidenceTime) bool { return t.At.IsZero() })
+	if len(dated) == 0 && times[0].Source == report.LiveEvidence {
+		return "gathered by the run that saved this report; " + notRecorded
+	}
 	if len(dated) == 0 {
 		return notRecorded
 	}

@@ -32,7 +32,7 @@ func Causes(stacks []*report.Stack) []Cause {
 		ownName := regexp.MustCompile(`(^|[\s"'(])` + regexp.QuoteMeta(strings.ToValidUTF8(s.Name, "")) + `($|[\s"'):,/])`)
 		for _, message := range s.Errors {
 			general := requestID.ReplaceAllString(ownName.ReplaceAllString(message, "$1$2"), "")
-			failures = append(failures, failure{s.Title(), message, general})
+			failures = append(failures, failure{s.DisplayName(), message, general})
 		}
 	}
 	groups := GroupBy(failures, func(f failure) [2]string {

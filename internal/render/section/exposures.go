@@ -12,7 +12,7 @@ import (
 func Exposures(r *report.Report) []Section {
 	rows := each(report.Exposures(r.Stacks...), func(e report.Exposure) Row {
 		object := join(code(text.Join(" ", text.Object(e.Address, e.Entry.Deposed), e.Path)), when(len(r.Stacks) > 1 || r.Shard != nil,
-			Lines{{Label: "in", Content: e.Stack.Title(), Kind: Code}}))
+			Lines{{Label: "in", Content: e.Stack.DisplayName(), Kind: Code}}))
 		about := join(lines("", Strong, cmp.Or(e.Entry.Exposes, e.Message)), objectID(e.Entry), likeliestCaller(e.Entry), maskOf(e.Entry))
 		exposed := row(badge(SeverityTones[e.Severity], string(e.Severity)), object, join(about, standing(e.History, e.Entry.Window, nil)))
 		exposed.Filter = Filter{Severity: string(e.Severity), Class: e.Entry.Class, Keywords: e.Rule}

@@ -56,7 +56,7 @@ func (p *page) entries(items []item, said string) {
 func (p *page) objectOf(it item) {
 	var position, id string
 	if it.drift.MaskedBy == nil || it.drift.MaskedBy.Position != it.Position {
-		position = it.Position.String()
+		position = it.String()
 	}
 	if it.drift.ID != "" {
 		id = "id " + it.drift.ID

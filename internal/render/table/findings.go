@@ -50,7 +50,7 @@ func (p *page) findings(items []item) {
 	for i, it := range shown {
 		isLast := i+1 == len(shown)
 		if it.Address != "" || it.File != "" {
-			p.subject(it.Address, it.Position.String())
+			p.subject(it.Address, it.String())
 		}
 		if isLast || !readAlike(it.Finding, shown[i+1].Finding) {
 			p.paragraph(2*gap, plain, it.Message)

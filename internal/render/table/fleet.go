@@ -22,6 +22,7 @@ func (p *page) fleet(r *report.Report) {
 	if r.Shard != nil {
 		p.paragraph(0, faint, fmt.Sprintf("shard %d of %d", r.Shard.Index, r.Shard.Count))
 	}
+	p.age(r)
 	p.sections(section.Exposures(r), section.Messages("Errors of the run", section.Failure, r.Errors))
 	p.causes(section.Causes(r.Stacks))
 	p.sections(section.StackOrder(r, section.Brief))
@@ -38,7 +39,8 @@ func (p *page) fleet(r *report.Report) {
 	limited(p, stacks, func(s *report.Stack) {
 		p.WriteString(divider)
 		p.verdict(s.Status, s.Verdict)
-		p.stack(s, false)
+		p.paragraph(0, faint, about(s))
+		p.stack(s)
 	})
 	if len(r.Skipped)+len(r.Accepts) > 0 && len(stacks) > 0 {
 		p.WriteString(divider)
@@ -64,7 +66,7 @@ func (p *page) roster(stacks []*report.Stack) {
 	if len(quiet) > 0 {
 		names := make([]string, len(quiet))
 		for i, s := range quiet {
-			names[i] = s.Title()
+			names[i] = s.DisplayName()
 		}
 		p.hanging("  ok: ", plain, report.List(names, mostQuiet))
 	}

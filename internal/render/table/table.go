@@ -43,7 +43,12 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 		return nil
 	default:
 		p.verdict(r.Status, r.Verdict) // which counts the skipped stacks too
-		p.stack(r.Stacks[0], options.Errors)
+		p.paragraph(0, faint, about(r.Stacks[0]))
+		p.age(r)
+		if options.Errors {
+			p.sections(section.Messages("Errors", section.Failure, r.Stacks[0].Errors))
+		}
+		p.stack(r.Stacks[0])
 	}
 	p.sections(section.OfRun(r, section.Brief))
 	if p.hasMore {
@@ -70,11 +75,7 @@ func (p *page) verdict(status report.Status, verdict string) {
 }
 
 // stack writes what to act on, then what was asked for, then what was not checked, and last what is only information.
-func (p *page) stack(s *report.Stack, withErrors bool) {
-	p.paragraph(0, faint, about(s))
-	if withErrors {
-		p.sections(section.Messages("Errors", section.Failure, s.Errors))
-	}
+func (p *page) stack(s *report.Stack) {
 	t := p.triage(s)
 	inventories, answers := split(p.view(s).Sections(), func(s section.Section) bool { return s.Inventory })
 	for _, k := range t.listed {
@@ -95,8 +96,17 @@ func (p *page) stack(s *report.Stack, withErrors bool) {
 	p.hasMore = p.hasMore || p.isCondensed() && (len(t.counted) > 0 || slices.ContainsFunc(inventories, section.Section.HasContent))
 }
 
+// age warns of evidence that is older than the report.
+func (p *page) age(r *report.Report) {
+	if age := section.EvidenceAge(r); age != "" {
+		p.paragraph(0, faint, age)
+	}
+}
+
 func about(s *report.Stack) string {
-	about := "stack " + s.Name
+	named := *s
+	named.Workspace = ""
+	about := "stack " + named.DisplayName()
 	if s.Workspace != "" {
 		about += ", workspace " + s.Workspace
 	}
