@@ -17,7 +17,7 @@ func newCapture(c *console) *cobra.Command {
 	var location string
 	cmd := &cobra.Command{
 		Use:   "capture [TARGET] --output BUNDLE",
-		Short: "Save the evidence on a stack, for any command to use later",
+		Short: "Save a stack's state, plans and code, for any command to use later",
 		Long: `Save state, plans, provider schemas, lock file, code and the settings in force, with
 a manifest of their digests. Every command takes the bundle as its target and gives
 the same answers later, on any machine, without Terraform. An altered bundle is refused.

@@ -20,7 +20,7 @@ func newCheck(c *console) *cobra.Command {
 plan. Each finding has a position, the consequence and a fix to paste.
 
 The moved blocks that it proposes are tried in a plan of a scratch copy. Outputs
-that go or change are held against the other stacks of the repository that read them.
+that go or change are checked against the other stacks of the repository that read them.
 
 --offline needs no credentials and does all that state and HCL allow. --code-only
 needs no state either, and compares the code with that at --base.`,

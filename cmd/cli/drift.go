@@ -15,7 +15,7 @@ func newDrift(c *console) *cobra.Command {
 entry that masks it, and what the next apply will do.
 
 It runs a refresh-only plan, and a normal plan if that finds any difference or
-fails. With a normal plan, every change that it holds is listed with its cause.`,
+fails. Each change in the normal plan gets a cause, which --min-severity info lists.`,
 		Example: `  tfstrata drift
   tfstrata drift envs/prod --workspace eu --var-file eu.tfvars
   tfstrata drift --address module.network --min-severity info

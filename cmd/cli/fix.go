@@ -30,7 +30,8 @@ func newFix(c *console) *cobra.Command {
 		Short: "Print the patch or the command that settles drift",
 		Long: `Print a patch that puts drift into the code or under ignore_changes, or the targeted
 apply that undoes it. Nothing is written. Each is proved by planning a scratch copy:
-the chosen drift is gone, and nothing else changes. What fails that is left, and named.
+the chosen drift is gone, and nothing else changes. Drift that cannot be settled so is
+listed, with the reason.
 
 Standard output is for git apply, from the repository's root. The exit code is 0
 where all that was chosen is settled, and 2 where some is left.`,

@@ -25,7 +25,7 @@ With --offline it works from state and HCL alone, which cannot judge a change of
 count or for_each. Given only a state file, or --all, it orders a full destroy.
 In a stack's folder that order follows the code where the code and state differ.
 
---remove asks before the edit: what would go, what depends on it in state, what
+--remove previews a deletion before you make it: what would go, what depends on it in state, what
 refers to it in the code, and whether prevent_destroy guards it. --why shows how
 one address depends on another, in either direction. Neither runs a plan. Both
 take a resource, an instance or a module. --remove takes output.NAME too, and

@@ -21,7 +21,7 @@ func (r *reporter) addScheduleFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&r.History, "history", "", "remember findings between runs in this `folder`")
 	flags.BoolVar(&r.newOnly, "new-only", false, "with --history, fail on new findings alone")
-	flags.StringVar(&r.webhook, "webhook", "", "send news to this `URL` (default: "+childenv.Webhook+")")
+	flags.StringVar(&r.webhook, "webhook", "", "send alerts to this `URL` (default: "+childenv.Webhook+")")
 	addChoice(cmd, &r.webhookFormat, "webhook-format", "shape of the message", webhook.Formats...)
 }
 

@@ -8,7 +8,7 @@ import (
 
 var sharedLineage = report.Define(report.Rule{
 	ID: "shared-lineage", Severity: report.Error,
-	Summary: "Two stacks have states of one lineage.",
+	Summary: "Two stacks have states with the same lineage.",
 	Why: "Either both use one backend key, and each apply destroys what the other made, or one state is a copy, " +
 		"and Terraform will not notice if it is pushed over the other.",
 	Fix: "Give each stack its own backend key. If a state was split by copying, check that no object is in both.",

@@ -18,7 +18,7 @@ var providerSkew = report.Define(report.Rule{
 var conflictingHashes = report.Define(report.Rule{
 	ID: "conflicting-hashes", Severity: report.Warning,
 	Summary: "Two stacks lock one version of a provider, and share none of its hashes.",
-	Why:     "One of them trusts another package under the same name, unless each was locked from a mirror on another platform.",
+	Why:     "The two stacks trust different packages under the same name, unless each was locked from a mirror on another platform.",
 	Fix:     "Lock both anew from the registry with `terraform providers lock`, for every platform in use, and compare.",
 })
 

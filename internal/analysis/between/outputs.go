@@ -20,7 +20,7 @@ import (
 var outputInUse = report.Define(report.Rule{
 	ID: "output-in-use", Severity: report.Error,
 	Summary: "An output is removed, renamed or changed while another stack reads it.",
-	Why: "Terraform's graph ends at the stack's edge, so this plan is fine and the reader's next one fails. It is a warning where the reader " +
+	Why: "Terraform does not know which stacks read an output, so this plan succeeds and the reading stack's next plan fails. It is a warning where the reader " +
 		"has a default or reads another workspace, where the value loses a key, and where it changes because its object is replaced or destroyed. Any other new value is info.",
 	Fix: "Keep the output until no stack reads it, or update the readers in the same change.",
 })
@@ -28,7 +28,7 @@ var outputInUse = report.Define(report.Rule{
 var applyOrder = report.Define(report.Rule{
 	ID: "apply-order", Severity: report.Info,
 	Summary: "A change spans two stacks, and one has to be applied first.",
-	Why:     "A stack reads the other's state and not its code, so it cannot plan with an output that is yet to be applied.",
+	Why:     "A stack reads the other's outputs from its state, so it cannot use a new output until the other is applied.",
 	Fix:     "Apply them in that order.",
 })
 

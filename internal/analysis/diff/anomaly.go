@@ -18,7 +18,7 @@ var serialRollback = report.Define(report.Rule{
 	ID: "serial-rollback", Severity: report.Error,
 	Summary: "The newer snapshot has a lower serial than the older one.",
 	Why:     "An earlier snapshot was restored or pushed with -force. Terraform has forgotten what the applies since then made, and will make it again.",
-	Fix:     "Restore the snapshot before it, or import what that alone holds. With diff, first check that the older one was given first.",
+	Fix:     "Restore the snapshot from before the rollback, or import the objects that only it holds. With diff, first check that you gave the older snapshot first.",
 })
 
 var serialConflict = report.Define(report.Rule{

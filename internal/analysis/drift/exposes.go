@@ -12,7 +12,7 @@ import (
 var driftExposes = report.Define(report.Rule{
 	ID: report.ExposureRule, Severity: report.Error,
 	Summary: "A change outside Terraform widens access or removes a protection.",
-	Why: "A range is open to the internet, an action or a principal is a wildcard, a grant is public, or encryption, logging " +
+	Why: "An address range is open to the internet, an action or a principal is a wildcard, a grant is public, or encryption, logging " +
 		"or deletion protection is off, and no review has seen it. It is a warning where ignore_changes masks it.",
 	Fix: "Find out whether it is meant. If not, undo it now: `tfstrata fix --revert` says how. If so, put it in the code or accept it.",
 })

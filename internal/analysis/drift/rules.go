@@ -62,14 +62,14 @@ var classRules = map[drift.Class]*report.Rule{
 		ID: "drift-unmasked", Severity: report.Warning,
 		Summary: "An attribute changed outside Terraform, and the code says otherwise.",
 		Why:     "The next apply undoes the change, whether it was a mistake or a hotfix.",
-		Fix:     "To keep the change, `tfstrata fix --adopt` puts it in the code, and --ignore under ignore_changes. To undo it, apply, or see --revert.",
+		Fix:     "To keep the change, run `tfstrata fix --adopt`. To undo it, apply, or run `tfstrata fix --revert`. To let the value vary, run `tfstrata fix --ignore`.",
 	}),
 	drift.Unconfigured: report.Define(report.Rule{
 		ID: "drift-unconfigured", Severity: report.Warning,
 		Summary: "An attribute that the code leaves out changed outside Terraform.",
 		Why: "No plan shows it and no apply corrects it, so a rogue firewall rule or policy stays. " +
 			"The next apply writes it into state, and from then on no refresh reports it either: only a run with --history still does.",
-		Fix: "`tfstrata fix --revert` says how to undo the change, and --adopt brings it into the code.",
+		Fix: "To undo the change, run `tfstrata fix --revert`. To keep it, run `tfstrata fix --adopt`.",
 	}),
 	drift.Deleted: report.Define(report.Rule{
 		ID: "drift-deleted", Severity: report.Warning,
@@ -86,25 +86,25 @@ var classRules = map[drift.Class]*report.Rule{
 	drift.Masked: report.Define(report.Rule{
 		ID: "drift-masked", Severity: report.Info,
 		Summary: "An attribute differs from state or from the code, and ignore_changes hides it.",
-		Why:     "This is what the rule is for, but the code no longer says what is running.",
-		Fix:     "Nothing, if the rule is meant for this change.",
+		Why:     "That is what ignore_changes is for, but the code no longer says what is running.",
+		Fix:     "Nothing, if the ignore_changes entry is meant to cover this change.",
 	}),
 	drift.Computed: report.Define(report.Rule{
 		ID: "drift-computed", Severity: report.Info,
 		Summary: "An attribute that only the provider sets has changed.",
 		Why:     "It is usually harmless. A version that went up may be the only trace of a new write-only secret.",
-		Fix:     "Nothing, unless nobody should have touched the object.",
+		Fix:     "Usually nothing. If the object should not have changed at all, find out who touched it.",
 	}),
 	drift.Sibling: report.Define(report.Rule{
 		ID: "drift-sibling", Severity: report.Info,
-		Summary: "Another resource of the stack made the change, as a rule resource does to its security group.",
-		Why:     "Terraform reports this as drift straight after a clean apply. Only the elements that a sibling accounts for are excused.",
+		Summary: "Another resource of the stack made the change, as when an ingress rule resource adds a rule to its security group.",
+		Why:     "Terraform reports this as drift straight after a clean apply. Anything else that changed in the same attribute is reported as a separate finding.",
 		Fix:     "Nothing.",
 	}),
 	drift.Adopted: report.Define(report.Rule{
 		ID: "drift-adopted", Severity: report.Info,
 		Summary: "An attribute changed outside Terraform, and the code already matches.",
-		Why:     "Only state is behind.",
+		Why:     "Only the state is out of date.",
 		Fix:     "Nothing. The next apply updates state.",
 	}),
 	drift.Orphan: report.Define(report.Rule{

@@ -18,7 +18,7 @@ var erroredState = report.Define(report.Rule{
 
 var backupNewer = report.Define(report.Rule{
 	ID: "backup-newer", Severity: report.Warning,
-	Summary: "The .backup file has a higher serial than the state, or has outlived it.",
+	Summary: "The .backup file has a higher serial than the state, or the state is gone and the backup is not.",
 	Why:     "A backup is the snapshot before the last write. So the state was overwritten with an older copy, or lost.",
 	Fix:     "Copy the backup before the next write replaces it, and compare the two with `tfstrata diff`.",
 })

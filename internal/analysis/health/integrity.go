@@ -38,7 +38,7 @@ var _ = report.Define(report.Rule{
 var _ = report.Define(report.Rule{
 	ID: "self-dependency", Severity: report.Warning,
 	Summary: "An object records a dependency on its own resource.",
-	Why:     "The entry orders nothing. It is the trace of a hand edit or of a move onto a dependency, and the ordering that it stood for is lost.",
+	Why:     "Terraform ignores such a dependency. It comes from a hand edit, or from moving an object to the address of one that it depended on. The original ordering is lost.",
 	Fix:     "Apply once, so that the dependencies are recorded anew.",
 })
 

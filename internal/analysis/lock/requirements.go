@@ -29,7 +29,7 @@ var versionOutsideConstraints = report.Define(report.Rule{
 
 var mixedRegistries = report.Define(report.Rule{
 	ID: "mixed-registries", Severity: report.Warning,
-	Summary: "The lock file, the state and the binary do not keep to one of the Terraform and OpenTofu registries.",
+	Summary: "The lock file, the state and the binary mix Terraform's registry with OpenTofu's.",
 	Why:     "The two registries serve different builds, and each binary locks its own. An init with the other one replaces the pinned hashes.",
 	Fix:     "Settle on one binary, run its init and apply, and commit the lock file.",
 })

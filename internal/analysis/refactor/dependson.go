@@ -17,13 +17,13 @@ import (
 var redundantDependsOn = report.Define(report.Rule{
 	ID: "redundant-depends-on", Severity: report.Warning,
 	Summary: "depends_on repeats a reference, direct or through locals and dynamic blocks.",
-	Why:     "The reference orders the two already. The entry outlives it, and hides which orderings really need saying.",
+	Why:     "The reference already orders the two. The entry stays behind when the reference goes, and makes it hard to see which depends_on entries are needed.",
 	Fix:     "Delete the entry.",
 })
 
 var broadDependsOn = report.Define(report.Rule{
 	ID: "broad-depends-on", Severity: report.Info,
-	Summary: "depends_on stands on a module or a data source, or names a whole module.",
+	Summary: "depends_on is set on a module or a data source, or names a whole module.",
 	Why: "While anything that it names has a pending change, the data sources under it are read only during the apply. " +
 		"Their results are unknown in the plan, which can replace whatever uses them.",
 	Fix: "Refer to the one value that is needed instead.",

@@ -21,7 +21,7 @@ var destroyUndoesCreate = report.Define(report.Rule{
 	Summary: "One real object is destroyed under one address or type and created under another, in no set order.",
 	Why: "If the create runs first, it fails or takes the old object over, and the destroy then removes what was just made. " +
 		"The apply may succeed, and state then has an object that does not exist.",
-	Fix: "Apply the deletion as a change of its own. Or keep the object: let go of it with destroy = false, and import it at the new address.",
+	Fix: "Apply the deletion as a change of its own. Or keep the object: remove it from state with a removed block that has destroy = false, and import it at the new address.",
 })
 
 func init() { register(92, checker.recreations) }

@@ -19,8 +19,8 @@ var renameWithoutMoved = report.Define(report.Rule{
 	Why: "Terraform knows objects by address. It destroys the old one with its data and creates an empty twin. " +
 		"Where addresses are swapped or reused, it turns each object into the other.",
 	Fix: "Add a moved block to the root module. `tfstrata check --emit-moved` prints them all. " +
-		"No block can leave or enter an address that stays in use: that takes `terraform state mv`. " +
-		"Where no name ties the two the rename is inferred: a removed block with destroy = true says that they are unrelated.",
+		"Where the old or the new address stays in use, Terraform refuses a moved block: use `terraform state mv`. " +
+		"Where the objects have no name, the rename is a guess: if they are unrelated, give the old one a removed block with destroy = true.",
 })
 
 func init() {

@@ -11,7 +11,7 @@ import (
 
 var notANoOp = report.Define(report.Rule{
 	ID: "not-a-no-op", Severity: report.Error,
-	Summary: "With --strict, the plan changes something. Moves are no change.",
+	Summary: "With --strict, the plan changes something. A move does not count as a change.",
 	Why:     "A refactor that is meant to change only the code would change infrastructure, or what state holds.",
 	Fix:     "Make the code match what exists, or apply the change separately.",
 })

@@ -23,7 +23,7 @@ var maskRemoved = report.Define(report.Rule{
 var driftReverted = report.Define(report.Rule{
 	ID: "drift-reverted", Severity: report.Warning,
 	Summary: "This apply would undo a change made outside Terraform, such as a console hotfix.",
-	Why:     "It stands in the plan like any other update, and whoever reads a refactor's plan does not expect it.",
+	Why:     "The plan shows it as an ordinary update, so it is easy to miss while reviewing a refactor.",
 	Fix:     "To keep the change, put it in the code or under ignore_changes.",
 })
 

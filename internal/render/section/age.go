@@ -68,6 +68,9 @@ func Times(r *report.Report) Facts {
 		evidence = append(evidence, Text{Label: kind, Content: oldestOf(r, byKind[kind])})
 	}
 	evidence = joinEqual(evidence)
+	if len(evidence) == 1 && len(kinds) > 1 && undated == 0 {
+		evidence[0].Label = "evidence"
+	}
 	if undated > 0 {
 		evidence = append(evidence, Text{Label: "evidence" + when(len(r.Stacks) > 1, " of "+report.Count(undated, "stack")), Content: notRecorded})
 	}

@@ -79,7 +79,7 @@ func SharedAddress(objects []report.Doomed) string {
 // foldedWaves takes the folds that are large enough out of a list, and describes each in a row.
 // Every type is named, so that no database is lost among the subnets.
 func foldedWaves(objects []report.Doomed) (folded Table, rest []report.Doomed) {
-	folded.Title = "By module or resource (`tfstrata order` lists each object):"
+	folded.Title = "Grouped by module or resource (`tfstrata order` lists each object):"
 	isFolded := map[Fold]bool{}
 	for _, fold := range GroupBy(objects, FoldOf) {
 		if len(fold) < FewestFolded {

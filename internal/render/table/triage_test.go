@@ -67,6 +67,14 @@ func TestMinSeverityListsOrCountsEveryFinding(t *testing.T) {
 	lacks(t, out, "For information", "--min-severity")
 }
 
+func TestACommandInAFixIsNotBroken(t *testing.T) {
+	for n := range 30 {
+		fix := strings.Repeat("so ", n) + "run `tfstrata fix --revert`, or `not"
+		out := render(t, reportOf("drift", &report.Stack{Findings: []report.Finding{{Rule: "r", Severity: report.Error, Fix: fix}}}), table.Options{})
+		inOrder(t, out, "`tfstrata fix --revert`,", "`not")
+	}
+}
+
 func TestAFleetSaysEachCauseOnce(t *testing.T) {
 	var stacks []*report.Stack
 	fail := func(name, message string) {

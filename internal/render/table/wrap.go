@@ -2,6 +2,7 @@ package table
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -10,12 +11,12 @@ import (
 )
 
 // wrap makes text visible and breaks it into lines at spaces, other than those
-// in the keys of an address. A token that is too long is cut only if cut is set,
+// in the keys of an address or in a short command. A token that is too long is cut only if cut is set,
 // and then after a dot, a slash or the like where there is one.
 func wrap(content string, limit int, cut bool) []string {
 	var lines []string
 	line := ""
-	for i, token := range splitTokens(text.Visible(content)) {
+	for i, token := range joinCommands(splitTokens(text.Visible(content))) {
 		switch {
 		case i == 0:
 			line = token
@@ -34,6 +35,22 @@ func wrap(content string, limit int, cut bool) []string {
 		}
 	}
 	return append(lines, line)
+}
+
+// joinCommands makes one token of a few words in backticks, so that they can be copied.
+func joinCommands(tokens []string) (joined []string) {
+	const mostWords = 5
+	for len(tokens) > 0 {
+		words := 1
+		if strings.HasPrefix(tokens[0], "`") && strings.Count(tokens[0], "`") == 1 {
+			words += 1 + slices.IndexFunc(tokens[1:min(len(tokens), mostWords)], func(token string) bool { return strings.Contains(token, "`") })
+		}
+		if runewidth.StringWidth(strings.Join(tokens[:words], " ")) > width/2 {
+			words = 1
+		}
+		joined, tokens = append(joined, strings.Join(tokens[:words], " ")), tokens[words:]
+	}
+	return joined
 }
 
 // firstToken matches up to the first space that is not in a key. A bracket after
