@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -126,4 +127,26 @@ func TestALockFileIsHeldAgainstTheChosenBinary(t *testing.T) {
 		mixed(short, terraform, "--binary", "tofu"), mixed(short, tofu, "--binary", filepath.Join(os.TempDir(), "terraform_1.9")),
 		mixed(short, terraform), mixed(short, tofu, "--binary", "tofu"), mixed(short, tofu, "--binary", "wrapper"), mixed(terraform+"/"+short, terraform, "--binary", "tofu"),
 	}, []int{1, 1, 0, 0, 0, 0})
+}
+
+func TestAnAddressFindsARenameByEitherName(t *testing.T) {
+	t.Parallel()
+	bin := tftest.Terraform(t)
+	const block = `resource "fixture_object" "%s" { name = "a" }` + "\n"
+	s := tftest.NewStack(t, bin, map[string]string{"v.tf": tftest.Providers, "main.tf": fmt.Sprintf(block, "before") + `resource "terraform_data" "gone" {}`})
+	s.Apply()
+	s.Write("main.tf", fmt.Sprintf(block, "after"))
+	for _, name := range []string{"before", "after"} {
+		got := execute(t, s.Env, "", "check", s.Dir, "--binary", bin.Path, "--json", "--address", "fixture_object."+name).exits(2).stack()
+		wantEqual(t, "renames, destroyed objects and findings on destroys, by "+name,
+			[]int{len(findingsOf(got, "rename-without-moved")), len(got.Destroy.Objects), len(findingsOf(got, "destroy"))}, []int{1, 1, 0})
+	}
+}
+
+func TestAnAddressThatNoStackHasIsAnError(t *testing.T) {
+	t.Parallel()
+	dir := folderOf(t, map[string]string{"a": snapshotText(1, "a", storedResource("one", "{}")), "b": snapshotText(1, "b", storedResource("two", "{}"))})
+	address := strings.TrimSpace(offline(t, "query", "-r", ".[].address", dir+"/a").stdout)
+	offline(t, "state", dir+"/a", dir+"/b", "--address", address).exits(0).shows(address + ": the stack has no such address")
+	offline(t, "state", dir+"/a", dir+"/b", "--address", address+"x").exits(1).complains("no stack has " + address + "x")
 }

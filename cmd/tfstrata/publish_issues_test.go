@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tfstrata/tfstrata/internal/dev/forgetest"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -316,4 +317,23 @@ func TestALabelThatGitHubRefusesCostsNoAssignee(t *testing.T) {
 	root := checkout(t, "stack \"a\" {\nlabels = [\""+strings.Repeat("x", 51)+"\"]\nassignees = [\"ana\"]\n}\n", "a")
 	j.run("state", filepath.Join(root, "a"), "--publish", "issues").exits(0).complains("did not get the label")
 	wantEqual(t, "assignees", j.Issues[0].Assignees, []string{"ana"})
+}
+
+func TestAnOlderReportNeitherClosesNorReopens(t *testing.T) {
+	j := onGitHub(t)
+	at := func(hour int64, findings ...report.Finding) *report.Stack {
+		s := report.NewStack("envs/prod")
+		s.Findings, s.Run = append(s.Findings, findings...), &report.Run{StartedAt: time.Unix(3600*hour, 0).UTC(), Attempts: 1}
+		s.Conclude()
+		return s
+	}
+	drifted := report.Finding{Rule: "drift-unmasked", Severity: report.Warning, Address: "a.b", Path: "size"}
+	j.merge("--publish issues", at(2, drifted)).exits(2)
+	j.wrote("open 1")
+	j.merge("--publish issues", at(1)).exits(0).complains("this report is older")
+	j.wrote()
+	j.merge("--publish issues", at(3)).exits(0)
+	j.wrote("close 1")
+	j.merge("--publish issues", at(2, drifted)).exits(2)
+	j.wrote()
 }

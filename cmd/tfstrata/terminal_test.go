@@ -115,3 +115,18 @@ resource "fixture_object" "database" {
 		execute(t, s.Env, "", append(args, s.Dir, "--offline")...).exits(0).shows(`module.team["b"].terraform_data.part[3]`, "many[6]")
 	}
 }
+
+func TestNoFixSaysToApplyWhereThatReplacesTheObject(t *testing.T) {
+	t.Parallel()
+	bin := tftest.Terraform(t)
+	s := tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.Providers + "resource \"fixture_object\" \"a\" {\n name = \"a\"\n size = 1\n zone = \"a\"\n}"})
+	s.Apply()
+	s.Edit("a", func(o map[string]any) { o["size"], o["zone"] = 2, "b" })
+	findings := live(t, bin, s, "drift").exits(2).stack().Findings
+	wantEqual(t, "findings", len(findings), 2)
+	for _, f := range findings {
+		if !strings.HasPrefix(f.Fix, "Do not apply") {
+			t.Errorf("%s: %s", f.Rule, f.Fix)
+		}
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/between"
+	"github.com/tfstrata/tfstrata/internal/analysis/focus"
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/capture"
 	"github.com/tfstrata/tfstrata/internal/pipeline/history"
@@ -84,6 +85,9 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 	done := j.shareTerragrunt()
 	stacks := j.runUnits(ctx, j.units(ctx, chosen), store, r)
 	r.Fail(done())
+	if j.Shard == nil {
+		r.Fail(focus.Nowhere(reportsOf(stacks), j.Question))
+	}
 	j.searchEvents(ctx, stacks, r)
 	// A run that was stopped says nothing of its stacks, so the history does not hear of it.
 	var run *history.Run

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/across"
 	"github.com/tfstrata/tfstrata/internal/analysis/diff"
@@ -64,6 +65,7 @@ func (p Publication) Of(original *report.Report) (publish.Run, error) {
 			dropQuotations(s)
 		}
 		subject := publish.Subject{Stack: s, Reproduce: p.reproduce(root, r.Command, s), Had: p.evidenceOf(&r, s, isLive), Needs: needsIn(s)}
+		subject.CheckedAt = p.checkedAt(s)
 		subject.Labels, subject.Assignees = file.Routing(folder, cmp.Or(s.Workspace, "default"))
 		run.Subjects = append(run.Subjects, subject)
 	}
@@ -109,6 +111,22 @@ func fromRoot(root, name string) string {
 		return path
 	}
 	return name
+}
+
+// checkedAt returns when a stack's run started. A merged report may not say.
+func (p Publication) checkedAt(s *report.Stack) time.Time {
+	if !p.Merged {
+		return p.Request.Now
+	}
+	if s.Run != nil {
+		return s.Run.StartedAt
+	}
+	for _, piece := range s.EvidenceTimes {
+		if piece.Source == report.LiveEvidence {
+			return piece.At
+		}
+	}
+	return time.Time{}
 }
 
 // isLive reports whether Terraform was to look at the stacks, with nothing saved in place of that.

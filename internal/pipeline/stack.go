@@ -44,6 +44,14 @@ func newStack(out *report.Stack, secrets *redact.Redactor) *stack {
 	return s
 }
 
+func reportsOf(stacks []*stack) []*report.Stack {
+	reports := make([]*report.Stack, len(stacks))
+	for i, s := range stacks {
+		reports[i] = s.Stack
+	}
+	return reports
+}
+
 func asItIs(text string) string { return text }
 
 // analyse runs the passes, and keeps of the facts what the later stages need.

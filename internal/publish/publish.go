@@ -4,6 +4,7 @@ package publish
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/tfstrata/tfstrata/internal/publish/forge"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -28,6 +29,8 @@ type Subject struct {
 	forge.Routing
 	// Reproduce is the command that checks it again.
 	Reproduce string
+	// CheckedAt is when the run started, or zero for a saved report that does not say.
+	CheckedAt time.Time
 	// Had is the evidence of this run that a report on other evidence would not name as a gap.
 	Had []Evidence
 	// Needs returns the evidence without which the absence of a finding proves nothing, or "".

@@ -106,6 +106,9 @@ func addChange(c *pass.Context, change drift.Change) {
 
 	finding := c.Report(rule, entry.Address, positionOf(c, change), "%s: %s.", whatHappened(change), entry.Verdict)
 	finding.Path = entry.Path
+	if change.Next == drift.Replaces && rule.Severity == report.Warning && change.Class != drift.Masked {
+		finding.Fix = "Do not apply to undo this: the apply replaces the whole object, for another reason. Settle that first. To keep this change, run `tfstrata fix --adopt`."
+	}
 	if change.Next == drift.Creates && c.IsStranded(change.Address) {
 		finding.Message = "It is not found under the provider configuration that the code now gives it, and may still exist under the old one."
 		finding.Fix = "Run `tfstrata check`, which names both."

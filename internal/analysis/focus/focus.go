@@ -2,6 +2,8 @@
 package focus
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +19,8 @@ import (
 type focus struct {
 	wanted []selector.Selector
 	isMet  []bool
+	// former are the addresses that wanted objects have in state, where no moved block says so.
+	former []selector.Selector
 }
 
 // Narrow keeps what is about the question's Only, and the findings on the stack as a whole.
@@ -25,7 +29,8 @@ func Narrow(out *report.Stack, q pass.Question, sides ...*facts.Facts) {
 	if len(q.Only) == 0 {
 		return
 	}
-	f := &focus{q.Only, make([]bool, len(q.Only))}
+	f := &focus{wanted: q.Only, isMet: make([]bool, len(q.Only))}
+	f.followMoves(out.Moves)
 	f.findings(out)
 	f.sections(out)
 	f.destroy(out.Destroy)
@@ -34,12 +39,27 @@ func Narrow(out *report.Stack, q pass.Question, sides ...*facts.Facts) {
 		switch {
 		case f.isMet[i] || err == nil || len(out.Errors) > 0:
 		case q.InFleet:
-			out.NotChecked = append(out.NotChecked, address.String()+": the stack has no such address")
+			out.NotChecked = append(out.NotChecked, absence(address))
 		default:
 			out.Errors = append(out.Errors, "--address: "+err.Error())
+			out.Drift, out.Pending, out.Destroy, out.Diff = nil, nil, nil, nil // empty, they would say that nothing changed
 		}
 	}
 	out.NotChecked = append(out.NotChecked, "all but "+strings.Join(report.Texts(f.wanted), ", ")+": --address leaves the rest out of this report")
+}
+
+func absence(address selector.Selector) string {
+	return address.String() + ": the stack has no such address"
+}
+
+// Nowhere returns the error of an address that no stack of a whole fleet has, if there is one.
+func Nowhere(stacks []*report.Stack, q pass.Question) error {
+	for _, address := range q.Only {
+		if len(stacks) > 1 && !slices.ContainsFunc(stacks, func(s *report.Stack) bool { return !slices.Contains(s.NotChecked, absence(address)) }) {
+			return fmt.Errorf("--address: no stack has %s: `tfstrata query -R -r '.[].address'` lists the addresses", address)
+		}
+	}
+	return nil
 }
 
 func resolve(address selector.Selector, sides []*facts.Facts) (err error) {
@@ -64,7 +84,7 @@ func (f *focus) concerns(text string) bool {
 	if err != nil {
 		return false
 	}
-	concerned := false
+	concerned := slices.ContainsFunc(f.former, func(former selector.Selector) bool { return former.Contains(address) || address.Contains(former) })
 	for i, wanted := range f.wanted {
 		concerned = concerned || address.Contains(wanted)
 		if wanted.Contains(address) {
@@ -72,6 +92,22 @@ func (f *focus) concerns(text string) bool {
 		}
 	}
 	return concerned
+}
+
+// followMoves makes a renamed object's destroy a matter of its new address too.
+func (f *focus) followMoves(moves []report.Move) {
+	for _, move := range moves {
+		if from, err := selector.Parse(move.From); err == nil && f.concerns(move.To) {
+			f.former = append(f.former, from)
+		}
+	}
+}
+
+// isNamedIn reports whether a finding on another object speaks of a wanted one, as that of an uncertain rename does.
+func (f *focus) isNamedIn(finding report.Finding) bool {
+	return slices.ContainsFunc(f.wanted, func(wanted selector.Selector) bool {
+		return regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(wanted.String()) + `($|[^\w-])`).MatchString(finding.Message + "\n" + finding.Fix)
+	})
 }
 
 // keep drops the elements of a list that are about other objects. A list that was there stays there, if empty.
@@ -84,7 +120,7 @@ func (f *focus) findings(out *report.Stack) {
 		_, notAResource := addr.ParseInstance(finding.Address)
 		module, notAModule := addr.ParseModuleInstance(finding.Address)
 		isOnAnObject := notAResource == nil || notAModule == nil && !module.IsRoot()
-		return isOnAnObject && !f.concerns(finding.Address) && !slices.ContainsFunc(finding.Related, f.concerns)
+		return isOnAnObject && !f.concerns(finding.Address) && !slices.ContainsFunc(finding.Related, f.concerns) && !f.isNamedIn(finding)
 	})
 }
 
@@ -93,7 +129,7 @@ func (f *focus) sections(out *report.Stack) {
 	keep(f, &out.Pending, func(p report.Pending) []string { return []string{p.Address} })
 	keep(f, &out.Ignores, func(i report.Ignore) []string { return []string{i.Address} })
 	keep(f, &out.Moves, func(m report.Move) []string { return []string{m.From, m.To} })
-	out.PendingOutputs = nil
+	out.PendingOutputs, out.WithMoves = nil, nil // both are of the whole stack
 	if out.State != nil {
 		keep(f, &out.State.Secrets, func(s report.Secret) []string { return []string{s.Address} })
 	}

@@ -1,6 +1,7 @@
 package issues
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/publish"
@@ -31,8 +32,17 @@ type step struct {
 	add forge.Routing
 }
 
-// decide does no I/O.
+// decide does no I/O. A report from before the issue's last write, as when an old job is run again, changes nothing.
 func (p *publisher) decide(s publish.Subject, old issue) step {
+	if !s.CheckedAt.IsZero() && s.CheckedAt.Before(old.Checked) {
+		return step{why: "this report is older than the one that the issue is from"}
+	}
+	next := p.byFindings(s, old)
+	next.record.Checked = cmp.Or(s.CheckedAt, old.Checked)
+	return next
+}
+
+func (p *publisher) byFindings(s publish.Subject, old issue) step {
 	// A run that fails on less does not drop what the issue was opened for.
 	threshold, isStanding := p.threshold, (old.Open || old.Dismissed) && !old.Resolved
 	if isStanding && old.Open && !old.Threshold.AtLeast(threshold) {

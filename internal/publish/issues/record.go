@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tfstrata/tfstrata/internal/publish"
 	"github.com/tfstrata/tfstrata/internal/publish/forge"
@@ -28,6 +29,8 @@ type record struct {
 	// Content is a digest of what the issue reports, and Addition of what a run that checked less added to it.
 	Content  string `json:"content,omitempty"`
 	Addition string `json:"addition,omitempty"`
+	// Checked is when the run started that last wrote the issue.
+	Checked time.Time `json:"checked,omitzero"`
 	// Asked is all that the settings have asked for, whatever became of it.
 	Asked forge.Routing `json:"asked,omitzero"`
 

@@ -40,7 +40,7 @@ func (i Issue) Report(room int) string {
 		where = "the root module"
 	}
 	page := i.page("## " + marks[worst] + " " + found + " in " + where)
-	page.add(section.Vital, "To check it again, from the root of the repository:\n\n"+fence("sh", i.Reproduce), "")
+	page.add(section.Vital, "Run the commands of a fix in the stack's folder. To check it again, from the root of the repository:\n\n"+fence("sh", i.Reproduce), "")
 	return page.fit(room, utf8.RuneCountInString, "an issue") + "\n" + small(
 		"tfstrata keeps this text up to date, and closes the issue when the stack is clean.",
 		"To keep a finding as it is, give it an `accept` block in `.tfstrata.hcl`.", writtenBy(i.LogURL))

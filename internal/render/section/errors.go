@@ -11,11 +11,13 @@ import (
 
 // Cause is the errors of a fleet's stacks that have one cause and one fix.
 type Cause struct {
+	// Message is the first of them, with placeholders for the stack's name and a request's id where those differ.
+	Message string
 	// Variants differ in the details between the two, such as the name of the variable that has no value.
 	Variants []Variant
 }
 
-// Variant is an error as the first of some stacks had it.
+// Variant is an error that some stacks have alike.
 type Variant struct {
 	Message string
 	Stacks  []string
@@ -31,7 +33,7 @@ func Causes(stacks []*report.Stack) []Cause {
 	for _, s := range stacks {
 		ownName := regexp.MustCompile(`(^|[\s"'(])` + regexp.QuoteMeta(strings.ToValidUTF8(s.Name, "")) + `($|[\s"'):,/])`)
 		for _, message := range s.Errors {
-			general := requestID.ReplaceAllString(ownName.ReplaceAllString(message, "$1$2"), "")
+			general := requestID.ReplaceAllString(ownName.ReplaceAllString(message, "${1}<stack>$2"), "<request id>")
 			failures = append(failures, failure{s.DisplayName(), message, general})
 		}
 	}
@@ -41,8 +43,12 @@ func Causes(stacks []*report.Stack) []Cause {
 	})
 	slices.SortStableFunc(groups, func(a, b []failure) int { return len(b) - len(a) })
 	return each(groups, func(group []failure) Cause {
-		return Cause{each(GroupBy(group, func(f failure) string { return f.general }), func(same []failure) Variant {
-			return Variant{same[0].message, each(same, func(f failure) string { return f.stack })}
+		// One stack's own words stand for the others only where theirs are the same.
+		wording := func(some []failure) string {
+			return either(slices.ContainsFunc(some, func(f failure) bool { return f.message != some[0].message }), some[0].general, some[0].message)
+		}
+		return Cause{wording(group), each(GroupBy(group, func(f failure) string { return f.general }), func(same []failure) Variant {
+			return Variant{wording(same), each(same, func(f failure) string { return f.stack })}
 		})}
 	})
 }
@@ -54,7 +60,7 @@ func (c Cause) Stacks() []string {
 
 // Lines writes the cause and the fix once, and between them the details of at most some variants.
 func (c Cause) Lines(most int) []string {
-	first := strings.Split(c.Variants[0].Message, "\n")
+	first := strings.Split(c.Message, "\n")
 	if len(c.Variants) == 1 {
 		return first
 	}
@@ -65,7 +71,7 @@ func (c Cause) Lines(most int) []string {
 		lines = append(lines, "  "+report.List(v.Stacks, 3)+": "+details)
 	}
 	if len(c.Variants) > most {
-		lines = append(lines, fmt.Sprintf("  and %d more with other details: --min-severity info shows all", len(Cause{c.Variants[most:]}.Stacks())))
+		lines = append(lines, fmt.Sprintf("  and %d more with other details: --min-severity info shows all", len(Cause{Variants: c.Variants[most:]}.Stacks())))
 	}
 	return append(lines, first[len(first)-1])
 }

@@ -14,6 +14,22 @@ func Messages(title string, priority Priority, messages []string) []Section {
 	return ifContent(Section{Title: title, Priority: priority, Prominent: true, Blocks: []Block{Table{Rows: items}}})
 }
 
+// New lists what there is to act on that the run before did not have, where older findings would hide it.
+func (v View) New() []Section {
+	var items []Row
+	isAmongOlder := false
+	for _, f := range v.Findings {
+		switch {
+		case f.History == nil || !f.Counts(report.Warning):
+		case f.History.Status == report.New:
+			items = append(items, item(plain(string(f.Severity)), code(f.Rule, f.Address, f.Path)))
+		default:
+			isAmongOlder = true
+		}
+	}
+	return when(isAmongOlder, ifContent(Section{Title: "New since the last run", Headline: strconv.Itoa(len(items)), Blocks: []Block{Table{Rows: items}}}))
+}
+
 // Resolved lists the findings of the run before that are gone.
 func (v View) Resolved() []Section {
 	items := each(v.Stack.Resolved, func(f report.Finding) Row { return item(code(f.Rule, f.Address, f.Path)) })

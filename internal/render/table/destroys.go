@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -75,9 +76,9 @@ func foldDestroys(items []item, doomed map[string]report.Doomed, fix string) (fo
 		}
 		whole := group[0]
 		whole.Address = section.SharedAddress(objects)
-		whole.Message = "The apply destroys " + report.Count(len(objects), "object") + " (" + objects[0].Reason.Words() + ")." + remark
+		whole.Message = fmt.Sprintf("The apply destroys %d of its objects (%s).%s", len(objects), objects[0].Reason.Words(), remark)
 		if slices.ContainsFunc(group, func(it item) bool { return it.Fix != whole.Fix }) {
-			whole.Fix = fix
+			whole.Fix = fix + " --min-severity info has the fix for each, with any code to paste."
 		}
 		if slices.ContainsFunc(group, func(it item) bool { return it.Position != whole.Position }) {
 			whole.Position = report.Position{}

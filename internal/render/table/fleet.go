@@ -34,7 +34,9 @@ func (p *page) fleet(r *report.Report) {
 	gaps, stacks := section.SharedGaps(r.Stacks)
 	p.sections(gaps)
 	onlyFindings := placesAlone || r.Command == "drift" || r.Command == "check"
-	stacks = slices.DeleteFunc(stacks, func(s *report.Stack) bool { return p.isCondensed() && p.hasOnlyErrors(s) || onlyFindings && p.isQuiet(s) })
+	stacks = slices.DeleteFunc(stacks, func(s *report.Stack) bool {
+		return p.isCondensed() && p.hasOnlyErrors(s) || onlyFindings && p.isQuiet(s)
+	})
 	divider := "\n" + p.paint(faint, strings.Repeat("─", width)) + "\n"
 	limited(p, stacks, func(s *report.Stack) {
 		p.WriteString(divider)

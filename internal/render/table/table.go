@@ -76,6 +76,7 @@ func (p *page) verdict(status report.Status, verdict string) {
 
 // stack writes what to act on, then what was asked for, then what was not checked, and last what is only information.
 func (p *page) stack(s *report.Stack) {
+	p.sections(p.view(s).New())
 	t := p.triage(s)
 	inventories, answers := split(p.view(s).Sections(), func(s section.Section) bool { return s.Inventory })
 	for _, k := range t.listed {

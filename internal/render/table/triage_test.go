@@ -67,6 +67,14 @@ func TestMinSeverityListsOrCountsEveryFinding(t *testing.T) {
 	lacks(t, out, "For information", "--min-severity")
 }
 
+func TestNewFindingsAreNamedAboveTheOngoing(t *testing.T) {
+	old := report.Finding{Rule: "grave", Severity: report.Error, Address: "a.old", History: &report.Age{Status: report.Ongoing}}
+	fresh := report.Finding{Rule: "odd", Severity: report.Warning, Address: "a.fresh", History: &report.Age{Status: report.New}}
+	out := render(t, reportOf("drift", &report.Stack{Findings: []report.Finding{old, fresh}}), table.Options{})
+	inOrder(t, out, "New since the last run: 1\n  - warning odd a.fresh\n", "error  grave", "warning  odd")
+	lacks(t, render(t, reportOf("drift", &report.Stack{Findings: []report.Finding{fresh}}), table.Options{}), "New since")
+}
+
 func TestACommandInAFixIsNotBroken(t *testing.T) {
 	for n := range 30 {
 		fix := strings.Repeat("so ", n) + "run `tfstrata fix --revert`, or `not"
@@ -90,7 +98,7 @@ func TestAFleetSaysEachCauseOnce(t *testing.T) {
 	r := reportOf("drift", stacks...)
 
 	out := render(t, r, table.Options{})
-	inOrder(t, out, "INCOMPLETE:", "36 stacks: envs/s0, envs/s1,", "envs/s35", "credentials were refused", "ExpiredToken", "Log in.",
+	inOrder(t, out, "INCOMPLETE:", "36 stacks: envs/s0, envs/s1,", "envs/s35", "credentials were refused", "ExpiredToken in <stack>, <request id>", "Log in.",
 		"5 stacks: vars/v0", "vars/v2: The variable v2 is not set.", "and 2 more with other details", "Set it.", "alone", "it does not exist", "STATUS")
 	for _, text := range []string{"ExpiredToken", "Log in.", "has no value", "Set it.", "INCOMPLETE"} {
 		if n := strings.Count(out, text); n != 1 {

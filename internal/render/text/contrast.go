@@ -1,6 +1,12 @@
 package text
 
-import "github.com/tfstrata/tfstrata/internal/report"
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tfstrata/tfstrata/internal/report"
+)
 
 // Length says whether long values are written whole.
 type Length bool
@@ -19,6 +25,8 @@ const (
 	context = 24
 	// longDifference is the most that is kept of the differing part itself.
 	longDifference = 200
+	// longestCompared bounds the search for what two differing parts share.
+	longestCompared = 20_000
 )
 
 // Change writes a value before and after a change.
@@ -34,7 +42,40 @@ func (l Length) Contrast(a, b *report.Value) (string, string) {
 		return string(x), string(y)
 	}
 	start, end := sharedEnds(x, y)
-	return around(x, start, end), around(y, start, end)
+	was, is := withoutSharedRuns(string(x[start:len(x)-end]), string(y[start:len(y)-end]))
+	head, tail := string(x[:start]), string(x[len(x)-end:])
+	if start > 2*context {
+		head = string(x[0]) + "…" + string(x[start-context:start])
+	}
+	if end > 2*context {
+		tail = string(x[len(x)-end:len(x)-end+context]) + "…" + string(x[len(x)-1])
+	}
+	return head + ends(was, longDifference) + tail, head + ends(is, longDifference) + tail
+}
+
+// withoutSharedRuns shortens each long run of characters that two texts have in common.
+func withoutSharedRuns(x, y string) (string, string) {
+	if len(x)+len(y) > longestCompared {
+		return x, y
+	}
+	var was, is strings.Builder
+	at := 0
+	for _, edit := range udiff.Strings(x, y) {
+		shared := ends(x[at:edit.Start], 2*context)
+		was.WriteString(shared + x[edit.Start:edit.End])
+		is.WriteString(shared + edit.New)
+		at = edit.End
+	}
+	return was.String() + x[at:], is.String() + x[at:]
+}
+
+// ends keeps about so many characters of a text, from its start and its end.
+func ends(text string, most int) string {
+	s := []rune(text)
+	if len(s) <= most+context {
+		return text
+	}
+	return string(s[:most-context]) + "…" + string(s[len(s)-context:])
 }
 
 // sharedEnds counts the characters that two texts share at their start and, beyond those, at their end.
@@ -47,19 +88,4 @@ func sharedEnds(x, y []rune) (start, end int) {
 		end++
 	}
 	return start, end
-}
-
-// around returns what lies between a text's shared ends, with a little of each, and with its opening and closing quote or bracket.
-func around(s []rune, start, end int) string {
-	head, middle, tail := string(s[:start]), string(s[start:len(s)-end]), string(s[len(s)-end:])
-	if start > 2*context {
-		head = string(s[0]) + "…" + string(s[start-context:start])
-	}
-	if len(s)-start-end > longDifference+context {
-		middle = string(s[start:start+longDifference-context]) + "…" + string(s[len(s)-end-context:len(s)-end])
-	}
-	if end > 2*context {
-		tail = string(s[len(s)-end:len(s)-end+context]) + "…" + string(s[len(s)-1])
-	}
-	return head + middle + tail
 }

@@ -77,6 +77,14 @@ func TestAnEditedElementShowsItsChangedField(t *testing.T) {
 	}
 }
 
+func TestWhatLiesBetweenTwoDifferencesIsCut(t *testing.T) {
+	between := strings.Repeat("0123456789", 30)
+	got := text.Short.Change(&report.Value{JSON: "W" + between + "X"}, &report.Value{JSON: "Y" + between + "Z"})
+	if want := `"W012345678901234567890123…678901234567890123456789X" → "Y012345678901234567890123…678901234567890123456789Z"`; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAShortChangeShowsTheFirstAndTheLastDifference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		filler := func(label string) string { return strings.Repeat("aé古/", rapid.IntRange(0, 300).Draw(t, label)) }

@@ -4,6 +4,7 @@ package text
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,15 @@ import (
 )
 
 // OneLine joins the lines of a message, such as the cause and the fix of an error.
-func OneLine(message string) string { return strings.ReplaceAll(message, "\n", " ") }
+// A cause gets a colon before its indented details.
+func OneLine(message string) string {
+	return lineBreak.ReplaceAllString(bareEnd.ReplaceAllString(message, "$1:\n"), " ")
+}
+
+var (
+	bareEnd   = regexp.MustCompile(`(?m)\A(.*[\pL\d])\n  `)
+	lineBreak = regexp.MustCompile(`\n *`)
+)
 
 // Visible spells out control and formatting characters, so that users' text
 // cannot move the cursor, start a line or reverse what follows it.
