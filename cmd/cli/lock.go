@@ -13,8 +13,8 @@ func newLock(c *console) *cobra.Command {
 		Use:   "lock [TARGET...]",
 		Short: "Check the lock file against code, state and disk",
 		Long: `Show each provider's version, constraints and hashes, and the resources in state
-that use it, and find where the lock file disagrees with code or state. It never
-starts Terraform: for a remote state, give --state.`,
+that use it, and find where the lock file disagrees with code or state. It does not
+fetch a remote state: give that with --state.`,
 		Example: `  tfstrata lock
   tfstrata lock --verify --fail-on error
   tfstrata lock .terraform.lock.hcl --jq '.stacks[0].lock.providers[].version'`,

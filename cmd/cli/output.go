@@ -129,6 +129,9 @@ func (o *output) complainOfStacks(c *console, stacks []*report.Stack) {
 		}
 		return
 	}
+	if o.format == "table" && o.jq.program == nil && o.onTerminal(c) && c.isTerminal(c.err) {
+		return // the table has just said them, on the same screen
+	}
 	for _, cause := range section.Causes(stacks) {
 		c.complain(strings.Join(cause.Stacks(), ", ") + ": " + strings.Join(cause.Lines(o.options(c).Variants()), "\n"))
 	}

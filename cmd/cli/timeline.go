@@ -39,7 +39,7 @@ order of writing. Name the write that rolled it back, replaced, emptied or delet
 the last good version, what was lost, and the commands that restore it.
 
 Given files, group them by lineage, order them by serial, and show the gaps, the forks and
-what each step did. Folders are searched to any depth. It never starts Terraform.`,
+what each step did. Folders are searched to any depth. It needs no Terraform.`,
 		Example: `  tfstrata timeline --backend envs/prod --since 7d
   tfstrata timeline s3://acme-state/prod.tfstate --address aws_db_instance.main.instance_class
   tfstrata timeline backups/ terraform.tfstate

@@ -108,7 +108,9 @@ func TestJSONBehindALogIsExplained(t *testing.T) {
 	} {
 		dir := folderOf(t, map[string]string{"saved.json": text})
 		file := filepath.Join(dir, "saved.json")
-		offline(t, "audit", file).exits(1).complains(want...)
+		if run := offline(t, "audit", file).exits(1).complains(want...); strings.Contains(run.stdout, "0 managed") {
+			t.Errorf("a state that was not read is counted:\n%s", run.stdout)
+		}
 		offline(t, "audit", dir, map[bool]string{true: "--state", false: "--plan"}[strings.HasSuffix(text, state)], file).exits(1).complains(want...)
 	}
 }

@@ -18,7 +18,7 @@ func (g *Gatherer) adoptPlanTarget() {
 		entries, _ := os.ReadDir(dir) // one that cannot be read is no stack
 		if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return config.IsCode(entry.Name()) }) {
 			g.Files.Plans = append([]string{g.Target}, g.Files.Plans...)
-			g.Target, g.dir, g.Name = dir, dir, NameOf(dir)
+			g.Target, g.dir, g.Name, g.Label = dir, dir, NameOf(dir), labelOf(dir)
 			return
 		}
 	}

@@ -144,7 +144,7 @@ func wrongKind(kind input.Kind, want expectation) error {
 	fix := "give " + want.name
 	switch kind {
 	case input.BinaryPlan:
-		fix = "only Terraform can read it, so run in its stack's folder with --plan FILE and without --offline, or " + showByHand
+		fix = "only Terraform can read it. Give its stack's folder as the target and the file as --plan FILE, without --offline. Or " + showByHand
 	case input.EventStream:
 		fix = "save a plan with `terraform plan -out=FILE`, and " + showByHand
 	case input.Code:

@@ -43,7 +43,8 @@ func ignoreChanges(v View) []Section {
 	return []Section{{
 		Name: "Ignore rules", Title: either(full, "Ignore rules", "ignore_changes"), Headline: text.Join(", ", headline...),
 		Lead:     "Each `ignore_changes` entry tells Terraform to leave a setting alone. Whoever changes that setting, no plan shows it.",
-		Priority: Urgent, Inventory: true, Blocks: []Block{table},
+		Priority: Urgent, Blocks: []Block{table},
+		Inventory: v.Drift != nil || v.State != nil, // with the code alone, it is what was asked for
 	}}
 }
 

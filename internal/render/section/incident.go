@@ -27,7 +27,7 @@ func incident(v View) []Section {
 		earlier.Content = "that version follows an earlier bad write that was never undone. The last good one before that is " + earlier.Content
 		facts = append(facts, earlier)
 	}
-	blocks := []Block{append(facts, when(i.Restore != nil, Facts{{Label: "next step", Content: "the commands that restore it are in the finding"}})...)}
+	blocks := []Block{append(facts, when(i.Restore != nil, Facts{{Label: "next step", Content: "the commands that restore it are in the finding's fix"}})...)}
 	if i.Compared {
 		blocks = append(blocks,
 			account("Lost, compared with the last good version", i.Lost), account("Written since, which a restore drops", i.Since))

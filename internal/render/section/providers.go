@@ -40,7 +40,7 @@ func providers(v View) []Section {
 		cells := []Lines{code(p.Address), code(p.Version), code(cmp.Or(p.Constraints, "none")), plain(hashSchemes(p)), plain(usedBy), verification}
 		table.Rows = append(table.Rows, row(cells[:len(table.Columns)]...))
 		details = append(details, providerDetails(v, p))
-		summary = append(summary, Text{Content: text.Join(", ", p.Address+" "+p.Version, known.Content), Details: lines(Code, Muted, firstHashes(p)...)})
+		summary = append(summary, Text{Content: text.Join(", ", p.Address+" "+p.Version, when(p.Verification == "", "package ")+known.Content), Details: lines(Code, Muted, firstHashes(p)...)})
 	}
 	headline := either(v.Lock.File == "", "none to install, so no lock file is needed", report.Count(len(table.Rows), "provider")+" in "+v.Lock.File)
 	return []Section{{

@@ -15,7 +15,7 @@ func timeline(v View) []Section {
 	}
 	sections := when(v.Detail == Full || t.URL != "", []Section{{
 		Name: "Timeline", Title: "Timeline",
-		Headline: text.Join(" ", when(t.Address != "", "of "+t.Address), when(t.URL != "", either(t.Address != "", "in ", "")+t.URL+", in the order of writing")),
+		Headline: text.Join(" ", t.Address, when(t.URL != "", either(t.Address != "", "in ", "")+t.URL+", in the order of writing")),
 		Lead:     "Saved copies of the state, oldest first, each with what changed since the one before.",
 	}})
 	isCompared := false // a store's versions are compared across lineages
@@ -32,7 +32,7 @@ func timeline(v View) []Section {
 			}
 			isCompared = isCompared || step.Content == ""
 		}
-		s.Headline = report.Count(len(lineage.Steps), either(t.URL != "", "write", "snapshot")) + when(t.Address != "", fmt.Sprintf(", %d with news of %s", withNews, t.Address))
+		s.Headline = report.Count(len(lineage.Steps), either(t.URL != "", "write", "snapshot")) + when(t.Address != "", fmt.Sprintf(", %d of them changing %s", withNews, t.Address))
 		sections = append(sections, s)
 	}
 	skipped := when(t.Skipped > 0, notes("Skipped "+report.Count(t.Skipped, "file")+" with no state."))

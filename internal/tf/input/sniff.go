@@ -18,12 +18,16 @@ func Sniff(r io.Reader) (Kind, io.Reader, error) {
 	if err != nil {
 		return Unknown, nil, err
 	}
-	if kind, isJSON, err := sniffHead(text); err != nil || !isJSON {
-		return kind, text, err
+	kind, isJSON, err := sniffHead(text)
+	if err != nil {
+		return Unknown, nil, err
+	}
+	if !isJSON {
+		return kind, text, nil
 	}
 	var seen bytes.Buffer
 	window := &io.LimitedReader{R: text, N: maxValueSize}
-	kind, err := sniffJSON(NewDecoder(io.TeeReader(window, &seen)))
+	kind, err = sniffJSON(NewDecoder(io.TeeReader(window, &seen)))
 	if window.N == 0 {
 		err = nil // it is the window that ended, not the file
 	}
