@@ -12,6 +12,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/pipeline"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 )
 
 // reporter is what the commands that make a report share: its flags fill in a job.
@@ -76,6 +77,10 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	}
 	if err := cmp.Or(r.checkCodeOnly(cmd), r.checkEvents(targets), r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
 		return err
+	}
+	if len(r.Question.Only) > 0 && (r.History != "" || r.Hook != nil || len(r.posts.kinds) > 0) {
+		return errors.New("--address leaves findings out, which a history, an alert or a post would take for resolved: " +
+			"run it without --history, --publish, --webhook and " + childenv.Webhook)
 	}
 	if r.list {
 		return r.listStacks(cmd.Context(), targets)

@@ -109,8 +109,6 @@ func (s *source) prepare(cmd *cobra.Command, targets []string) (err error) {
 		return errors.New("--state, --plan and --lock-file describe one stack: give one target")
 	case s.Timeout < 0 || request.Driver.LockTimeout < 0 || request.Driver.Parallelism < 0:
 		return errors.New("--timeout, --lock-timeout and --parallelism cannot be negative")
-	case len(s.Question.Only) > 0 && (s.History != "" || cmd.Flags().Changed("publish")):
-		return errors.New("--address leaves findings out, which --history and --publish would take for resolved: run it without them")
 	case request.Offline && request.Needs.Deep:
 		return errors.New("--deep runs a plan, which --offline forbids: leave one of them out")
 	}

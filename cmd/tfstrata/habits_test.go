@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tfstrata/tfstrata/internal/dev/tftest"
+	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 func TestABinaryPlanIsReadInItsStack(t *testing.T) {
@@ -151,4 +153,13 @@ func TestAnAddressThatNoStackHasIsAnError(t *testing.T) {
 	address := strings.TrimSpace(offline(t, "query", "-r", ".[].address", dir+"/a").stdout)
 	offline(t, "state", dir+"/a", dir+"/b", "--address", address).exits(0).shows(address + ": the stack has no such address")
 	offline(t, "state", dir+"/a", dir+"/b", "--address", address+"x").exits(1).complains("no stack has " + address + "x")
+}
+
+func TestAnAddressKeepsEachChangeWithItsCaller(t *testing.T) {
+	t.Parallel()
+	args := append(awsArgs("drift", "normal"), "--events", awsFixture+"/cloudtrail.json")
+	const address = "aws_security_group.sibling"
+	want := entriesAt(offline(t, args...).stack(), address, "ingress")
+	wantEqual(t, "entries", offline(t, append(args, "--address", address)...).exits(2).stack().Drift, want)
+	wantEqual(t, "a caller is found", slices.ContainsFunc(want, func(d report.Drift) bool { return len(d.Events) > 0 }), true)
 }

@@ -89,6 +89,9 @@ func TestAPlanWithoutItsStateCannotClearADataSource(t *testing.T) {
 	wantEqual(t, "findings with the state", findingLines(withState), []string{
 		"error input-changed terraform_data.gateway", "info pending-change fixture_object.web", "warning input-changed terraform_data.dns",
 	})
+	s.Remove("terraform.tfstate")
+	inFolder := offline(t, "drift", s.Dir, "--offline", "--plan", plan, "--format", "json").exits(2).stack()
+	wantEqual(t, "findings in a folder that lacks the state", findingLines(inFolder), findingLines(alone))
 }
 
 func TestEveryRoadFromOutsideFailsDrift(t *testing.T) {

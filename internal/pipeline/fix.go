@@ -58,6 +58,7 @@ func (j *Job) Fix(ctx context.Context, target string, asked remedy.Request) (*re
 	fix.FormatVersion, fix.Command, fix.Tool = report.FixFormatVersion, j.Command, j.Tool
 	f.Secrets().Fix(fix)
 	judged.redact(nil, false)
+	fix.Label = judged.Label
 	fix.Stack, fix.Workspace, fix.NotChecked, fix.Notes = judged.Name, judged.Workspace, judged.NotChecked, append(fix.Notes, judged.Notes...)
 	return fix, nil
 }

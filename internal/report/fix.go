@@ -23,6 +23,8 @@ type Fix struct {
 	Mode          FixMode `json:"mode"`
 	Stack         string  `json:"stack"`
 	Workspace     string  `json:"workspace"`
+	// Label is that of [Stack], for the terminal.
+	Label string `json:"-"`
 	// Proved is set where a plan of a scratch copy bore out all that is settled. NotProved says why none was made.
 	Proved    bool   `json:"proved"`
 	NotProved string `json:"not_proved,omitempty"`

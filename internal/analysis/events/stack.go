@@ -54,7 +54,11 @@ func Of(f *facts.Facts, out *report.Stack, until time.Time) *Stack {
 	if len(out.Drift) == 0 {
 		return nil
 	}
-	changes := f.Drift().Changes
+	reported := map[string]bool{} // --address may have left objects out
+	for _, entry := range out.Drift {
+		reported[entry.Address] = true
+	}
+	changes := slices.DeleteFunc(slices.Clone(f.Drift().Changes), func(c drift.Change) bool { return !reported[c.Address.String()] })
 	if !slices.ContainsFunc(changes, isOutsideWrite) {
 		return nil
 	}

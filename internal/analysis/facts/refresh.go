@@ -14,7 +14,9 @@ import (
 
 // recordedDataSources returns the attributes of the data sources in state, or nil if they are not known.
 func (f *Facts) recordedDataSources() map[addr.Instance]map[string]any {
-	if !f.NoState && (f.WholeState() == nil || f.StateSource == "plan") {
+	// A plan's state is refreshed already. If it has objects, it was made from a state, though the folder may have none.
+	isFirstApply := f.NoState && (f.WholeState() == nil || f.WholeState().Counts().Managed == 0)
+	if !isFirstApply && (f.WholeState() == nil || f.StateSource == "plan") {
 		return nil
 	}
 	recorded := map[addr.Instance]map[string]any{}

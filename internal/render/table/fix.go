@@ -36,7 +36,7 @@ func (p *page) fix(fix *report.Fix) {
 		tone = yellow
 	}
 	p.paragraph(0, tone, fixVerdict(fix))
-	p.paragraph(0, faint, text.Join(", workspace ", "stack "+fix.Stack, fix.Workspace))
+	p.paragraph(0, faint, text.Join(", workspace ", "stack "+cmp.Or(fix.Label, fix.Stack), fix.Workspace))
 	p.fixEntries(map[report.FixMode]string{report.Adopt: "Adopted", report.IgnoreDrift: "Ignored", report.Revert: "To revert"}[fix.Mode], fix.Settled())
 	if fix.Apply != "" {
 		p.title(map[bool]string{false: "Run", true: "Apply the patch below, and then run"}[fix.Patch != ""])

@@ -19,7 +19,7 @@ func (t *Tree) FirstDifference(planned *planjson.Configuration) string {
 	for _, r := range t.sorted {
 		if other := planned.Resources[r.Address]; other != nil && !r.body.lossy {
 			if name := differentArgument(r.body, other.Expressions); name != "" {
-				return fmt.Sprintf("its %s of %s is not that of the code at %s", name, r.Address, r.ArgumentPos(name))
+				return fmt.Sprintf("its %s of %s differs from the code at %s", name, r.Address, r.ArgumentPos(name))
 			}
 		}
 	}
@@ -31,13 +31,13 @@ func (t *Tree) FirstDifference(planned *planjson.Configuration) string {
 		if m.Call != nil {
 			arguments := m.Call.block.without("source", "version", "count", "for_each", "providers", "depends_on", "lifecycle", "_")
 			if name := differentArgument(arguments, other.Call.Expressions); name != "" {
-				return fmt.Sprintf("its %s of %s is not that of the code at %s", name, m.Address, m.Call.Pos)
+				return fmt.Sprintf("its %s of %s differs from the code at %s", name, m.Address, m.Call.Pos)
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(m.variables)) {
 			v := m.variables[name]
 			if declared := other.Variables[name]; declared != nil && !sameScalar(v.block.expr("default"), declared.Default) {
-				return fmt.Sprintf("its default of var.%s is not that of the code at %s", name, v.block.pos)
+				return fmt.Sprintf("its default of var.%s differs from the code at %s", name, v.block.pos)
 			}
 		}
 	}
