@@ -127,14 +127,15 @@ func TestNoCommandPrintsAPlantedSecretInAnyFormat(t *testing.T) {
 			for _, format := range formats {
 				p.run(t, slices.Concat(command, []string{"--format", format})...)
 			}
+			p.run(t, slices.Concat(command, []string{"--min-severity", "info"})...)
 		}
 
 		for _, mode := range []string{"--adopt", "--ignore", "--revert"} {
 			p.run(t, "fix", p.Dir, "--binary", bin.Path, mode, "--format", "json")
 		}
 
-		for _, o := range []outcome{p.run(t, "merge", saved), p.run(t, "drift", bundle), p.run(t, "diff", p.older, p.newer)} {
-			o.shows(`fixture_object.open["prod"]`, `"prod" → "dev"`, "5432 → 6432", `"eu-west-1" → "us-east-2"`)
+		for _, command := range [][]string{{"merge", saved}, {"drift", bundle}, {"diff", p.older, p.newer}} {
+			p.run(t, append(command, "--min-severity", "info")...).shows(`fixture_object.open["prod"]`, `"prod" → "dev"`, "5432 → 6432", `"eu-west-1" → "us-east-2"`)
 		}
 		p.run(t, "query", ".", p.newer).shows(`"description":"dev"`, `"description":"prod"`, `"size":5432`, `"key":"admin"`)
 		p.run(t, "order", p.newer).shows(`open["admin"]`, `user["(sensitive)"]`, `user["(sensitive)#2"]`, `user["(sensitive)#3"]`)
