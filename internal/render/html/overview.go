@@ -107,7 +107,7 @@ func (p *page) gaps() []*gap {
 	for _, cause := range section.Causes(p.Stacks) {
 		g := &gap{Text: cause.Message, Failed: true}
 		if lines := strings.Split(g.Text, "\n"); len(cause.Variants) > 1 && len(lines) > 2 { // each stack has its own details
-			g.Text = lines[0] + "\n" + lines[len(lines)-1]
+			g.Text = strings.TrimSuffix(lines[0], ".") + ".\n" + lines[len(lines)-1]
 		}
 		for _, name := range slices.Compact(cause.Stacks()) {
 			place(g, byName[name])
