@@ -51,6 +51,23 @@ type Drift struct {
 	Events []Event `json:"events,omitempty"`
 }
 
+// EntriesOf returns the function that finds the drift entries that a finding is about. There are
+// several where a deposed object has the address of the current one.
+func (s *Stack) EntriesOf() func(Finding) []*Drift {
+	type key struct{ rule, address, path string }
+	entries := map[key][]*Drift{}
+	for i := range s.Drift {
+		entry := &s.Drift[i]
+		own := key{entry.Rule, entry.Address, entry.Path}
+		entries[own] = append(entries[own], entry)
+		if entry.Exposes != "" {
+			exposure := key{ExposureRule, entry.Address, entry.Path}
+			entries[exposure] = append(entries[exposure], entry)
+		}
+	}
+	return func(f Finding) []*Drift { return entries[key{f.Rule, f.Address, f.Path}] }
+}
+
 // CallsForAction reports whether the entry's own finding is a warning or worse, and not accepted.
 func (d Drift) CallsForAction() bool { return d.Accepted == nil && d.Severity.AtLeast(Warning) }
 

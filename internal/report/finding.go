@@ -49,6 +49,11 @@ func (f Finding) Counts(threshold Severity) bool {
 	return f.Accepted == nil && f.Severity.AtLeast(threshold)
 }
 
+// Compare orders findings as every report does: exposures, and then the worst first.
+func (f Finding) Compare(other Finding) int {
+	return cmp.Or(CompareLead(f.Leads(), other.Leads()), other.Severity.Compare(f.Severity))
+}
+
 // Tally counts a stack's findings by severity, and those that are accepted apart.
 func (s *Stack) Tally() (counts map[Severity]int, accepted int) {
 	counts = map[Severity]int{}

@@ -28,9 +28,7 @@ func (s Status) Compare(other Status) int {
 // Conclude puts the findings in order, exposures and then the worst first, and derives
 // Complete, Status and Verdict. Call it again after any change to findings or errors.
 func (s *Stack) Conclude() {
-	slices.SortStableFunc(s.Findings, func(a, b Finding) int {
-		return cmp.Or(CompareLead(a.Leads(), b.Leads()), b.Severity.Compare(a.Severity))
-	})
+	slices.SortStableFunc(s.Findings, Finding.Compare)
 	counts, accepted := s.Tally()
 	var parts []string
 	for _, severity := range []Severity{Error, Warning} {

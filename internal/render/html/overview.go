@@ -66,9 +66,7 @@ func (p *page) topics() []*topic {
 			}
 		}
 	}
-	slices.SortStableFunc(topics, func(a, b *topic) int {
-		return cmp.Or(report.CompareLead(a.First.Leads(), b.First.Leads()), b.First.Severity.Compare(a.First.Severity))
-	})
+	slices.SortStableFunc(topics, func(a, b *topic) int { return a.First.Rows[0].Compare(b.First.Rows[0].Finding) })
 	for _, e := range report.Exposures(p.Stacks...) {
 		if t := byKind[kind{e.Rule, e.Severity}]; len(t.Exposed) < mostExposed {
 			t.Exposed = append(t.Exposed, e)
@@ -97,7 +95,7 @@ func (p *page) gaps() []*gap {
 	}
 	byName := map[string]*sheet{}
 	for _, s := range p.Sheets {
-		byName[s.Title()], byName[s.DisplayName()] = s, s
+		byName[s.DisplayName()] = s
 	}
 	place := func(g *gap, s *sheet) {
 		if p.Fleet {

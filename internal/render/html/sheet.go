@@ -55,9 +55,6 @@ func (g *group) Table() table[findingRow] {
 	return newTable("finding", g.Rows, columns...)
 }
 
-// Leads reports whether the group goes before all others.
-func (g *group) Leads() bool { return g.Rows[0].Leads() }
-
 // Open reports whether the group starts unfolded.
 func (g *group) Open() bool {
 	return g.Severity == report.Error || g.Severity == report.Warning && len(g.Rows) <= mostUnfolded

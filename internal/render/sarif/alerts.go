@@ -1,7 +1,6 @@
 package sarif
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -59,9 +58,7 @@ func alerts(r *report.Report) []alert {
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b alert) int {
-		return cmp.Or(report.CompareLead(a.Leads(), b.Leads()), b.Severity.Compare(a.Severity))
-	})
+	slices.SortStableFunc(all, func(a, b alert) int { return a.Compare(b.Finding) })
 	return all
 }
 

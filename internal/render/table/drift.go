@@ -61,7 +61,7 @@ func (p *page) objectOf(it item) {
 	if it.drift.ID != "" {
 		id = "id " + it.drift.ID
 	}
-	p.subject(text.Object(it.Address, it.drift.Deposed), position, id)
+	p.WriteString(p.subject(text.Object(it.Address, it.drift.Deposed), position, id) + "\n")
 }
 
 func (p *page) entry(it item, said string) {

@@ -50,7 +50,7 @@ func (p *page) findings(items []item) {
 	for i, it := range shown {
 		isLast := i+1 == len(shown)
 		if it.Address != "" || it.File != "" {
-			p.subject(it.Address, it.String())
+			p.WriteString(p.subject(it.Address, it.String()) + "\n")
 		}
 		if isLast || !readAlike(it.Finding, shown[i+1].Finding) {
 			p.paragraph(2*gap, plain, it.Message)
@@ -73,28 +73,6 @@ func (p *page) findings(items []item) {
 // readAlike reports whether one explanation serves both findings.
 func readAlike(a, b report.Finding) bool {
 	return a.Message == b.Message && a.Fix == b.Fix && slices.Equal(text.Standing(a.History, a.Accepted), text.Standing(b.History, b.Accepted))
-}
-
-// subject names what the lines below it are about. Each note goes beside it if it fits, and is never cut.
-func (p *page) subject(name string, notes ...string) {
-	name = text.Visible(name)
-	line, used := spaces(gap)+p.paint(bold, name), gap+runewidth.StringWidth(name)
-	if name == "" {
-		line, used = "", 0
-	}
-	for _, note := range notes {
-		note = text.Visible(note)
-		needed := gap + runewidth.StringWidth(note)
-		switch {
-		case note == "":
-			continue
-		case used > 0 && used+needed > width:
-			p.WriteString(line + "\n")
-			line, used = spaces(gap), gap
-		}
-		line, used = line+spaces(gap)+p.paint(faint, note), used+needed
-	}
-	p.WriteString(line + "\n")
 }
 
 // nextStep writes a fix, which serves the findings since the last one.

@@ -41,7 +41,7 @@ func (p *page) grid(t section.Table) {
 	for i, r := range rows {
 		subject := oneLine(r.Subject)
 		if subject != "" && (i == 0 || subject != oneLine(rows[i-1].Subject)) {
-			g.subject(subject, oneLine(r.Subject[0].Details))
+			g.span(len(g.lines), p.subject(subject, oneLine(r.Subject[0].Details)))
 		}
 		g.add(cells[i], styleOf(r.Cells[0]))
 	}
@@ -70,21 +70,6 @@ type grid struct {
 	lines  [][]string
 	// above holds the spanning lines that go before each of lines.
 	above map[int][]string
-}
-
-// subject starts an object's rows. The note goes beside it if it fits, and is never cut.
-func (g *grid) subject(subject, note string) {
-	subject, note = text.Visible(subject), text.Visible(note)
-	line := spaces(gap) + g.paint(bold, subject)
-	switch {
-	case note == "":
-		g.span(len(g.lines), line)
-	case runewidth.StringWidth(subject+note)+2*gap <= width:
-		g.span(len(g.lines), line+spaces(gap)+g.paint(faint, note))
-	default:
-		g.span(len(g.lines), line)
-		g.span(len(g.lines), spaces(2*gap)+g.paint(faint, note))
-	}
 }
 
 // cell holds paragraphs, each of which starts a line.

@@ -54,6 +54,27 @@ func (p *page) title(title string) {
 	p.paragraph(0, bold, title)
 }
 
+// subject returns the name of what the lines below it are about. Each note goes beside it if it fits, and is never cut.
+func (p *page) subject(name string, notes ...string) string {
+	name = text.Visible(name)
+	line, used := spaces(gap)+p.paint(bold, name), gap+runewidth.StringWidth(name)
+	if name == "" {
+		line, used = "", 0
+	}
+	for _, note := range notes {
+		note = text.Visible(note)
+		needed := gap + runewidth.StringWidth(note)
+		switch {
+		case note == "":
+			continue
+		case used > 0 && used+needed > width:
+			line, used = line+"\n"+spaces(gap), gap
+		}
+		line, used = line+spaces(gap)+p.paint(faint, note), used+needed
+	}
+	return line
+}
+
 // paragraph wraps text only at spaces, so that no address is cut.
 func (p *page) paragraph(indent int, s style, content string) {
 	p.hanging(spaces(indent), s, content)

@@ -67,27 +67,24 @@ func (p *page) lists(f report.Finding) bool {
 
 // itemsOf joins the findings with the drift entries. An entry whose finding is not found stands for it.
 func itemsOf(s *report.Stack) (items []item) {
-	type key struct{ rule, address, path string }
-	entries := map[key][]*report.Drift{} // a deposed object has the address of the current one
-	for i := range s.Drift {
-		entry := &s.Drift[i]
-		own := key{entry.Rule, entry.Address, entry.Path}
-		entries[own] = append(entries[own], entry)
-		if entry.Exposes != "" {
-			exposure := key{report.ExposureRule, entry.Address, entry.Path}
-			entries[exposure] = append(entries[exposure], entry)
-		}
+	type use struct {
+		entry *report.Drift
+		rule  string
 	}
+	entriesOf, isUsed := s.EntriesOf(), map[use]bool{}
 	for _, f := range s.Findings {
-		it, at := item{Finding: f}, key{f.Rule, f.Address, f.Path}
-		if len(entries[at]) > 0 {
-			it.drift, entries[at] = entries[at][0], entries[at][1:]
+		it := item{Finding: f}
+		for _, entry := range entriesOf(f) {
+			if !isUsed[use{entry, f.Rule}] {
+				it.drift, isUsed[use{entry, f.Rule}] = entry, true
+				break
+			}
 		}
 		items = append(items, it)
 	}
 	for i := range s.Drift {
 		entry := &s.Drift[i]
-		if slices.Contains(entries[key{entry.Rule, entry.Address, entry.Path}], entry) {
+		if !isUsed[use{entry, entry.Rule}] {
 			own := report.Finding{Rule: entry.Rule, Severity: entry.Severity, Address: entry.Address, Accepted: entry.Accepted, History: entry.History}
 			items = append(items, item{own, entry})
 		}
@@ -105,7 +102,7 @@ func kindsOf(items []item) (kinds []kind) {
 		kinds = append(kinds, kind{group[0].Rule, group[0].Severity, group[0].Accepted != nil, group})
 	}
 	slices.SortStableFunc(kinds, func(a, b kind) int {
-		return cmp.Or(report.CompareLead(!a.accepted, !b.accepted), report.CompareLead(a.items[0].Leads(), b.items[0].Leads()), b.severity.Compare(a.severity))
+		return cmp.Or(report.CompareLead(!a.accepted, !b.accepted), a.items[0].Compare(b.items[0].Finding))
 	})
 	return kinds
 }
