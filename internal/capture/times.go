@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
 
 // date says how old each piece of the evidence is. No file's modification time
@@ -16,13 +16,13 @@ func (g *Gatherer) date() {
 		g.Times = append(g.Times, g.timeOf(piece, isSaved, own))
 	}
 	if g.Refresh != nil {
-		add(evidence.RefreshOnlyPiece, g.plansGiven, plannedAt(g.Refresh))
+		add(evidence.RefreshOnlyPiece, g.plansGiven, planjson.StartedAt(g.Refresh.JSON))
 	}
 	if g.Normal != nil {
-		add(evidence.PlanPiece, g.plansGiven, plannedAt(g.Normal))
+		add(evidence.PlanPiece, g.plansGiven, planjson.StartedAt(g.Normal.JSON))
 	}
 	if g.Assessment != nil {
-		add(evidence.AssessmentPiece, true, cmp.Or(g.assessedAt, plannedAt(g.Assessment)))
+		add(evidence.AssessmentPiece, true, cmp.Or(g.assessedAt, planjson.StartedAt(g.Assessment.JSON)))
 	}
 	// Any other target than a file or a URL is a stack, whose own state and lock file are read unless others are given.
 	isFile := g.Target == "-" || !isDir(g.Target) && g.Unit == nil
@@ -56,12 +56,6 @@ func (g *Gatherer) timeOf(piece string, isSaved bool, own time.Time) evidence.Ti
 	default:
 		return evidence.Time{Piece: piece, Source: evidence.Captured, At: g.bundle.CapturedAt}
 	}
-}
-
-// plannedAt is zero for a plan of a Terraform before 1.5, which has no timestamp.
-func plannedAt(plan *drift.Plan) time.Time {
-	at, _ := time.Parse(time.RFC3339, plan.JSON.Timestamp)
-	return at
 }
 
 // date gives a history the times of its first and its last snapshot. A store's last one is its current state.

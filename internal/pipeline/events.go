@@ -9,6 +9,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/auditlog"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
 
 // searchEvents reads the audit logs once for all stacks, and only if one has drift to explain.
@@ -45,9 +46,8 @@ func (j *Job) refreshedBy(e *evidence.Stack) (latest time.Time) {
 		return time.Now().UTC().Truncate(time.Second)
 	}
 	for _, plan := range e.Plans() {
-		planned, err := time.Parse(time.RFC3339, plan.JSON.Timestamp)
-		if err == nil && planned.After(latest) {
-			latest = planned.UTC()
+		if planned := planjson.StartedAt(plan.JSON); planned.After(latest) {
+			latest = planned
 		}
 	}
 	return latest

@@ -16,6 +16,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
 
 // stack is a report on its way from the passes to redaction. It holds no evidence,
@@ -120,7 +121,7 @@ func (j *Job) expiryClock(e *evidence.Stack) time.Time {
 	}
 	now := j.Request.Now
 	for _, plan := range e.Plans() {
-		if planned, err := time.Parse(time.RFC3339, plan.JSON.Timestamp); err == nil && planned.After(now) {
+		if planned := planjson.StartedAt(plan.JSON); planned.After(now) {
 			now = planned
 		}
 	}

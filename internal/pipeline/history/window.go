@@ -8,6 +8,7 @@ import (
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 )
 
 // driftCheck is a run that finished, with a plan of every object.
@@ -28,9 +29,8 @@ func comparedIgnored(f *facts.Facts) bool {
 func (o *Observation) Date(plans []*drift.Plan, started, finished time.Time) {
 	o.from, o.until = started, finished.UTC().Truncate(time.Second)
 	for _, plan := range plans {
-		planned, err := time.Parse(time.RFC3339, plan.JSON.Timestamp)
-		if err == nil && planned.Before(o.from) {
-			o.from = planned.UTC()
+		if planned := planjson.StartedAt(plan.JSON); !planned.IsZero() && planned.Before(o.from) {
+			o.from = planned
 		}
 	}
 }

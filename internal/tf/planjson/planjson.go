@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -43,6 +44,12 @@ func walk(module *tfjson.StateModule, yield func(*tfjson.StateResource) bool) bo
 
 // IsPartial reports whether a plan leaves objects out, as with -target or deferred changes. Older versions do not say.
 func IsPartial(plan *tfjson.Plan) bool { return plan.Complete != nil && !*plan.Complete }
+
+// StartedAt is when a plan was begun, in UTC. It is zero for a plan of a Terraform before 1.5, which has no timestamp.
+func StartedAt(plan *tfjson.Plan) time.Time {
+	at, _ := time.Parse(time.RFC3339, plan.Timestamp)
+	return at.UTC()
+}
 
 // ChangedOutputs returns the sorted names of the outputs that a plan creates, updates or deletes.
 func ChangedOutputs(plan *tfjson.Plan) []string {
