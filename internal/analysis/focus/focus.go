@@ -103,11 +103,13 @@ func (f *focus) followMoves(moves []report.Move) {
 	}
 }
 
-// isNamedIn reports whether a finding on another object speaks of a wanted one, as that of an uncertain rename does.
-func (f *focus) isNamedIn(finding report.Finding) bool {
-	return slices.ContainsFunc(f.wanted, func(wanted selector.Selector) bool {
-		return regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(wanted.String()) + `($|[^\w-])`).MatchString(finding.Message + "\n" + finding.Fix)
-	})
+// namePattern matches a text that speaks of a wanted address.
+func (f *focus) namePattern() *regexp.Regexp {
+	var names []string
+	for _, wanted := range f.wanted {
+		names = append(names, regexp.QuoteMeta(wanted.String()))
+	}
+	return regexp.MustCompile(`(^|[^\w.-])(` + strings.Join(names, "|") + `)($|[^\w-])`)
 }
 
 // keep drops the elements of a list that are about other objects. A list that was there stays there, if empty.
@@ -115,12 +117,14 @@ func keep[T any](f *focus, list *[]T, addresses func(T) []string) {
 	*list = slices.DeleteFunc(*list, func(element T) bool { return !slices.ContainsFunc(addresses(element), f.concerns) })
 }
 
+// findings keeps one on another object if it speaks of a wanted one, as that of an uncertain rename does.
 func (f *focus) findings(out *report.Stack) {
+	named := f.namePattern()
 	out.Findings = slices.DeleteFunc(out.Findings, func(finding report.Finding) bool {
 		_, notAResource := addr.ParseInstance(finding.Address)
 		module, notAModule := addr.ParseModuleInstance(finding.Address)
 		isOnAnObject := notAResource == nil || notAModule == nil && !module.IsRoot()
-		return isOnAnObject && !f.concerns(finding.Address) && !slices.ContainsFunc(finding.Related, f.concerns) && !f.isNamedIn(finding)
+		return isOnAnObject && !f.concerns(finding.Address) && !slices.ContainsFunc(finding.Related, f.concerns) && !named.MatchString(finding.Message+"\n"+finding.Fix)
 	})
 }
 

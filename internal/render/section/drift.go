@@ -14,20 +14,19 @@ func drift(v View) []Section {
 		return nil
 	}
 	isExposed := v.Leading()
-	entries := worstObjectsFirst(v.Drift, isExposed)
 	var table Table
 	switch v.Detail {
 	case Brief: // a terminal shows each entry with its finding
 	case Full:
-		table = sideBySide(entries, v.Findings)
+		table = sideBySide(worstObjectsFirst(v.Drift, isExposed), v.Findings)
 	case Standard:
 		columns := []Column{{Title: "Severity", Width: 10}, {Title: "Class", Width: 12}, {Title: "Attribute: recorded → actual", Address: true}}
-		table = Table{Subject: "Object", Columns: columns, Rows: each(entries, compactDrift)}
+		table = Table{Subject: "Object", Columns: columns, Rows: each(worstObjectsFirst(v.Drift, isExposed), compactDrift)}
 	}
 	sections := []Section{{
 		Name: "Drift", Title: "Drift", Headline: driftHeadline(v.Stack, isExposed), Priority: Urgent, Inventory: true, Blocks: []Block{table},
 		Lead: "Changes that did not come through Terraform" +
-			when(len(entries) > 0, ": what the code asks for, what Terraform last recorded, and what is really there") + ".",
+			when(len(v.Drift) > 0, ": what the code asks for, what Terraform last recorded, and what is really there") + ".",
 	}}
 	if v.Noise == nil {
 		return sections
@@ -122,7 +121,6 @@ func maskOf(entry report.Drift) Lines {
 // driftChange writes the old and the new value, unless they are withheld. If
 // details follow, it only marks those that compare reality with the code instead of state.
 func driftChange(entry report.Drift, length text.Length) string {
-	desired, actual := length.Contrast(entry.Code, entry.Actual)
 	switch {
 	case len(entry.Details) > 0:
 		return when(entry.Absorbed || entry.Remembered && entry.Code != nil, "against the code")
@@ -130,10 +128,15 @@ func driftChange(entry report.Drift, length text.Length) string {
 		return "changed " + report.Redacted
 	case entry.Recorded == nil && entry.Actual == nil:
 		return "changed"
-	case entry.Absorbed:
+	}
+	desired, actual := length.Contrast(entry.Code, entry.Actual)
+	if entry.Absorbed {
 		return desired + " in the code, " + actual + " in reality"
 	}
-	change := either(entry.Remembered, "still "+actual, length.Change(entry.Recorded, entry.Actual))
+	change := "still " + actual
+	if !entry.Remembered {
+		change = length.Change(entry.Recorded, entry.Actual)
+	}
 	if entry.Code != nil && entry.Code.JSON != nil && text.Value(entry.Code) != text.Value(entry.Recorded) {
 		change += ", " + desired + " in the code"
 	}

@@ -31,6 +31,9 @@ func Causes(stacks []*report.Stack) []Cause {
 	type failure struct{ stack, message, general string }
 	var failures []failure
 	for _, s := range stacks {
+		if len(s.Errors) == 0 {
+			continue
+		}
 		ownName := regexp.MustCompile(`(^|[\s"'(])` + regexp.QuoteMeta(strings.ToValidUTF8(s.Name, "")) + `($|[\s"'):,/])`)
 		for _, message := range s.Errors {
 			general := requestID.ReplaceAllString(ownName.ReplaceAllString(message, "${1}<stack>$2"), "<request id>")
