@@ -12,16 +12,20 @@ import (
 // its own, and the search counts the rows about one change once.
 type objects struct {
 	prefix string
-	rows   map[string][]mention
+	// at has the first row of each section about a place, and within the first about that place or anything in it.
+	at, within map[report.Place][]mention
 	// numbers stand for addresses and paths, so that no attribute repeats users' text.
 	numbers map[string]int
-	linked  int
+	// added counts the rows, and linked those that have an id.
+	added, linked int
 }
 
 // mention is a row about an object, or about one of its attributes.
 type mention struct {
 	*row
-	section, path string
+	section string
+	// order is the row's place in the page.
+	order int
 }
 
 // link leads to a place in the page.
@@ -31,7 +35,7 @@ type link struct{ Text, ID string }
 var inventories = []string{"", "State", "Secrets", "Reads", "Provenance"}
 
 func newObjects(prefix string) *objects {
-	return &objects{prefix: prefix, rows: map[string][]mention{}, numbers: map[string]int{}}
+	return &objects{prefix: prefix, at: map[report.Place][]mention{}, within: map[report.Place][]mention{}, numbers: map[string]int{}}
 }
 
 func (o *objects) add(r *row, at place, address, path string) {
@@ -43,9 +47,23 @@ func (o *objects) add(r *row, at place, address, path string) {
 	if slices.Contains(inventories, at.name) {
 		return
 	}
-	o.rows[address] = append(o.rows[address], mention{r, at.name, path})
+	o.added++
+	o.index(mention{r, at.name, o.added}, address, path)
 	if key := strings.LastIndex(address, "["); key > 0 && strings.HasSuffix(address, "]") { // a finding may name the whole resource
-		o.rows[address[:key]] = append(o.rows[address[:key]], mention{r, at.name, path})
+		o.index(mention{r, at.name, o.added}, address[:key], path)
+	}
+}
+
+func (o *objects) index(m mention, address, path string) {
+	note := func(index map[report.Place][]mention, path string) {
+		key := report.Place{Address: address, Path: path}
+		if !slices.ContainsFunc(index[key], func(earlier mention) bool { return earlier.section == m.section }) {
+			index[key] = append(index[key], m)
+		}
+	}
+	note(o.at, path)
+	for _, outer := range enclosing(path) {
+		note(o.within, outer)
 	}
 }
 
@@ -70,9 +88,13 @@ func (o *objects) about(address, path string) string {
 // links returns one link for each section that has a row about a finding's object, or else about an object related to it.
 func (o *objects) links(f report.Finding) (links []link) {
 	for _, address := range append([]string{f.Address}, f.Related...) {
-		for _, m := range o.rows[address] {
-			isLinked := slices.ContainsFunc(links, func(l link) bool { return l.Text == m.section })
-			if isLinked || f.Path != "" && m.path != "" && !within(m.path, f.Path) && !within(f.Path, m.path) {
+		found := slices.Clone(o.within[report.Place{Address: address, Path: f.Path}])
+		for _, outer := range enclosing(f.Path) {
+			found = append(found, o.at[report.Place{Address: address, Path: outer}]...)
+		}
+		slices.SortFunc(found, func(a, b mention) int { return a.order - b.order })
+		for _, m := range found {
+			if slices.ContainsFunc(links, func(l link) bool { return l.Text == m.section }) {
 				continue
 			}
 			if m.ID == "" {
@@ -88,8 +110,13 @@ func (o *objects) links(f report.Finding) (links []link) {
 	return links
 }
 
-// within reports whether a path is another, or lies below it.
-func within(path, outer string) bool {
-	below, found := strings.CutPrefix(path, outer)
-	return found && (below == "" || below[0] == '.' || below[0] == '[')
+// enclosing returns the paths that lead to one, from "" for the whole object to the path itself.
+func enclosing(path string) []string {
+	paths := []string{""}
+	for i, c := range path {
+		if c == '.' || c == '[' {
+			paths = append(paths, path[:i])
+		}
+	}
+	return append(paths, path)
 }

@@ -26,16 +26,24 @@ func WorstFirst(stacks []*report.Stack) []*report.Stack {
 // SharedGaps takes out of a fleet what every one of its stacks did not check, to be said once.
 // It returns copies of the stacks, the worst first.
 func SharedGaps(stacks []*report.Stack) (shared []Section, rest []*report.Stack) {
-	var gaps []string
-	if len(stacks) > 1 {
-		gaps = slices.DeleteFunc(slices.Clone(stacks[0].NotChecked), func(gap string) bool {
-			return slices.ContainsFunc(stacks, func(s *report.Stack) bool { return !slices.Contains(s.NotChecked, gap) })
-		})
+	// stacksWith counts the stacks, from the first on, that all have a gap.
+	stacksWith := map[string]int{}
+	for i, s := range stacks {
+		for _, gap := range s.NotChecked {
+			if stacksWith[gap] == i {
+				stacksWith[gap]++
+			}
+		}
 	}
+	isShared := func(gap string) bool { return len(stacks) > 1 && stacksWith[gap] == len(stacks) }
 	for _, s := range WorstFirst(stacks) {
 		own := *s
-		own.NotChecked = slices.DeleteFunc(slices.Clone(s.NotChecked), func(gap string) bool { return slices.Contains(gaps, gap) })
+		own.NotChecked = slices.DeleteFunc(slices.Clone(s.NotChecked), isShared)
 		rest = append(rest, &own)
+	}
+	var gaps []string
+	if len(stacks) > 0 {
+		gaps = slices.DeleteFunc(slices.Clone(stacks[0].NotChecked), func(gap string) bool { return !isShared(gap) })
 	}
 	return Messages("Not checked in any stack", Severe, gaps), rest
 }

@@ -59,7 +59,9 @@ var firstToken = regexp.MustCompile(`^(?:[^ =](?:\["(?:\\.|[^\\"])*"\])+|[^ ])*`
 
 func splitTokens(content string) []string {
 	var tokens []string
-	for strings.Contains(content, `["`) {
+	fromLastKey := len(content) - strings.LastIndex(content, `["`)
+	// The pattern is slow, so it is used only up to the last key.
+	for len(content) >= fromLastKey {
 		token := firstToken.FindString(content)
 		if token == content {
 			return append(tokens, token)

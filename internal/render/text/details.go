@@ -160,8 +160,9 @@ func (l Length) edit(where string, before, after *report.Value) []string {
 }
 
 // innerChanges goes down into objects, JSON strings and lists of one length, to the values that differ.
+// The calls share the array of path, and none keeps it.
 func (l Length) innerChanges(path addr.Path, before, after any) (lines []string) {
-	if value.IsEmpty(before) && value.IsEmpty(after) || compact(before) == compact(after) {
+	if value.IsEmpty(before) && value.IsEmpty(after) {
 		return nil
 	}
 	if document, ok := value.Document(before); ok {
@@ -179,14 +180,19 @@ func (l Length) innerChanges(path addr.Path, before, after any) (lines []string)
 		names := maps.Clone(was)
 		maps.Copy(names, is)
 		for _, name := range slices.Sorted(maps.Keys(names)) {
-			lines = append(lines, l.innerChanges(append(slices.Clip(path), value.Member(name)), was[name], is[name])...)
+			lines = append(lines, l.innerChanges(append(path, value.Member(name)), was[name], is[name])...)
 		}
-	case len(wasList) > 0 && len(wasList) == len(isList) && fieldsOf(wasList[0]) != nil:
+	case len(wasList) > 0 && len(wasList) == len(isList) && isMap(wasList[0]):
 		for i := range wasList {
-			lines = append(lines, l.innerChanges(path.Key(addr.IntKey(i)), wasList[i], isList[i])...)
+			lines = append(lines, l.innerChanges(append(path, addr.Step{Key: addr.IntKey(i)}), wasList[i], isList[i])...)
 		}
-	default:
+	case compact(before) != compact(after):
 		lines = []string{"  " + path.String() + ": " + l.Change(report.UnlessNull(before), report.UnlessNull(after))}
 	}
 	return lines
+}
+
+func isMap(v any) bool {
+	_, is := v.(map[string]any)
+	return is
 }

@@ -57,26 +57,40 @@ func Value(v *report.Value) string {
 	}
 }
 
+// compact writes a value in HCL's manner, and a JSON string as the document that it holds.
 func compact(v any) string {
-	var parts []string
+	var b strings.Builder
+	writeCompact(&b, v)
+	return b.String()
+}
+
+func writeCompact(b *strings.Builder, v any) {
+	if document, isDocument := value.Document(v); isDocument {
+		v = document
+	}
+	separator := ""
 	switch v := v.(type) {
 	case map[string]any:
+		b.WriteString("{")
 		for _, name := range slices.Sorted(maps.Keys(v)) {
 			if !value.IsEmpty(v[name]) {
-				parts = append(parts, name+"="+compact(v[name]))
+				b.WriteString(separator + name + "=")
+				writeCompact(b, v[name])
+				separator = ", "
 			}
 		}
-		return "{" + strings.Join(parts, ", ") + "}"
+		b.WriteString("}")
 	case []any:
+		b.WriteString("[")
 		for _, element := range v {
-			parts = append(parts, compact(element))
+			b.WriteString(separator)
+			writeCompact(b, element)
+			separator = ", "
 		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		b.WriteString("]")
+	default:
+		b.WriteString(value.Encode(v))
 	}
-	if document, ok := value.Document(v); ok {
-		return compact(document)
-	}
-	return value.Encode(v)
 }
 
 // Object writes the address of a current or deposed object.
