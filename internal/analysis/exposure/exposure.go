@@ -63,8 +63,9 @@ type judge struct {
 	Input
 	earlier map[[2]string][]string
 	found   map[int]Exposure
-	// byType is nil until [judge.isOpenedByAnother] has sorted the objects.
-	byType map[string][]map[string]any
+	// referrers and gone are nil until they are needed.
+	referrers map[string][]referrer
+	gone      map[string]bool
 }
 
 // object judges the changes of one object together, as a rule may have one attribute for
@@ -73,14 +74,14 @@ func (j *judge) object(suspects []int) {
 	first := j.Changes[suspects[0]]
 	// viewWith shows the object with some changes as they are, and the others taken back.
 	viewWith := func(keep func(int) bool, undone func(drift.Change) any) view {
-		var attributes any = first.Object.Attributes
+		attributes := clone(first.Object.Attributes)
 		for _, i := range suspects {
 			change := j.Changes[i]
 			side := change.Actual
 			if !keep(i) {
 				side = undone(change)
 			}
-			attributes = value.With(attributes, change.Path, side)
+			attributes = put(attributes, change.Path, clone(side))
 		}
 		return viewOf(first.Address.Type, attributes)
 	}
@@ -115,21 +116,56 @@ func contradictsCode(change drift.Change) bool {
 }
 
 // causesOf returns the changes that each bring an opening about, or else the first that it depends on.
-func causesOf(o opening, suspects []int, viewWith func(keep func(int) bool) view) (causes []int) {
+func causesOf(o opening, suspects []int, viewWith func(keep func(int) bool) view) []int {
 	if len(suspects) == 1 {
 		return slices.Clone(suspects)
 	}
-	for _, i := range suspects {
-		if viewWith(func(other int) bool { return other == i }).covers(o) {
-			causes = append(causes, i)
+	among := func(some []int, i int) bool {
+		_, found := slices.BinarySearch(some, i)
+		return found
+	}
+	enough := sift(suspects, func(some []int) bool { return viewWith(func(i int) bool { return among(some, i) }).covers(o) })
+	if len(enough) > 0 {
+		return enough
+	}
+	needed := sift(suspects, func(some []int) bool { return !viewWith(func(i int) bool { return !among(some, i) }).covers(o) })
+	return needed[:min(len(needed), 1)]
+}
+
+// sift returns the suspects that pass a test alone. Each test views the whole object, so
+// a long run of them is first tested together, and passed over if it fails.
+func sift(suspects []int, passes func(some []int) bool) (found []int) {
+	const few = 16
+	if len(suspects) <= few {
+		return slices.DeleteFunc(slices.Clone(suspects), func(i int) bool { return !passes([]int{i}) })
+	}
+	for half := range slices.Chunk(suspects, (len(suspects)+1)/2) {
+		if len(half) <= few || passes(half) {
+			found = append(found, sift(half, passes)...)
 		}
 	}
-	for _, i := range suspects {
-		if len(causes) == 0 && !viewWith(func(other int) bool { return other != i }).covers(o) {
-			return []int{i}
-		}
+	return found
+}
+
+func clone(v any) any { return value.MapLeaves(v, func(leaf any, _ bool) any { return leaf }) }
+
+// put is [value.With] in place, so that many changes to one map do not each copy it.
+func put(v any, path addr.Path, replacement any) any {
+	if len(path) == 0 {
+		return replacement
 	}
-	return causes
+	name, isField := path[0].Field()
+	object, _ := v.(map[string]any)
+	list, _ := v.([]any)
+	switch index := path[0].Key.Index(); {
+	case isField && object != nil:
+		object[name] = put(object[name], path[1:], replacement)
+	case !isField && index < len(list):
+		list[index] = put(list[index], path[1:], replacement)
+	default:
+		return value.With(v, path, replacement)
+	}
+	return v
 }
 
 // original returns the value before the drift. Where state may have absorbed some of that,

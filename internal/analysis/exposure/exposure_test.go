@@ -322,3 +322,30 @@ func TestADeletedProtection(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCauseIsFoundAmongManyChanges(t *testing.T) {
+	settings := func(text string) string {
+		var members []string
+		for i := range 200 {
+			members = append(members, fmt.Sprintf("'k%d':'%s'", i, text))
+		}
+		return "'options':{" + strings.Join(members, ",") + "},"
+	}
+	for _, c := range []struct{ recorded, replaced, want string }{
+		{`'publicly_accessible':false`, `'publicly_accessible':true`, "publicly_accessible"},
+		{`'access':'deny','source_range':'10.0.0.0/8','port':22`, `'access':'allow','source_range':'0.0.0.0/0'`, "access"},
+	} {
+		changes := changesOf(t, "aws_thing", drift.Unmasked, settings("a")+c.recorded, settings("b")+c.replaced)
+		actual := value.Encode(changes[0].Object.Attributes)
+		var causes []string
+		for i := range Find(Input{Changes: changes}) {
+			causes = append(causes, changes[i].Path.String())
+		}
+		if !slices.Equal(causes, []string{c.want}) {
+			t.Errorf("the causes among %d changes are %q, want %s", len(changes), causes, c.want)
+		}
+		if value.Encode(changes[0].Object.Attributes) != actual {
+			t.Error("the object was changed by judging it")
+		}
+	}
+}

@@ -2,6 +2,7 @@ package exposure
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/drift"
 )
@@ -12,21 +13,35 @@ func (j *judge) isOpenedByAnother(change drift.Change, o opening) bool {
 	if j.Objects == nil || o.kind.isSwitch() {
 		return false
 	}
-	if j.byType == nil {
-		j.byType = map[string][]map[string]any{}
-		for typeName, attributes := range j.Objects {
-			j.byType[typeName] = append(j.byType[typeName], attributes)
+	if j.referrers == nil {
+		j.referrers = j.findReferrers()
+	}
+	opensToo := func(r referrer) bool { return isPartOf(r.typeName, change.Address.Type) && r.view().covers(o) }
+	return slices.ContainsFunc(identifiersOf(change.Object), func(id string) bool { return slices.ContainsFunc(j.referrers[id], opensToo) })
+}
+
+// referrer is an object that names one which has drifted.
+type referrer struct {
+	typeName string
+	view     func() view
+}
+
+// findReferrers returns them by the id or the name that they hold.
+func (j *judge) findReferrers() map[string][]referrer {
+	referrers := map[string][]referrer{}
+	for _, change := range j.Changes {
+		for _, id := range identifiersOf(change.Object) {
+			referrers[id] = nil
 		}
 	}
-	for typeName, objects := range j.byType {
-		opensToo := func(attributes map[string]any) bool {
-			return refersTo(attributes, change.Object) && viewOf(typeName, attributes).covers(o)
-		}
-		if isPartOf(typeName, change.Address.Type) && slices.ContainsFunc(objects, opensToo) {
-			return true
+	for typeName, attributes := range j.Objects {
+		for _, id := range referencesIn(attributes) {
+			if known, hasDrifted := referrers[id]; hasDrifted {
+				referrers[id] = append(known, referrer{typeName, sync.OnceValue(func() view { return viewOf(typeName, attributes) })})
+			}
 		}
 	}
-	return false
+	return referrers
 }
 
 // isPartOf reports whether one type's name extends another's, as that of a bucket's policy does.
@@ -36,15 +51,23 @@ func isPartOf(part, whole string) bool {
 	return part != whole && len(missing) == 0
 }
 
-// refersTo reports whether an argument holds the id or the name of an object.
-func refersTo(attributes map[string]any, object *drift.Object) bool {
+// identifiersOf returns the id and the name of an object, which may be nil.
+func identifiersOf(object *drift.Object) []string {
+	if object == nil {
+		return nil
+	}
+	name, _ := object.Attributes["name"].(string)
+	return []string{object.ID, name}
+}
+
+// referencesIn returns the arguments that may hold the id or the name of another object.
+func referencesIn(attributes map[string]any) (texts []string) {
 	for name, member := range attributes {
-		text, _ := member.(string)
-		if text != "" && name != "name" && (text == object.ID || text == object.Attributes["name"]) {
-			return true
+		if text, _ := member.(string); text != "" && name != "name" {
+			texts = append(texts, text)
 		}
 	}
-	return false
+	return texts
 }
 
 // deletion judges an object that is a protection itself, such as a bucket's public access block.
@@ -63,11 +86,24 @@ func (j *judge) deletion(i int) {
 	}
 	was := viewOf(change.Address.Type, change.Object.Attributes)
 	wasOff := len(was.guards) == 0 && slices.ContainsFunc(was.openings, func(off opening) bool { return off.kind == o.kind })
-	wentWithOwner := slices.ContainsFunc(j.Changes, func(other drift.Change) bool {
-		return len(other.Path) == 0 && other.Object != nil && other.Address.Type != change.Address.Type &&
-			switchNamed(wordsOf(other.Address.Type)).kind == "" && refersTo(change.Object.Attributes, other.Object)
-	})
+	wentWithOwner := slices.ContainsFunc(referencesIn(change.Object.Attributes), j.isGone)
 	if !wasOff && !wentWithOwner && change.Object.Attributes["enabled"] != false {
 		j.found[i] = Exposure{o}
 	}
+}
+
+// isGone reports whether a text is the id or the name of a deleted object that is no protection itself.
+func (j *judge) isGone(id string) bool {
+	if j.gone == nil {
+		j.gone = map[string]bool{}
+		for _, change := range j.Changes {
+			if len(change.Path) > 0 || switchNamed(wordsOf(change.Address.Type)).kind != "" {
+				continue
+			}
+			for _, own := range identifiersOf(change.Object) {
+				j.gone[own] = true
+			}
+		}
+	}
+	return j.gone[id]
 }
