@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/render/section"
@@ -59,9 +60,12 @@ func fix(advice string) (markdown string) {
 	switch {
 	case source == "":
 		return markdown
-	case strings.HasPrefix(source, "terraform "), strings.HasPrefix(source, "aws "), strings.Contains(source, " &&\n"):
-		return markdown + fence("sh", source)
-	default:
+	case startsHCL.MatchString(source):
 		return markdown + fence("hcl", source)
+	default:
+		return markdown + fence("sh", source)
 	}
 }
+
+// startsHCL matches the start of a block or of an argument. Any other code in a fix is commands.
+var startsHCL = regexp.MustCompile(`^\w+(?: "[^"]*")* [{=]`)

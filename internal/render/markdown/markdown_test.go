@@ -163,6 +163,19 @@ func TestAFixCanBePasted(t *testing.T) {
 	}
 }
 
+func TestCodeToPasteIsMarkedWithItsLanguage(t *testing.T) {
+	t.Parallel()
+	for source, language := range map[string]string{
+		"terraform untaint a.b": "sh", "tofu state mv 'a.b[0]' a.c": "sh", "aws dynamodb delete-item --key '{}'": "sh", "gcloud storage cp a b": "sh",
+		"moved {\n}": "hcl", "provider \"aws\" {\n}": "hcl", "terraform {\n}": "hcl", "ignore_changes = [tags]": "hcl",
+	} {
+		p := parse(t, concluded(&report.Stack{Findings: []report.Finding{{Rule: "r", Severity: report.Error, Fix: "Use:\n" + source}}}))
+		if !strings.Contains(p.source, "```"+language+"\n"+source) {
+			t.Errorf("%q is not marked as %s:\n%s", source, language, p.source)
+		}
+	}
+}
+
 func manyFindings(n int, severity report.Severity) (findings []report.Finding) {
 	for i := range n {
 		findings = append(findings, report.Finding{Rule: "r", Severity: severity, Address: fmt.Sprintf("a.%s[%d]", severity, i), Message: "It changed."})
