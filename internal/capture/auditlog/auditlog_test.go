@@ -223,3 +223,11 @@ func TestTheServiceSaysHowFarBackItWent(t *testing.T) {
 	wantError(t, log.Err, "the service throttled a request 5 times")
 	wantEqual(t, "the period of a search that failed", log.From, time.Time{})
 }
+
+func TestAHugeObjectIsNoRecord(t *testing.T) {
+	t.Parallel()
+	member := `"padding":"` + strings.Repeat("a", largestRecord/4) + `",`
+	log, calls := readText(t.Context(), strings.TrimSuffix(trailRecord, "}")+","+strings.Repeat(member, 5)+`"errorCode":"Denied"}`)
+	wantError(t, log.Err, "no audit log")
+	wantEqual(t, "the calls", calls, nil)
+}

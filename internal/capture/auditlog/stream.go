@@ -61,6 +61,9 @@ func (r *reader) readStream(ctx context.Context, source io.Reader) evidence.Audi
 	return s.log
 }
 
+// largestRecord is far above what any cloud logs. A larger object is no record, and is not held.
+const largestRecord = 16 << 20
+
 // readDocument streams a list of records, bare or in an object. Any other object is a record itself.
 func (s *stream) readDocument(d *input.Decoder) {
 	if d.Peek() == '[' {
@@ -81,6 +84,10 @@ func (s *stream) readDocument(d *input.Decoder) {
 		case "NextToken", "nextLink", "nextPageToken":
 			hasNextPage = !rawjson.StartsEmpty(d.Raw())
 		default:
+			if len(s.text) > largestRecord {
+				d.Skip()
+				continue
+			}
 			if len(s.text) > 1 {
 				s.text = append(s.text, ',')
 			}
@@ -88,9 +95,12 @@ func (s *stream) readDocument(d *input.Decoder) {
 			s.text = append(append(s.text, ':'), d.Raw()...)
 		}
 	}
-	if isList {
+	switch {
+	case isList:
 		s.log.More = hasNextPage // of several pages in one file, the last one tells
-	} else {
+	case len(s.text) > largestRecord:
+		s.others++
+	default:
 		s.check(d, append(s.text, '}'))
 	}
 }

@@ -4,7 +4,6 @@ package hcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -85,7 +84,7 @@ func (c *Client) decode(ctx context.Context, into any, address *url.URL) error {
 		return err
 	}
 	defer body.Close()
-	return json.NewDecoder(body).Decode(into)
+	return store.DecodeJSON(body, into)
 }
 
 // resource is an object of the API.

@@ -73,7 +73,8 @@ func Open(ctx context.Context, c store.Config, at store.Location) (store.Store, 
 
 func (b *blobs) Get(ctx context.Context, version store.Version) (*store.Object, error) {
 	access := b.access(b.at.At(version.ID).String(), "read")
-	client, err := b.client.NewBlobClient(b.at.Key), error(nil)
+	client := b.client.NewBlobClient(b.at.Key)
+	var err error
 	snapshot, isSnapshot := strings.CutPrefix(version.ID, snapshotMark)
 	if isSnapshot {
 		client, err = client.WithSnapshot(snapshot)

@@ -13,11 +13,16 @@ import (
 )
 
 func (b *blobs) list(ctx context.Context, subject string, options container.ListBlobsFlatOptions) (items []*container.BlobItem, err error) {
+	marker := ""
 	for pages := b.client.NewListBlobsFlatPager(&options); pages.More(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return nil, b.access(subject, "list").Explain(answerOf(err))
 		}
+		if pages.More() && textOf(page.NextMarker) == marker {
+			return nil, b.access(subject, "list").Explain(store.ErrSamePage)
+		}
+		marker = textOf(page.NextMarker)
 		if page.Segment != nil {
 			items = append(items, page.Segment.BlobItems...)
 		}

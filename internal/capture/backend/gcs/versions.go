@@ -33,8 +33,11 @@ func (b *bucket) list(ctx context.Context, subject string, query url.Values) (ob
 			return nil, err
 		}
 		objects = append(objects, page.Items...)
-		if page.NextPageToken == "" {
+		switch page.NextPageToken {
+		case "":
 			return objects, nil
+		case query.Get("pageToken"):
+			return nil, access.Explain(store.ErrSamePage)
 		}
 		query.Set("pageToken", page.NextPageToken)
 	}

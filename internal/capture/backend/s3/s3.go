@@ -174,11 +174,12 @@ func (b *bucket) listAccess(subject, action string) store.Access {
 
 func (b *bucket) Workspaces(ctx context.Context) (names []string, err error) {
 	prefix, suffix := strings.TrimPrefix(workspacePrefix(b.config)+"/", "/"), "/"+b.config.Settings.Text("key")
+	access := b.listAccess("the workspaces of "+b.at.String(), "s3:ListBucket")
 	in := &s3.ListObjectsV2Input{Bucket: &b.at.Container, Prefix: &prefix}
 	for {
 		page, err := ask(ctx, b, b.client.ListObjectsV2, in)
 		if err != nil {
-			return nil, b.listAccess("the workspaces of "+b.at.String(), "s3:ListBucket").Explain(err)
+			return nil, access.Explain(err)
 		}
 		for _, object := range page.Contents {
 			name, isState := strings.CutSuffix(strings.TrimPrefix(aws.ToString(object.Key), prefix), suffix)
@@ -186,8 +187,11 @@ func (b *bucket) Workspaces(ctx context.Context) (names []string, err error) {
 				names = append(names, name)
 			}
 		}
-		if aws.ToString(page.NextContinuationToken) == "" {
+		switch aws.ToString(page.NextContinuationToken) {
+		case "":
 			return names, nil
+		case aws.ToString(in.ContinuationToken):
+			return nil, access.Explain(store.ErrSamePage)
 		}
 		in.ContinuationToken = page.NextContinuationToken
 	}

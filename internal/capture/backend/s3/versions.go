@@ -62,7 +62,7 @@ func (b *bucket) list(ctx context.Context) (state, lock *keyHistory, err error) 
 		case !aws.ToBool(page.IsTruncated) || next > b.at.Key+lockSuffix: // keys come in order
 			return state, lock, nil
 		case next == aws.ToString(in.KeyMarker) && aws.ToString(page.NextVersionIdMarker) == aws.ToString(in.VersionIdMarker):
-			return nil, nil, errors.New("the listing does not advance")
+			return nil, nil, store.ErrSamePage
 		}
 		in.KeyMarker, in.VersionIdMarker = page.NextKeyMarker, page.NextVersionIdMarker
 	}

@@ -46,6 +46,9 @@ func (e *Error) Error() string { return e.Cause + ".\n" + e.Fix }
 
 func (e *Error) Unwrap() error { return e.err }
 
+// ErrSamePage ends a listing whose next page is the one that was asked for, as behind a proxy that drops the query.
+var ErrSamePage = errors.New("the listing does not advance")
+
 // KindOf returns [Failed] for an error of another type.
 func KindOf(err error) Kind {
 	if e, ok := errors.AsType[*Error](err); ok {
@@ -167,6 +170,12 @@ func networkFault(err error) string {
 	}
 	if fault, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fault.Error()
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fmt.Sprintf("the answer is larger than the limit of %d MiB", tooLarge.Limit>>20)
+	}
+	if errors.Is(err, ErrSamePage) {
+		return ErrSamePage.Error()
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return "the connection was closed early: EOF"
