@@ -3,7 +3,6 @@ package report
 import (
 	"encoding/json"
 	"errors"
-	"time"
 )
 
 // Drift is one attribute that differs from what state or the code says.
@@ -84,14 +83,6 @@ func (d *Drift) UnmarshalJSON(text []byte) error {
 		}
 	}
 	return nil
-}
-
-// Window is the period in which a change was made.
-type Window struct {
-	// CleanAt is the time of the last run that checked the stack's drift and did not see the change, if there was one.
-	CleanAt time.Time `json:"clean_at,omitzero"`
-	// DriftedBy is the time of the first run that saw it.
-	DriftedBy time.Time `json:"drifted_by"`
 }
 
 // Detail is one piece of a change to a collection, a JSON string or a text.

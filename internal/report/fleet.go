@@ -13,7 +13,7 @@ type Shard struct {
 	// Fleet is a digest of the names of all stacks, the other shards' included.
 	Fleet string `json:"fleet"`
 
-	// The rest is for merge, and came with format 1.1.
+	// The rest is for merge. A report of format 1.0 lacks it.
 
 	// Order holds each stack's place in the whole fleet.
 	Order []int `json:"order,omitempty"`
@@ -58,7 +58,7 @@ func (c *Claim) Value() string {
 }
 
 // Title names the claim's stack.
-func (c *Claim) Title() string { return (&Stack{Name: c.Stack, Workspace: c.Workspace}).Title() }
+func (c *Claim) Title() string { return Title(c.Stack, c.Workspace) }
 
 // Skipped is a folder that looks like a stack and was not run.
 type Skipped struct {
@@ -82,59 +82,10 @@ type Run struct {
 	LastSuccess time.Time `json:"last_success,omitzero"`
 }
 
-// Acceptance is the accept block that keeps a finding from failing a run.
-type Acceptance struct {
-	Reason string `json:"reason"`
-	// Expires is the last day on which it holds, in UTC.
-	Expires string `json:"expires,omitempty"`
-	Position
-}
-
-// Accept says what became of an accept block.
-type Accept struct {
-	Acceptance
-	Status  AcceptStatus `json:"status"`
-	Matches int          `json:"matches"`
-}
-
-// AcceptStatus says whether an accept block did anything in a run.
-type AcceptStatus string
-
-// The statuses of an accept block.
-const (
-	AcceptUsed    AcceptStatus = "used"
-	AcceptUnused  AcceptStatus = "unused"
-	AcceptExpired AcceptStatus = "expired"
-)
-
-// Age is a finding's place in the history.
-type Age struct {
-	Status AgeStatus `json:"status"`
-	Since  time.Time `json:"since"`
-}
-
-// AgeStatus compares a finding with the run before.
-type AgeStatus string
-
-// The statuses of a finding in the history.
-const (
-	New      AgeStatus = "new"
-	Ongoing  AgeStatus = "ongoing"
-	Resolved AgeStatus = "resolved"
-)
-
 // Identity stands for a real object without giving its id away.
 type Identity struct {
 	Address string `json:"address"`
 	Digest  string `json:"digest"`
 	// ByName is set where the id is only a name, which another account can use too.
 	ByName bool `json:"by_name,omitempty"`
-}
-
-// Title names a stack, with its workspace unless that is the default.
-func (s *Stack) Title() string {
-	if s.Workspace == "" || s.Workspace == "default" {
-		return s.Name
-	}
-	return s.Name + " (" + s.Workspace + ")"
 }

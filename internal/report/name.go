@@ -6,18 +6,29 @@ import (
 	"strings"
 )
 
+// Title names a stack, with its workspace unless that is the default.
+func Title(name, workspace string) string {
+	if workspace == "" || workspace == "default" {
+		return name
+	}
+	return name + " (" + workspace + ")"
+}
+
+// Title is the stack's [Title].
+func (s *Stack) Title() string { return Title(s.Name, s.Workspace) }
+
 // DisplayName is what a heading calls a stack. It is its [Stack.Title], but one that was
 // run as "." or by an absolute path goes by its path in the repository, or by its folder's name.
 func (s *Stack) DisplayName() string {
-	shown := Stack{Name: s.Name, Workspace: s.Workspace}
+	name := s.Name
 	switch {
 	case s.KeepsName:
 	case s.Label != "":
-		shown.Name = s.Label
+		name = s.Label
 	case NeedsLabel(s.Name) && s.Path != "" && s.Path != ".": // an earlier release's report has no label
-		shown.Name = s.Path
+		name = s.Path
 	}
-	return shown.Title()
+	return Title(name, s.Workspace)
 }
 
 // NeedsLabel reports whether the name of a folder says only where the command was run, or on which machine.

@@ -10,8 +10,9 @@ import (
 // The versions of the document. A new field raises the minor number, and readers
 // accept every version with the same major number.
 const (
+	// FormatVersion is the earliest that is read.
 	FormatVersion = "1.0"
-	// LatestFormatVersion added the times of the evidence, and a stack's label.
+	// LatestFormatVersion is the one that is written.
 	LatestFormatVersion = "1.7"
 )
 

@@ -32,11 +32,11 @@ var reference = regexp.MustCompile(`(?i)[@#!&%~$^:]|\bgh-|\bwww`)
 // A title has no code spans, so a space of no width keeps a name from being a reference.
 func title(run publish.Run, s publish.Subject) string {
 	inert := func(name string) string { return reference.ReplaceAllString(text.Visible(name), "$0\u200b") }
-	named := *s.Stack
-	if named.Name == "." {
-		named.Name = "the root module"
+	name := s.Name
+	if name == "." {
+		name = "the root module"
 	}
-	whole := "tfstrata " + inert(run.Command) + ": " + inert(named.Title())
+	whole := "tfstrata " + inert(run.Command) + ": " + inert(report.Title(name, s.Workspace))
 	if run.Key != "" {
 		whole += " [" + inert(run.Key) + "]"
 	}

@@ -32,7 +32,7 @@ func shortened(s string) string {
 
 // line says what an event is.
 func line(event Event) []span {
-	stack := name((&report.Stack{Name: event.Stack, Workspace: event.Workspace}).Title())
+	stack := name(report.Title(event.Stack, event.Workspace))
 	switch event.Kind {
 	case Failing:
 		return []span{stack, words(" could not be checked: see the run's log")}

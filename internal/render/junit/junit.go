@@ -133,9 +133,7 @@ func (d *document) excuse(f report.Finding) string {
 func because(message string, details ...string) *outcome {
 	lines := []string{text.Visible(message)}
 	for _, detail := range details {
-		for _, line := range strings.Split(detail, "\n") {
-			lines = append(lines, text.Visible(line))
-		}
+		lines = append(lines, text.VisibleLines(detail))
 	}
 	return &outcome{Message: lines[0], Text: strings.Join(lines, "\n")}
 }

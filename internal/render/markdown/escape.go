@@ -99,15 +99,11 @@ func punctuation(w string) (before, core, after string) {
 
 // fence writes code to paste, between marks that nothing in it can match.
 func fence(language, source string) string {
-	lines := strings.Split(strings.TrimRight(source, "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = text.Visible(line)
-	}
 	mark := "```"
 	for strings.Contains(source, mark) {
 		mark += "`"
 	}
-	return mark + language + "\n" + strings.Join(lines, "\n") + "\n" + mark + "\n\n"
+	return mark + language + "\n" + text.VisibleLines(strings.TrimRight(source, "\n")) + "\n" + mark + "\n\n"
 }
 
 // bold writes a title, which may quote users' text.

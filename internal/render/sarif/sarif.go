@@ -129,11 +129,7 @@ var (
 // placeholder and [a](b) as a link. Brackets are in most addresses, so they are
 // escaped only where they could make a link.
 func message(s string) *sarif.Message {
-	lines := strings.Split(s, "\n")
-	for i, line := range lines {
-		lines[i] = text.Visible(line)
-	}
-	s = braces.Replace(strings.Join(lines, "\n"))
+	s = braces.Replace(text.VisibleLines(s))
 	if strings.Contains(s, "](") {
 		s = brackets.Replace(s)
 	}

@@ -3,7 +3,6 @@ package section
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
@@ -89,16 +88,9 @@ func actor(name string, detail Detail) Lines {
 
 // unattributed gives a paragraph to each reason for which entries have no event.
 func unattributed(title string, entries []report.Unattributed, most int) (paragraphs Lines) {
-	var reasons []string
-	places := map[string][]string{}
-	for _, entry := range entries {
-		if !slices.Contains(reasons, entry.Why) {
-			reasons = append(reasons, entry.Why)
-		}
-		places[entry.Why] = append(places[entry.Why], text.Join(" ", entry.Address, entry.Path))
-	}
-	for _, why := range reasons {
-		paragraphs = append(paragraphs, Text{Content: text.Join(", as ", title, why) + ": " + report.List(places[why], most)})
+	for _, group := range GroupBy(entries, func(entry report.Unattributed) string { return entry.Why }) {
+		places := each(group, func(entry report.Unattributed) string { return text.Join(" ", entry.Address, entry.Path) })
+		paragraphs = append(paragraphs, Text{Content: text.Join(", as ", title, group[0].Why) + ": " + report.List(places, most)})
 	}
 	return paragraphs
 }

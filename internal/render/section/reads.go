@@ -15,7 +15,7 @@ func reads(v View) []Section {
 		return nil
 	}
 	rows := each(v.Reads, func(r report.Read) Row {
-		from := code((&report.Stack{Name: r.Stack, Workspace: r.Workspace}).Title())
+		from := code(report.Title(r.Stack, r.Workspace))
 		return row(either(r.Stack == "", notes("not known"), from), join(code(r.Output), when(r.Optional, notes("optional"))), code(r.Source), code(r.String()))
 	})
 	return ifContent(Section{

@@ -45,6 +45,15 @@ func Visible(s string) string {
 	return b.String()
 }
 
+// VisibleLines is [Visible] for a text that may have several lines.
+func VisibleLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Visible(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Value writes a value on one line, without the attributes that are not set.
 func Value(v *report.Value) string {
 	switch {
