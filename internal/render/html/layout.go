@@ -145,7 +145,7 @@ func subjectOf(r section.Row, at place) (address, path string) {
 		return all
 	}
 	all := append(codes(slices.Concat(r.Subject, slices.Concat(r.Cells...))), "", "")
-	if len(codes(r.Subject)) > 1 || at.name == "Ignore rules" && all[1] != "all" {
+	if len(codes(r.Subject)) > 1 || at.name == section.NameIgnoreRules && all[1] != "all" {
 		return all[0], all[1]
 	}
 	return all[0], ""

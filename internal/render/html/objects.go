@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/render/section"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -32,7 +33,7 @@ type mention struct {
 type link struct{ Text, ID string }
 
 // inventories are the sections whose rows have no values of a finding.
-var inventories = []string{"", "State", "Secrets", "Reads", "Provenance"}
+var inventories = []string{"", section.NameState, section.NameSecrets, section.NameReads, section.NameProvenance}
 
 func newObjects(prefix string) *objects {
 	return &objects{prefix: prefix, at: map[report.Place][]mention{}, within: map[report.Place][]mention{}, numbers: map[string]int{}}

@@ -111,7 +111,7 @@ func named(name string, sections []section.Section) []section.Section {
 }
 
 // accounts are the sections that tell of a state as a whole, the most particular first.
-var accounts = []string{"Incident", "Changes", "Timeline", "State", "Providers"}
+var accounts = []string{section.NameIncident, section.NameChanges, section.NameTimeline, section.NameState, section.NameProviders}
 
 // linksOf leads to the rows about a finding's object. One about a whole state leads to the account of that.
 func (s *sheet) linksOf(f report.Finding) []link {

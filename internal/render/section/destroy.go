@@ -11,9 +11,6 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
-// DestroyOrder is the name of the section that holds the waves.
-const DestroyOrder = "Destroy order"
-
 func destroyOrder(v View) []Section {
 	d := v.Destroy
 	if d == nil {
@@ -36,7 +33,7 @@ func destroyOrder(v View) []Section {
 		folded, objects = foldedWaves(objects)
 	}
 	s := Section{
-		Name: DestroyOrder, Title: "Destroy order", Headline: text.DestroyHeadline(d), GraphOf: v.Stack,
+		Name: NameDestroyOrder, Title: "Destroy order", Headline: text.DestroyHeadline(d), GraphOf: v.Stack,
 		Lead: destroyLead(d) + when(d.Waves > 1, " Objects go in waves, because each must wait for those that depend on it."),
 		Blocks: []Block{
 			waves(v, objects, most),

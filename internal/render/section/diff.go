@@ -17,7 +17,7 @@ func diff(v View) (sections []Section) {
 			return Text{Label: label, Content: snapshotOrigin(*s), Tone: Muted, Details: when(v.Detail == Full, code(s.Name))}
 		}
 		sections = append(sections, Section{
-			Name: "Changes", Title: "Diff", Headline: text.ChangesHeadline(d.Changes),
+			Name: NameChanges, Title: "Diff", Headline: text.ChangesHeadline(d.Changes),
 			Blocks: []Block{Facts{side("older", d.Older), side("newer", d.Newer)}, changes(d.Changes, Normal)},
 		})
 	}

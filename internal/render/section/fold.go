@@ -12,20 +12,6 @@ import (
 // FewestFolded is the number of destroyed objects from which those of one module or resource take one row.
 const FewestFolded = 4
 
-// GroupBy sorts a list into groups with equal keys, in the order of their first elements.
-func GroupBy[T any, K comparable](list []T, keyOf func(T) K) (groups [][]T) {
-	index := map[K]int{}
-	for _, element := range list {
-		key := keyOf(element)
-		i, isKnown := index[key]
-		if !isKnown {
-			i, index[key], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], element)
-	}
-	return groups
-}
-
 // Fold is equal for objects that go for one reason, and are in one call or resource of the root module.
 type Fold struct {
 	block  string

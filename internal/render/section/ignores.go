@@ -41,7 +41,7 @@ func ignoreChanges(v View) []Section {
 		return text.Some(counts[status], strings.ReplaceAll(status, "-", " "))
 	})
 	return []Section{{
-		Name: "Ignore rules", Title: either(full, "Ignore rules", "ignore_changes"), Headline: text.Join(", ", headline...),
+		Name: NameIgnoreRules, Title: either(full, "Ignore rules", "ignore_changes"), Headline: text.Join(", ", headline...),
 		Lead:     "Each `ignore_changes` entry tells Terraform to leave a setting alone. Whoever changes that setting, no plan shows it.",
 		Priority: Urgent, Blocks: []Block{table},
 		Inventory: v.Drift != nil || v.State != nil, // with the code alone, it is what was asked for

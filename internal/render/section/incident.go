@@ -34,7 +34,7 @@ func incident(v View) []Section {
 	}
 	mayBeMeant := i.Kind == report.Emptied || i.Kind == report.Shrunk
 	return []Section{{
-		Name: "Incident", Title: "Incident", Headline: harmWords[i.Kind] + when(mayBeMeant, ", unless a destroy or a split explains it"), Priority: Urgent, Prominent: true, Blocks: blocks,
+		Name: NameIncident, Title: "Incident", Headline: harmWords[i.Kind] + when(mayBeMeant, ", unless a destroy or a split explains it"), Priority: Urgent, Prominent: true, Blocks: blocks,
 		Lead: "A write made Terraform forget part of what it manages. Nothing was restored: the finding has the commands for that.",
 	}}
 }

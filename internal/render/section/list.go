@@ -25,6 +25,20 @@ var describers = []func(View) []Section{
 	provenance,
 }
 
+// The names of the sections that a format treats in a way of their own.
+const (
+	NameChanges      = "Changes"
+	NameDestroyOrder = "Destroy order"
+	NameIgnoreRules  = "Ignore rules"
+	NameIncident     = "Incident"
+	NameProvenance   = "Provenance"
+	NameProviders    = "Providers"
+	NameReads        = "Reads"
+	NameSecrets      = "Secrets"
+	NameState        = "State"
+	NameTimeline     = "Timeline"
+)
+
 // View is a stack as one format is to show it.
 type View struct {
 	*report.Stack
@@ -56,20 +70,3 @@ func (v View) Sections() (all []Section) {
 	}
 	return all
 }
-
-// when returns content if a condition holds, and otherwise nothing.
-func when[T any](condition bool, content T) T {
-	var nothing T
-	return either(condition, content, nothing)
-}
-
-// either chooses between two wordings.
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// ifContent returns a section unless it has nothing below its heading.
-func ifContent(s Section) []Section { return when(s.HasContent(), []Section{s}) }

@@ -45,7 +45,7 @@ func provenance(v View) []Section {
 		add("Plan", report.Count(v.Plan.Changes, "change")+", made by "+valueOr(v.Plan.TerraformVersion, "an unknown version"))
 	}
 	return []Section{{
-		Name: "Provenance", Title: "Provenance", Headline: headline, Priority: Background, Blocks: []Block{facts, digests},
+		Name: NameProvenance, Title: "Provenance", Headline: headline, Priority: Background, Blocks: []Block{facts, digests},
 		Lead: "Where the evidence came from, so that it can be traced and the report made again.",
 	}}
 }

@@ -44,7 +44,7 @@ func providers(v View) []Section {
 	}
 	headline := either(v.Lock.File == "", "none to install, so no lock file is needed", report.Count(len(table.Rows), "provider")+" in "+v.Lock.File)
 	return []Section{{
-		Name: "Providers", Title: "Providers", Headline: headline, Priority: Minor, Blocks: append([]Block{table}, details...),
+		Name: NameProviders, Title: "Providers", Headline: headline, Priority: Minor, Blocks: append([]Block{table}, details...),
 		Inventory: v.Command != "lock", Summary: summary,
 		Lead: "The plug-ins that Terraform runs with the cloud's credentials. " +
 			"Pinned hashes (checksums, of the kinds h1 and zh) make sure that nobody swaps one for another.",

@@ -19,7 +19,7 @@ func reads(v View) []Section {
 		return row(either(r.Stack == "", notes("not known"), from), join(code(r.Output), when(r.Optional, notes("optional"))), code(r.Source), code(r.String()))
 	})
 	return ifContent(Section{
-		Name: "Reads", Title: "Reads", Headline: report.Count(len(rows), "read") + " of other stacks", Priority: Background, Inventory: true,
+		Name: NameReads, Title: "Reads", Headline: report.Count(len(rows), "read") + " of other stacks", Priority: Background, Inventory: true,
 		Lead:   "The values that this stack takes from others. It cannot be planned without them.",
 		Blocks: []Block{Table{Rows: rows, Columns: []Column{{Title: "Stack", Address: true}, {Title: "Output"}, {Title: "Through", Address: true}, {Title: "Where", Address: true}}}},
 	})

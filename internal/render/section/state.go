@@ -21,7 +21,7 @@ func state(v View) []Section {
 	}
 	source := when(s.URL != "", "read from "+s.URL)
 	return append([]Section{{
-		Name: "State", Title: "State", Priority: Minor, Inventory: v.Command != "state", Summary: Facts(plain(stateOrigin(s), source)),
+		Name: NameState, Title: "State", Priority: Minor, Inventory: v.Command != "state", Summary: Facts(plain(stateOrigin(s), source)),
 		Headline: headline + when(s.Partial, " (partial: only what came before the damage)"),
 		Lead:     "Terraform's record of the objects that it manages, and of the data that it only reads.",
 		Blocks:   []Block{plain(stateOrigin(s), source), tallies("Module", s.ByModule), tallies("Provider", s.ByProvider), tallies("Type", s.ByType)},
@@ -72,7 +72,7 @@ func secrets(v View) []Section {
 		}),
 	}
 	return ifContent(Section{
-		Name: "Secrets", Title: "Secrets", Priority: Minor, Inventory: v.Command != "state", Blocks: []Block{table},
+		Name: NameSecrets, Title: "Secrets", Priority: Minor, Inventory: v.Command != "state", Blocks: []Block{table},
 		Summary:  Facts(notes(report.List(each(v.State.Secrets, func(s report.Secret) string { return text.Join(".", s.Address, s.Path) }), 2))),
 		Headline: "in plain text at " + report.Count(len(table.Rows), "place") + " in state",
 		Lead:     "Whoever can read the state can read these. Their values are not in this report.",

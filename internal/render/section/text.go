@@ -2,7 +2,6 @@ package section
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -74,34 +73,4 @@ func changeDetails(details []report.Detail) Lines {
 		texts[i].Short = short
 	}
 	return texts
-}
-
-// lines returns a text for each of the contents that is not empty.
-func lines(kind Kind, tone Tone, contents ...string) (all Lines) {
-	for _, content := range contents {
-		if content != "" {
-			all = append(all, Text{Content: content, Kind: kind, Tone: tone})
-		}
-	}
-	return all
-}
-
-func plain(contents ...string) Lines        { return lines("", "", contents...) }
-func notes(contents ...string) Lines        { return lines("", Muted, contents...) }
-func code(contents ...string) Lines         { return lines(Code, "", contents...) }
-func values(contents ...string) Lines       { return lines(Value, "", contents...) }
-func badge(tone Tone, content string) Lines { return lines(Badge, tone, content) }
-func join(parts ...Lines) Lines             { return slices.Concat(parts...) }
-
-// row returns a row of cells, and item a row of a list.
-func row(cells ...Lines) Row  { return Row{Cells: cells} }
-func item(parts ...Lines) Row { return Row{Subject: join(parts...)} }
-
-// each describes every element of a list.
-func each[From, To any](list []From, describe func(From) To) []To {
-	described := make([]To, len(list))
-	for i, element := range list {
-		described[i] = describe(element)
-	}
-	return described
 }

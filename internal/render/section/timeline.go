@@ -14,7 +14,7 @@ func timeline(v View) []Section {
 		return nil
 	}
 	sections := when(v.Detail == Full || t.URL != "", []Section{{
-		Name: "Timeline", Title: "Timeline",
+		Name: NameTimeline, Title: "Timeline",
 		Headline: text.Join(" ", t.Address, when(t.URL != "", either(t.Address != "", "in ", "")+t.URL+", in the order of writing")),
 		Lead:     "Saved copies of the state, oldest first, each with what changed since the one before.",
 	}})

@@ -39,7 +39,11 @@ func (p *page) fix(fix *report.Fix) {
 	p.paragraph(0, faint, text.Join(", workspace ", "stack "+cmp.Or(fix.Label, fix.Stack), fix.Workspace))
 	p.fixEntries(map[report.FixMode]string{report.Adopt: "Adopted", report.IgnoreDrift: "Ignored", report.Revert: "To revert"}[fix.Mode], fix.Settled())
 	if fix.Apply != "" {
-		p.title(map[bool]string{false: "Run", true: "Apply the patch below, and then run"}[fix.Patch != ""])
+		if fix.Patch == "" {
+			p.title("Run")
+		} else {
+			p.title("Apply the patch below, and then run")
+		}
 		p.verbatim(2, fix.Apply)
 		p.otherChanges(fix)
 	}

@@ -85,7 +85,7 @@ func (p *page) stack(s *report.Stack) {
 			continue
 		}
 		var order []section.Section
-		order, answers = split(answers, func(s section.Section) bool { return s.Name == section.DestroyOrder })
+		order, answers = split(answers, func(s section.Section) bool { return s.Name == section.NameDestroyOrder })
 		p.destroys(k, s.Destroy, order)
 	}
 	p.sections(answers)
