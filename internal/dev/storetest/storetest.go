@@ -79,7 +79,8 @@ func (o *Objects) put(versions ...Version) {
 		if n := len(o.versions); n > 0 {
 			v.number = o.versions[n-1].number + 1
 		}
-		if v.time = o.clock; o.Unversioned {
+		v.time = o.clock
+		if o.Unversioned {
 			o.versions = slices.DeleteFunc(o.versions, func(old Version) bool { return old.Key == v.Key })
 		}
 		if !o.Unversioned || !v.Deleted {

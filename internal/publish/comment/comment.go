@@ -90,9 +90,11 @@ func choose(posts []forge.Post, id string, next record) (same []comment) {
 	for _, post := range posts {
 		m, _, _ := marker.Cut(post.Body)
 		old, err := marker.Decode[record](m)
+		if m.ID != id || err != nil {
+			continue
+		}
 		shared := len(slices.DeleteFunc(slices.Clone(old.Stacks), func(s string) bool { return !slices.Contains(next.Stacks, s) }))
 		switch {
-		case m.ID != id || err != nil:
 		case slices.Equal(old.Stacks, next.Stacks):
 			same = append(same, comment{post, old})
 		case shared > most && (old.Commit == "" || old.Commit != next.Commit):

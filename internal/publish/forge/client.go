@@ -62,7 +62,8 @@ func (c *client) at(query url.Values, path ...string) *url.URL {
 }
 
 // call decodes the answer into result. It waits out rate limits, and repeats
-// a request that went unanswered unless that could create something twice.
+// a request that went unanswered unless that could create something twice. go-retryablehttp
+// cannot do this: the waits, and the patience with a silent forge, count across requests.
 func (c *client) call(ctx context.Context, r request, result any) (http.Header, error) {
 	for attempt := 1; ; attempt++ {
 		if err := cmp.Or(c.halted, c.awaitTurn(ctx, r.writes())); err != nil {
@@ -72,7 +73,9 @@ func (c *client) call(ctx context.Context, r request, result any) (http.Header, 
 		c.noteAnswer(ctx, r.writes(), header)
 		_, isUnanswered := errors.AsType[unanswered](err)
 		refused, _ := errors.AsType[refusal](err)
-		if c.silence++; !isUnanswered {
+		if isUnanswered {
+			c.silence++
+		} else {
 			c.silence = 0
 		}
 		switch {
@@ -159,7 +162,8 @@ func list[E entry](ctx context.Context, c *client, page *url.URL) (posts []Post,
 		for _, e := range entries {
 			posts = append(posts, e.post())
 		}
-		if page, err = nextPage(page, header); err != nil || page != nil && !c.isOwn(page) {
+		page, err = nextPage(page, header)
+		if err != nil || page != nil && !c.isOwn(page) {
 			return nil, fmt.Errorf("%s names a next page outside %s, where the token is not sent: check the URL of its API", c.name, c.api.Host)
 		}
 		if page == nil {

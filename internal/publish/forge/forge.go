@@ -3,6 +3,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,7 +120,7 @@ func (f *Forge) own(ctx context.Context, list func() ([]Post, error)) (posts []P
 	}
 	posts, err = list()
 	posts = slices.DeleteFunc(posts, func(p Post) bool { return !strings.EqualFold(p.author, f.author) })
-	slices.SortFunc(posts, func(a, b Post) int { return int(a.Number - b.Number) })
+	slices.SortFunc(posts, func(a, b Post) int { return cmp.Compare(a.Number, b.Number) })
 	// An entry comes twice where the pages shift while they are read.
 	return slices.CompactFunc(posts, func(a, b Post) bool { return a.Number == b.Number }), err
 }

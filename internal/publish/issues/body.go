@@ -51,11 +51,13 @@ func excerpt(run publish.Run, s publish.Subject, findings []report.Finding) *rep
 	shown := &report.Stack{Name: s.Name, Workspace: s.Workspace, Complete: s.Complete, Errors: s.Errors, NotChecked: s.NotChecked}
 	places := map[report.Place]bool{}
 	for _, f := range findings {
-		f.History, places[report.Place{Address: f.Address, Path: f.Path}] = settled(f.History), true
+		places[report.Place{Address: f.Address, Path: f.Path}] = true
+		f.History = settled(f.History)
 		shown.Findings = append(shown.Findings, f)
 	}
 	for _, entry := range s.Drift {
-		if entry.History = nil; run.Values && places[report.Place{Address: entry.Address, Path: entry.Path}] {
+		entry.History = nil
+		if run.Values && places[report.Place{Address: entry.Address, Path: entry.Path}] {
 			shown.Drift = append(shown.Drift, entry)
 		}
 	}

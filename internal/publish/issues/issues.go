@@ -56,7 +56,8 @@ func Publish(ctx context.Context, f *forge.Forge, run publish.Run, options Optio
 			p.fail(s, fmt.Errorf("%s cannot be read, since %w", old.URL, old.unreadable))
 			continue
 		}
-		switch next := p.decide(s, old); {
+		next := p.decide(s, old)
+		switch {
 		case old.Number == 0 && next.did != "" && options.MostNew > 0 && opened == options.MostNew:
 			held = append(held, s.Title())
 		case next.did != "":

@@ -54,7 +54,13 @@ func fingerprint(f report.Finding) string { return marker.Digest(8, f.Rule, f.Ad
 
 // reports reports whether a finding is among the issue's.
 func (r record) reports(f report.Finding) bool {
-	return slices.Contains(slices.Concat(slices.Collect(maps.Values(r.Findings))...), fingerprint(f))
+	wanted := fingerprint(f)
+	for _, fingerprints := range r.Findings {
+		if slices.Contains(fingerprints, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // take notes the findings that the issue now reports, and how the stack was checked.
@@ -76,7 +82,8 @@ func (r *record) take(s publish.Subject, findings []report.Finding) {
 	}
 }
 
-// The gaps that are not compared as others are.
+// The gaps that are not compared as others are. A saved report has only their words, and issues
+// store digests of those. They are written in capture/hcp.go, analysis/drift and analysis/pass.
 const (
 	// assessmentGap goes on with a time, which is another in each run.
 	assessmentGap = "drift since "
