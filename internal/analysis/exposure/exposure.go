@@ -74,14 +74,14 @@ func (j *judge) object(suspects []int) {
 	first := j.Changes[suspects[0]]
 	// viewWith shows the object with some changes as they are, and the others taken back.
 	viewWith := func(keep func(int) bool, undone func(drift.Change) any) view {
-		attributes := clone(first.Object.Attributes)
+		var attributes any = first.Object.Attributes
 		for _, i := range suspects {
 			change := j.Changes[i]
 			side := change.Actual
 			if !keep(i) {
 				side = undone(change)
 			}
-			attributes = put(attributes, change.Path, clone(side))
+			attributes = value.With(attributes, change.Path, side)
 		}
 		return viewOf(first.Address.Type, attributes)
 	}
@@ -145,27 +145,6 @@ func sift(suspects []int, passes func(some []int) bool) (found []int) {
 		}
 	}
 	return found
-}
-
-func clone(v any) any { return value.MapLeaves(v, func(leaf any, _ bool) any { return leaf }) }
-
-// put is [value.With] in place, so that many changes to one map do not each copy it.
-func put(v any, path addr.Path, replacement any) any {
-	if len(path) == 0 {
-		return replacement
-	}
-	name, isField := path[0].Field()
-	object, _ := v.(map[string]any)
-	list, _ := v.([]any)
-	switch index := path[0].Key.Index(); {
-	case isField && object != nil:
-		object[name] = put(object[name], path[1:], replacement)
-	case !isField && index < len(list):
-		list[index] = put(list[index], path[1:], replacement)
-	default:
-		return value.With(v, path, replacement)
-	}
-	return v
 }
 
 // original returns the value before the drift. Where state may have absorbed some of that,
