@@ -25,8 +25,6 @@ func (g *Gatherer) firstPlan(ctx context.Context) {
 	case want == evidence.NoPlans || len(g.Files.Plans) > 0 || !g.useGivenState(ctx) || g.planRemotely(ctx):
 	case want == evidence.Normal:
 		g.Normal = g.plan(ctx, terraform.Normal)
-	case want == evidence.RefreshOnly:
-		g.Refresh = g.plan(ctx, terraform.RefreshOnly)
 	default:
 		g.refreshOrFallBack(ctx)
 	}
@@ -35,29 +33,44 @@ func (g *Gatherer) firstPlan(ctx context.Context) {
 // refreshOrFallBack turns to a normal plan if the refresh-only one fails. That happens on
 // valid code, as where an output names an instance that was deleted.
 func (g *Gatherer) refreshOrFallBack(ctx context.Context) {
-	saved, err := g.session.Plan(ctx, terraform.RefreshOnly)
-	if failure, _ := errors.AsType[*terraform.Error](err); failure == nil || failure.Op != "plan" || ctx.Err() != nil {
-		g.Refresh, g.mayPlanNormally = g.takePlan(terraform.RefreshOnly, saved, err), err == nil
+	saved, err := g.session.PlanUnshown(ctx, terraform.RefreshOnly)
+	if err == nil {
+		g.started, g.mayPlanNormally = append(g.started, saved), true
+		g.refreshCode()
 		return
 	}
-	g.Normal = g.plan(ctx, terraform.Normal)
+	failure, _ := errors.AsType[*terraform.Error](err)
+	if failure != nil && failure.Op == "plan" && ctx.Err() == nil && g.Needs.Plans != evidence.RefreshOnly {
+		g.Normal, err = g.plan(ctx, terraform.Normal), nil
+	}
 	if g.Planned() {
 		g.Notes = append(g.Notes, "The refresh-only plan failed and the normal plan did not, so the drift is that of the normal plan.")
-	} else if g.Normal == nil {
-		g.Refresh = g.takePlan(terraform.RefreshOnly, saved, nil)
-		markFailed(g.Refresh)
 	}
+	if g.Normal != nil {
+		return
+	}
+	if saved != nil && g.session.Show(ctx, saved) != nil {
+		saved = nil // the plan's own error says more
+	}
+	g.Refresh = g.takePlan(terraform.RefreshOnly, saved, err)
+	markFailed(g.Refresh)
 }
 
 // laterPlans gets what the first plan and the state show to be lacking.
 func (g *Gatherer) laterPlans(ctx context.Context) {
-	if g.Offline || g.mocked != "" || g.Needs.Plans == evidence.NoPlans || g.NoState && len(g.Files.Plans) == 0 {
-		return
+	switch {
+	case g.Offline || g.mocked != "" || g.Needs.Plans == evidence.NoPlans || g.NoState && len(g.Files.Plans) == 0:
+	case g.mayPlanNormally:
+		g.followRefresh(ctx, g.started[0])
+	default:
+		g.planDeep(ctx)
 	}
-	if g.mayPlanNormally && len(g.Errors) == 0 && (g.Needs.Plans == evidence.Both || g.stillLacks(ctx).NormalPlan) {
-		g.Normal = g.plan(ctx, terraform.Normal)
-	}
-	if lacks := g.stillLacks(ctx); g.Needs.Deep && lacks.UnmaskedPlan && len(g.Errors) == 0 && g.useGivenState(ctx) {
+}
+
+// planDeep gets the schemas and the plan of --deep, where they make a difference.
+func (g *Gatherer) planDeep(ctx context.Context) {
+	lacks := g.stillLacks(ctx)
+	if g.Needs.Deep && lacks.UnmaskedPlan && len(g.Errors) == 0 && g.useGivenState(ctx) {
 		g.planUnmasked(ctx)
 	}
 }
@@ -88,19 +101,22 @@ func (g *Gatherer) plan(ctx context.Context, mode terraform.Mode) *drift.Plan {
 }
 
 // takePlan adds a plan's error and its result, if it has them, to the evidence.
-func (g *Gatherer) takePlan(mode terraform.Mode, saved *terraform.Plan, err error) *drift.Plan {
-	g.ok(err)
-	g.Diagnostics = append(g.Diagnostics, diagnosticsOf(err)...)
-	if saved == nil {
-		return nil
+func (g *Gatherer) takePlan(mode terraform.Mode, saved *terraform.Plan, err error) (plan *drift.Plan) {
+	if saved != nil {
+		g.started = append(g.started, saved)
+		g.refreshCode()
+		plan = g.readPlanAs(saved.JSONPath, map[terraform.Mode]string{terraform.RefreshOnly: refreshFile, terraform.Normal: normalFile}[mode])
 	}
-	g.started = append(g.started, saved)
-	g.refreshCode()
-	plan := g.readPlanAs(saved.JSONPath, map[terraform.Mode]string{terraform.RefreshOnly: refreshFile, terraform.Normal: normalFile}[mode])
-	if err != nil {
+	g.noteFailure(plan, err)
+	return plan
+}
+
+// noteFailure records the error of a plan, if there is one.
+func (g *Gatherer) noteFailure(plan *drift.Plan, err error) {
+	if !g.ok(err) {
+		g.Diagnostics = append(g.Diagnostics, diagnosticsOf(err)...)
 		markFailed(plan)
 	}
-	return plan
 }
 
 func diagnosticsOf(err error) (list []evidence.Diagnostic) {

@@ -1,14 +1,10 @@
 package terraform
 
 import (
-	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	tfjson "github.com/hashicorp/terraform-json"
 )
 
 // Diagnostic is one of Terraform's errors, without the code excerpt and the
@@ -36,25 +32,6 @@ func (d Diagnostic) where() string {
 // One that points into any other block than theirs is about what is written there.
 func (d Diagnostic) mayBeAboutAccess() bool {
 	return slices.Contains([]string{"", "terraform", "provider"}, d.block)
-}
-
-// parseLog reads the errors in the output of plan -json.
-func parseLog(log []byte) (found []Diagnostic) {
-	for line := range bytes.Lines(log) {
-		var message struct{ Diagnostic tfjson.Diagnostic }
-		if json.Unmarshal(line, &message) != nil || message.Diagnostic.Severity != tfjson.DiagnosticSeverityError {
-			continue
-		}
-		d := Diagnostic{Summary: message.Diagnostic.Summary, Detail: message.Diagnostic.Detail, Address: message.Diagnostic.Address}
-		if source := message.Diagnostic.Range; source != nil {
-			d.File, d.Line = source.Filename, source.Start.Line
-		}
-		if snippet := message.Diagnostic.Snippet; snippet != nil && snippet.Context != nil {
-			d.block, _, _ = strings.Cut(*snippet.Context, " ")
-		}
-		found = append(found, d)
-	}
-	return found
 }
 
 var (

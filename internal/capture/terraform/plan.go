@@ -1,16 +1,16 @@
 package terraform
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfstrata/tfstrata/internal/tf/planfile"
 )
 
 // Mode is a kind of plan.
@@ -25,7 +25,7 @@ const (
 
 // Plan is a plan that was made and will never be applied.
 type Plan struct {
-	// JSONPath is the scratch file with the untouched output of show -json.
+	// JSONPath is the scratch file with the untouched output of show -json, or "" before [Session.Show].
 	JSONPath string
 	// Serial and Lineage are those of the state that the plan started from.
 	Serial  uint64
@@ -33,22 +33,41 @@ type Plan struct {
 	// HasState is false if there was no state, or if the plan file is encrypted
 	// or was made remotely.
 	HasState bool
+	// Log is empty for a plan that this session did not make on this machine.
+	Log PlanLog
+
+	file planfile.File
+	run  planRun
 }
 
-// Plan makes a plan. If it fails part-way, both the partial plan and the error
+func newPlan(file string, run planRun) *Plan {
+	start := startingState(planfile.File(file))
+	return &Plan{Serial: start.serial, Lineage: start.lineage, HasState: !start.blank(), file: planfile.File(file), run: run}
+}
+
+// Outline reads what it can of the plan without a process.
+func (p *Plan) Outline() (*planfile.Outline, error) { return p.file.Outline() }
+
+// Plan makes a plan and converts it to JSON. If it fails part-way, both the partial plan and the error
 // are returned.
 func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
+	plan, failure := s.PlanUnshown(ctx, mode)
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	var file string
-	var remote *Plan
+	return s.finishPlan(ctx, plan, failure)
+}
+
+// PlanUnshown is [Session.Plan] without the conversion, which starts every provider once more.
+func (s *Session) PlanUnshown(ctx context.Context, mode Mode) (plan *Plan, err error) {
+	s.busy.Lock()
+	defer s.busy.Unlock()
 	run := planRun{step: "Planning"}
 	if mode == RefreshOnly {
 		run = planRun{step: "Planning (refresh only)", flags: []string{"-refresh-only"}}
 	}
-	failure := s.prepared(ctx, func() (err error) {
+	err = s.prepared(ctx, func() (err error) {
 		if s.workdir.remote() {
-			remote, err = s.planRemotely(ctx, run)
+			plan, err = s.planRemotely(ctx, run)
 			return err
 		}
 		dir, err := s.newFolder("lock-")
@@ -59,16 +78,20 @@ func (s *Session) Plan(ctx context.Context, mode Mode) (*Plan, error) {
 		if err := s.onGivenState(&run); err != nil {
 			return err
 		}
-		file, err = s.writePlan(ctx, run)
+		plan, err = s.writePlan(ctx, run)
 		return err
 	})
-	if remote != nil {
-		return remote, nil
+	if err == nil {
+		s.refreshed = plan.file
 	}
-	if failure == nil {
-		s.lastPlan = file
-	}
-	return s.finishPlan(ctx, run, file, failure)
+	return plan, err
+}
+
+// Show converts a plan to JSON, unless that is done.
+func (s *Session) Show(ctx context.Context, plan *Plan) error {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	return s.show(ctx, plan)
 }
 
 // planRun is where and how one plan is made.
@@ -82,25 +105,37 @@ type planRun struct {
 	vars []VarArg
 }
 
-// finishPlan converts the plan file, if there is one, to JSON. failure is the
-// error of the plan itself.
-func (s *Session) finishPlan(ctx context.Context, run planRun, file string, failure error) (*Plan, error) {
-	if file == "" {
+// finishPlan converts the plan, if there is one, to JSON. failure is the error of the plan itself.
+func (s *Session) finishPlan(ctx context.Context, plan *Plan, failure error) (*Plan, error) {
+	if plan == nil {
 		return nil, failure
 	}
-	plan, err := s.showPlan(ctx, run, file)
-	if err != nil && (failure == nil || ctx.Err() != nil) {
+	err := s.show(ctx, plan)
+	switch {
+	case err == nil:
+		return plan, failure
+	case failure == nil || ctx.Err() != nil:
 		return nil, err
+	default:
+		return nil, failure
 	}
-	return plan, failure
 }
 
-// writePlan returns the plan file, or "" if there is none to trust.
-func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
+// wholePlan makes a plan and converts it, unless it fails.
+func (s *Session) wholePlan(ctx context.Context, run planRun) (*Plan, error) {
+	plan, err := s.writePlan(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return s.finishPlan(ctx, plan, nil)
+}
+
+// writePlan returns nil if there is no plan file to trust.
+func (s *Session) writePlan(ctx context.Context, run planRun) (*Plan, error) {
 	defer s.step(run.step)()
 	dir, err := s.newFolder("plan-")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	file := filepath.Join(dir, "plan")
 	options := append(slices.Clip(run.options), tfexec.Out(file))
@@ -126,19 +161,21 @@ func (s *Session) writePlan(ctx context.Context, run planRun) (string, error) {
 		return err
 	}})
 	if ctx.Err() != nil && err != nil {
-		return "", err
+		return nil, err
 	}
 	// Terraform can report a broken variable file, plan on the defaults and
 	// succeed. Such a plan is about some other stack.
-	diags := parseLog(log.Bytes())
-	misled := err == nil && len(diags) > 0
-	if len(diags) > 0 {
-		err = s.failure("plan", diags)
+	logged := parseLog(log.Bytes())
+	misled := err == nil && len(logged.errors) > 0
+	if len(logged.errors) > 0 {
+		err = s.failure("plan", logged.errors)
 	}
 	if misled || kindOf(err) == badVarFile || !exists(file) {
-		return "", orNoPlan(err)
+		return nil, orNoPlan(err)
 	}
-	return file, err
+	plan := newPlan(file, run)
+	plan.Log = logged
+	return plan, err
 }
 
 func orNoPlan(err error) error {
@@ -168,45 +205,23 @@ func (s *Session) lockOptions(dir string) []tfexec.PlanOption {
 	return options
 }
 
-func (s *Session) showPlan(ctx context.Context, run planRun, file string) (*Plan, error) {
+func (s *Session) show(ctx context.Context, plan *Plan) (err error) {
+	if plan.JSONPath != "" {
+		return nil
+	}
 	defer s.step("Reading the plan")()
 	flags := append([]string{"-json"}, s.earlyVars()...)
 	// The raw form avoids terraform-json's types, which round large numbers.
-	path, err := s.capture(ctx, run.workdir, command{name: "show", flags: flags, env: run.env, call: func(tf *tfexec.Terraform) error {
-		_, err := tf.ShowPlanFileRaw(ctx, file)
+	plan.JSONPath, err = s.capture(ctx, plan.run.workdir, command{name: "show", flags: flags, env: plan.run.env, call: func(tf *tfexec.Terraform) error {
+		_, err := tf.ShowPlanFileRaw(ctx, string(plan.file))
 		return err
 	}})
-	if err != nil {
-		return nil, err
-	}
-	start := startingState(file)
-	return &Plan{JSONPath: path, Serial: start.serial, Lineage: start.lineage, HasState: !start.blank()}, nil
-}
-
-// openPlanState opens the "tfstate" entry of a plan file, which holds the
-// refreshed objects under the stored serial and lineage; "tfstate-prev" holds the
-// stored objects but neither of those. An encrypted or remote plan is no archive.
-func openPlanState(planFile string) (io.ReadCloser, error) { return openPlanEntry(planFile, "tfstate") }
-
-func openPlanEntry(planFile, name string) (io.ReadCloser, error) {
-	archive, err := zip.OpenReader(planFile)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := archive.Open(name)
-	if err != nil {
-		archive.Close()
-		return nil, err
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{entry, archive}, nil
+	return err
 }
 
 // startingState returns a blank snapshot if the plan file's state cannot be read.
-func startingState(planFile string) snapshot {
-	entry, err := openPlanState(planFile)
+func startingState(file planfile.File) snapshot {
+	entry, err := file.Refreshed()
 	if err != nil {
 		return snapshot{}
 	}

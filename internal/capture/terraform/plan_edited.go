@@ -45,11 +45,7 @@ func (s *Session) PlanEdited(ctx context.Context, edited evidence.Edited) (*Plan
 	for _, target := range edited.Targets {
 		run.flags = append(run.flags, "-target="+target)
 	}
-	file, err := s.writePlan(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	return s.showPlan(ctx, run, file)
+	return s.wholePlan(ctx, run)
 }
 
 // NameOf spells the absolute path of a variable file from the root module, as the files of the code are named.

@@ -47,8 +47,8 @@ func (s *Session) PlanUnmasked(ctx context.Context) (*UnmaskedPlan, error) {
 		step: "Planning without ignore_changes", workdir: code.workdir, env: code.env,
 		options: []tfexec.PlanOption{tfexec.Lock(false), tfexec.Refresh(!refreshed)},
 	}
-	file, failure := s.writePlan(ctx, run)
-	plan, err := s.finishPlan(ctx, run, file, failure)
+	plan, failure := s.writePlan(ctx, run)
+	plan, err = s.finishPlan(ctx, plan, failure)
 	if plan == nil {
 		return nil, err
 	}
@@ -62,9 +62,9 @@ func (s *Session) PlanUnmasked(ctx context.Context) (*UnmaskedPlan, error) {
 
 func (s *Session) stateToCopy(ctx context.Context) (state io.ReadCloser, refreshed bool, err error) {
 	s.busy.Lock()
-	file, given := s.lastPlan, s.givenState
+	file, given := s.refreshed, s.givenState
 	s.busy.Unlock()
-	if state, err := openPlanState(file); err == nil {
+	if state, err := file.Refreshed(); err == nil {
 		return state, true, nil
 	}
 	if given != "" {

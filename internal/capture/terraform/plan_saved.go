@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"os"
+
+	"github.com/tfstrata/tfstrata/internal/tf/planfile"
 )
 
 // IsPlanFile reports whether a file is what `plan -out` writes. OpenTofu encrypts
@@ -12,8 +14,7 @@ func IsPlanFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false // a pipe can be read only once
 	}
-	if entry, err := openPlanEntry(path, "tfplan"); err == nil {
-		entry.Close()
+	if planfile.File(path).IsArchive() {
 		return true
 	}
 	head := readHead(path, headSize)
@@ -25,7 +26,7 @@ func (s *Session) ShowPlan(ctx context.Context, file string) (plan *Plan, err er
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	err = s.prepared(ctx, func() (err error) {
-		plan, err = s.showPlan(ctx, planRun{workdir: s.workdir}, absolute(file))
+		plan, err = s.finishPlan(ctx, newPlan(absolute(file), planRun{workdir: s.workdir}), nil)
 		return err
 	})
 	return plan, err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 	"github.com/tfstrata/tfstrata/internal/sys/descendants"
+	"github.com/tfstrata/tfstrata/internal/tf/planfile"
 )
 
 // Session reads one workspace of one stack. It is safe for concurrent use, and
@@ -39,8 +40,8 @@ type Session struct {
 	closed          bool
 	handles         map[string]*tfexec.Terraform // by working directory
 	scrubber        *scrubber
-	givenState      string // the file that plans start from, in place of the backend's state
-	lastPlan        string // the file of the last plan that succeeded
+	givenState      string        // the file that plans start from, in place of the backend's state
+	refreshed       planfile.File // the last plan that refreshed the stack and succeeded
 
 	opening   sync.Mutex // guards opened
 	opened    *opening
