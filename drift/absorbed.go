@@ -10,8 +10,8 @@ import (
 
 // absorbedChanges compares the code with reality under each ignore_changes entry.
 // Any apply writes ignored drift into state, after which no refresh shows it. A
-// difference that is already in refreshed is not returned, but gains the code's value.
-func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
+// difference that the refresh showed is not returned, but gains the code's value.
+func (c *classifier) absorbedChanges(o *object) []Change {
 	if o.block == nil || o.orphan || o.actual == nil {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (c *classifier) absorbedChanges(o *object, refreshed []Change) []Change {
 		}
 		for _, path := range o.ignoredPaths(rule) {
 			for _, found := range c.compareWithCode(o, rule, path) {
-				shown := mergeIntoRefreshed(refreshed, found)
+				shown := o.mergeIntoRefreshed(found)
 				undone := found.Next == Overwrites // so the rule does not hold, and it is a pending change
 				if !shown && !undone && o.coveringRule(found.Path) == rule {
 					delta := value.Delta{Path: found.Path, Before: found.Coded.JSON, After: found.Actual}
@@ -89,7 +89,7 @@ func (c *classifier) compareWithCode(o *object, rule *Rule, path addr.Path) (cha
 		return changes
 	}
 	desired := value.Overlay(coded.JSON, actual, shape)
-	for _, delta := range (value.Differ{Opaque: o.sensitive}).Diff(path, desired, actual, shape) {
+	for _, delta := range (value.Differ{Sensitive: o.marks}).Diff(path, desired, actual, shape) {
 		unsetReadAsZero := delta.Before == nil && delta.After != "" && value.IsZero(delta.After) && o.shape.LegacySDK()
 		if delta.Meaning != value.Changed || unsetReadAsZero {
 			continue
@@ -152,12 +152,9 @@ func (o *object) mayBeProviderDefault(path addr.Path) bool {
 
 // mergeIntoRefreshed reports whether the refresh already showed a difference, and if
 // so gives that change the code's value.
-func mergeIntoRefreshed(refreshed []Change, found Change) (shown bool) {
-	for i := range refreshed {
-		change := &refreshed[i]
-		if !change.Path.Overlaps(found.Path) {
-			continue
-		}
+func (o *object) mergeIntoRefreshed(found Change) (shown bool) {
+	for _, i := range o.changesAt(found.Path) {
+		change := &o.changes[i]
 		shown = true
 		if change.Class == Masked && len(change.Path) >= len(found.Path) {
 			change.Coded = &Value{JSON: value.Get(found.Coded.JSON, change.Path[len(found.Path):]), Sensitive: found.Coded.Sensitive}

@@ -1,9 +1,7 @@
 package drift
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
@@ -23,7 +21,7 @@ func Classify(in Input) Result {
 	connectSiblings(c.objects)
 	for _, o := range c.objects {
 		o.changes = c.refreshedChanges(o)
-		o.changes = append(o.changes, c.absorbedChanges(o, o.changes)...)
+		o.changes = append(o.changes, c.absorbedChanges(o)...)
 	}
 	followSiblings(c.objects)
 	if ledger := newLedger(&c, in); in.Normal != nil {
@@ -49,12 +47,10 @@ type classifier struct {
 
 // conclude adds all that is known of an object to the result.
 func (c *classifier) conclude(o *object) {
-	c.observeRules(o, o.changes)
+	c.observeRules(o)
 	changes := o.mergeTwins()
 	c.result.Traces = append(c.result.Traces, o.updateTraces(changes)...)
-	slices.SortStableFunc(changes, func(a, b Change) int {
-		return cmp.Compare(strings.ToLower(a.Path.String()), strings.ToLower(b.Path.String()))
-	})
+	changes = sortedByPath(changes)
 	if len(changes) > 0 {
 		described := o.describe()
 		for i := range changes {
@@ -76,7 +72,7 @@ func (c *classifier) refreshedChanges(o *object) []Change {
 	case o.stillDeleted():
 		return []Change{o.tracedDeletion()}
 	case o.drifted:
-		deltas = value.Differ{Opaque: o.sensitive, Indexed: o.ignoresWithin}.Diff(nil, o.recorded, o.actual, o.shape)
+		deltas = value.Differ{Sensitive: o.marks, Indexed: o.ignoresWithin}.Diff(nil, o.recorded, o.actual, o.shape)
 	}
 	var changes []Change
 	for i, delta := range o.withTracedPaths(deltas) {

@@ -116,16 +116,6 @@ func (o *object) restoresWithin(change Change) bool {
 	})
 }
 
-// ruleOn returns a rule that covers an argument or a part of it, or nil.
-func (o *object) ruleOn(argument addr.Path) *Rule {
-	for i := 0; o.block != nil && i < len(o.block.Ignores); i++ {
-		if covered, works := o.effectivePath(&o.block.Ignores[i]); works && covered.Overlaps(argument) {
-			return &o.block.Ignores[i]
-		}
-	}
-	return nil
-}
-
 // maskTwinsOfIgnored masks each attribute that the provider fills in as the twin of an ignored
 // argument, such as the hash of the code that a pipeline deploys.
 func (o *object) maskTwinsOfIgnored(changes []Change) {

@@ -130,5 +130,5 @@ func (s *shift) isNews() bool {
 	if s.Meaning != value.Changed || len(s.Path) == 0 {
 		return false
 	}
-	return s.of.address.Mode == addr.Data || slices.ContainsFunc(s.of.changesAt(s.Path), func(i int) bool { return s.of.changes[i].Class == Computed })
+	return s.of.address.Mode == addr.Data || s.of.hasChangeAt(s.Path, func(c *Change) bool { return c.Class == Computed })
 }

@@ -219,7 +219,7 @@ func (o *object) plannedDeltas(forcing []addr.Path) []value.Delta {
 
 // deltasTo compares attributes with planned ones, which leave out the unknown values.
 func (o *object) deltasTo(from map[string]any, to, unknown any) []value.Delta {
-	deltas := value.Differ{Opaque: o.sensitive}.Diff(nil, from, to, o.shape)
+	deltas := value.Differ{Sensitive: o.marks}.Diff(nil, from, to, o.shape)
 	deltas = slices.DeleteFunc(deltas, func(d value.Delta) bool { return len(d.Path) == 0 })
 	shown := map[string]bool{}
 	for i, delta := range deltas {

@@ -42,8 +42,12 @@ type object struct {
 
 	// changes and noise are the verdicts so far.
 	changes []Change
-	byPath  pathIndex
 	noise   []value.Delta
+	// byPath has the first so many of the changes. See [object.changesAt].
+	byPath  value.PathIndex
+	indexed int
+	// coverage is nil until [object.ignores] has worked it out.
+	coverage *coverage
 	// shifts and asked are nil until [object.allShifts] and [object.askedFor] have found them.
 	shifts []*shift
 	asked  *askedSettings
@@ -58,12 +62,15 @@ func (o *object) sensitive(path addr.Path) bool {
 // holdsSensitive reports whether any of the value at a path is marked.
 func (o *object) holdsSensitive(path addr.Path) bool {
 	found := o.sensitive(path)
-	for _, side := range []map[string]any{o.recorded, o.actual} {
-		value.Leaves(value.Get(side, path), func(inner addr.Path, leaf any) {
-			found = found || !value.IsEmpty(leaf) && o.sensitive(slices.Concat(path, inner))
-		})
-	}
+	o.sensitiveLeaves(path, func(leaf any) { found = found || !value.IsEmpty(leaf) })
 	return found
+}
+
+// sensitiveLeaves visits the marked leaves at a path, as recorded and in reality.
+func (o *object) sensitiveLeaves(path addr.Path, visit func(leaf any)) {
+	for _, side := range []map[string]any{o.recorded, o.actual} {
+		value.SensitiveLeaves(side, o.shape, o.marks, path, visit)
+	}
 }
 
 type objectKey struct{ address, deposed string }

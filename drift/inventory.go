@@ -77,11 +77,11 @@ func newRuleInventory(code *Code) ruleInventory {
 }
 
 // observeRules notes what an object's rules do to its changes.
-func (c *classifier) observeRules(o *object, changes []Change) {
+func (c *classifier) observeRules(o *object) {
 	if o.block == nil || o.actual == nil {
 		return
 	}
-	for _, change := range changes {
+	for _, change := range o.changes {
 		rule := change.MaskedBy
 		if change.Class == Sibling { // a rule there keeps the object from undoing the sibling's work
 			rule = o.coveringRule(change.Path)
@@ -92,17 +92,18 @@ func (c *classifier) observeRules(o *object, changes []Change) {
 			c.rules[rule].masks[change.Path.String()] = change.Path
 		}
 	}
+	keys := mapKeys{}
 	for i := range o.block.Ignores {
 		rule := &o.block.Ignores[i]
 		c.result.NeedsSchemas = c.result.NeedsSchemas || o.mayDotIntoMap(rule)
 		if len(rule.Path) > 0 {
-			c.rules[rule].inspect(o, rule, changes)
+			c.rules[rule].inspect(o, rule, keys)
 		}
 	}
 }
 
 // inspect looks for the ways in which a rule fails on one object.
-func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
+func (u *ruleUse) inspect(o *object, rule *Rule, keys mapKeys) {
 	path := rule.Path
 	last := len(path) - 1
 	_, u.namesMap = value.Get(o.actual, path).(map[string]any)
@@ -111,10 +112,10 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	intended := path
 	covered, works := o.effectivePath(rule)
 	switch base := o.derivedFrom(path); {
-	case !works && !slices.Equal(o.withMapKeys(path), path), o.mayDotIntoMap(rule) && slices.ContainsFunc(changes, func(c Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
+	case !works && !slices.Equal(o.withMapKeys(path), path), o.mayDotIntoMap(rule) && o.hasChangeAt(path, func(c *Change) bool { return path.Contains(c.Path) && c.Next == Reverts }):
 		intended = o.withMapKeys(path)
 		u.Reason, u.Instead = "a dot does not reach into a map, and Terraform gives no warning", []addr.Path{intended}
-	case base != "" && !slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) == 0 || r.Path[0].Attr == base }):
+	case base != "" && len(o.ignores().written.Overlapping(addr.Path{{Attr: base}})) == 0:
 		intended = slices.Concat(addr.Path{{Attr: base}}, path[1:])
 		u.Reason = fmt.Sprintf("%s is derived from %s, which is not ignored, so every plan tries to undo the change", path[:1], base)
 		u.Instead = []addr.Path{intended, path}
@@ -126,12 +127,12 @@ func (u *ruleUse) inspect(o *object, rule *Rule, changes []Change) {
 	case works && len(covered) < len(path) && o.kindAt(covered) == value.List:
 		u.coversList = true
 	case path[last].Key.Kind() == addr.ForEachKey:
-		intended = u.inspectKey(o, path)
+		intended = u.inspectKey(o, path, keys)
 	}
 	if works && u.Reason == "" && len(u.masks) == 0 && o.keepsDriftAt(covered) { // it lies within a change to the whole list
 		u.masks[covered.String()] = covered
 	}
-	u.Misses = u.Misses || slices.ContainsFunc(changes, func(c Change) bool { return intended.Overlaps(c.Path) && c.Class == Unmasked })
+	u.Misses = u.Misses || o.hasChangeAt(intended, func(c *Change) bool { return c.Class == Unmasked })
 }
 
 // undoes reports whether a path has drifted, and an update gives it another value again.
@@ -140,8 +141,7 @@ func (o *object) undoes(path addr.Path) bool {
 }
 
 func (o *object) keepsDriftAt(path addr.Path) bool {
-	isAround := func(i int) bool { return len(o.changes[i].Path) < len(path) }
-	return slices.ContainsFunc(o.changesAt(path), isAround) && o.plansToKeep(path) && o.differsAt(path)
+	return o.hasChangeAt(path, func(c *Change) bool { return len(c.Path) < len(path) }) && o.plansToKeep(path) && o.differsAt(path)
 }
 
 // inspectUndone explains a rule whose own path the plan changes, and returns the path that would hold.
@@ -178,20 +178,36 @@ func (o *object) withFittingKeys(path addr.Path) addr.Path {
 
 // inspectKey looks for a key that matches only when case is disregarded, and
 // returns the path that the rule was meant for.
-func (u *ruleUse) inspectKey(o *object, path addr.Path) addr.Path {
+func (u *ruleUse) inspectKey(o *object, path addr.Path, keys mapKeys) addr.Path {
 	parent, key := path[:len(path)-1], path[len(path)-1].Key.Name()
 	intended := path
-	for _, side := range []any{value.Get(o.recorded, parent), value.Get(o.actual, parent), o.configured(parent).JSON} {
-		members, _ := side.(map[string]any)
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			if name == key {
-				u.keyExists = true
-			} else if strings.EqualFold(name, key) && o.coveringRule(parent.Key(addr.StringKey(name))) == nil {
-				u.keyInOtherCase, intended = name, parent.Key(addr.StringKey(name))
-			}
+	for _, name := range keys.inAnyCase(o, parent, key) {
+		if name == key {
+			u.keyExists = true
+		} else if o.coveringRule(parent.Key(addr.StringKey(name))) == nil {
+			u.keyInOtherCase, intended = name, parent.Key(addr.StringKey(name))
 		}
 	}
 	return intended
+}
+
+// mapKeys holds the keys of one object's maps, by the map's path and by the key in one case.
+type mapKeys map[string]map[string][]string
+
+// inAnyCase returns the spellings of a key that a map has in state, in reality and in the code.
+func (k mapKeys) inAnyCase(o *object, path addr.Path, key string) []string {
+	fold := func(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+	text := path.String()
+	if k[text] == nil {
+		k[text] = map[string][]string{}
+		for _, side := range []any{value.Get(o.recorded, path), value.Get(o.actual, path), o.configured(path).JSON} {
+			members, _ := side.(map[string]any)
+			for _, name := range slices.Sorted(maps.Keys(members)) {
+				k[text][fold(name)] = append(k[text][fold(name)], name)
+			}
+		}
+	}
+	return k[text][fold(key)]
 }
 
 // withMapKeys rewrites each dot into a map as a key.

@@ -1,30 +1,61 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// coveringRule returns the narrowest rule that covers a path, or nil.
-func (o *object) coveringRule(path addr.Path) *Rule {
-	if o.block == nil {
-		return nil
+// coverage finds the rules of an object's block by path.
+type coverage struct {
+	// written has each rule under its own path, and covered each that works under its [object.effectivePath].
+	written, covered *value.PathIndex
+	// differing caches [object.parentDifferingElsewhere], by the parent.
+	differing map[string]bool
+}
+
+// noRules is only read.
+var noRules = &coverage{}
+
+func (o *object) ignores() *coverage {
+	if o.block == nil || len(o.block.Ignores) == 0 {
+		return noRules
 	}
-	var narrowest *Rule
-	for i := range o.block.Ignores {
-		rule := &o.block.Ignores[i]
-		if covered, works := o.effectivePath(rule); works && covered.Contains(path) && (narrowest == nil || len(rule.Path) > len(narrowest.Path)) {
-			narrowest = rule
+	if o.coverage == nil {
+		written := value.IndexPaths(o.block.Ignores, func(r Rule) addr.Path { return r.Path })
+		o.coverage = &coverage{written: written, covered: &value.PathIndex{}, differing: map[string]bool{}}
+		for i := range o.block.Ignores {
+			if path, works := o.effectivePath(&o.block.Ignores[i]); works {
+				o.coverage.covered.Add(path, i)
+			}
 		}
 	}
-	return narrowest
+	return o.coverage
+}
+
+// coveringRule returns the narrowest rule that covers a path, or nil. Of equals it is the first.
+func (o *object) coveringRule(path addr.Path) *Rule {
+	covering := o.ignores().covered.Around(path)
+	if len(covering) == 0 {
+		return nil
+	}
+	rules := o.block.Ignores
+	return &rules[slices.MinFunc(covering, func(a, b int) int { return cmp.Or(len(rules[b].Path)-len(rules[a].Path), a-b) })]
+}
+
+// ruleOn returns the first rule that covers an argument or a part of it, or nil.
+func (o *object) ruleOn(argument addr.Path) *Rule {
+	if rules := o.ignores().covered.Overlapping(argument); len(rules) > 0 {
+		return &o.block.Ignores[slices.Min(rules)]
+	}
+	return nil
 }
 
 // ignoresWithin reports whether a rule names only a part of the value at a path.
 func (o *object) ignoresWithin(path addr.Path) bool {
-	return o.block != nil && slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return len(r.Path) > len(path) && path.Contains(r.Path) })
+	return len(o.ignores().written.Inside(path)) > 0
 }
 
 // effectivePath returns what a rule really covers. Terraform warns of none of the surprises. A
@@ -71,16 +102,26 @@ func (o *object) parentDifferingElsewhere(rule *Rule) (parent addr.Path) {
 		return nil
 	}
 	parent = rule.Path[:last]
-	coded, _ := o.configured(parent).JSON.(map[string]any)
-	actual, _ := value.Get(o.actual, parent).(map[string]any)
-	for name, member := range coded {
-		path := parent.Key(addr.StringKey(name))
-		ignored := slices.ContainsFunc(o.block.Ignores, func(r Rule) bool { return r.Path.Contains(path) })
-		if !ignored && !value.Equal(value.Overlay(member, actual[name], nil), actual[name], nil) {
-			return parent
-		}
+	known, text := o.ignores().differing, parent.String()
+	if _, done := known[text]; !done {
+		known[text] = o.differsAtUnnamedKey(parent)
+	}
+	if known[text] {
+		return parent
 	}
 	return nil
+}
+
+func (o *object) differsAtUnnamedKey(path addr.Path) bool {
+	coded, _ := o.configured(path).JSON.(map[string]any)
+	actual, _ := value.Get(o.actual, path).(map[string]any)
+	for name, member := range coded {
+		named := len(o.ignores().written.Around(path.Key(addr.StringKey(name)))) > 0
+		if !named && !value.Equal(value.Overlay(member, actual[name], nil), actual[name], nil) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayDotIntoMap reports whether a rule has a dot into what may be a map, so that

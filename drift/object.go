@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
-	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // Object is the object that a [Change] is to. All of its changes share it.
@@ -35,12 +34,10 @@ func (o *object) describe() *Object {
 			continue
 		}
 		described.Sensitive = append(described.Sensitive, name)
-		for _, side := range []map[string]any{o.recorded, o.actual} {
-			value.Leaves(side[name], func(inner addr.Path, leaf any) {
-				text, _ := value.Text(leaf)
-				described.SensitiveID = described.SensitiveID || repeats(described.ID, text) && o.sensitive(slices.Concat(path, inner))
-			})
-		}
+		o.sensitiveLeaves(path, func(leaf any) {
+			text, _ := value.Text(leaf)
+			described.SensitiveID = described.SensitiveID || repeats(described.ID, text)
+		})
 	}
 	return described
 }

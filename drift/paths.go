@@ -1,7 +1,9 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -18,32 +20,31 @@ func attributePath(name string) addr.Path {
 	return addr.Path{value.Member(name)}
 }
 
-// pathIndex finds an object's changes by path. One map may have thousands.
-type pathIndex struct {
-	// at has each change under its path, and below under each path around it.
-	at, below map[string][]int
-	indexed   int
-}
-
 // changesAt returns the indexes of the changes at, in or around a path. It leaves out those that state has absorbed under a rule.
 func (o *object) changesAt(path addr.Path) []int {
-	x := &o.byPath
-	if x.at == nil {
-		x.at, x.below = map[string][]int{}, map[string][]int{}
-	}
-	for ; x.indexed < len(o.changes); x.indexed++ {
-		change := o.changes[x.indexed]
-		if change.Absorbed || len(change.Path) == 0 {
-			continue
-		}
-		x.at[change.Path.String()] = append(x.at[change.Path.String()], x.indexed)
-		for i := range change.Path {
-			x.below[change.Path[:i].String()] = append(x.below[change.Path[:i].String()], x.indexed)
+	for ; o.indexed < len(o.changes); o.indexed++ {
+		if change := &o.changes[o.indexed]; !change.Absorbed && len(change.Path) > 0 {
+			o.byPath.Add(change.Path, o.indexed)
 		}
 	}
-	found := slices.Clone(x.below[path.String()])
-	for i := range path {
-		found = append(found, x.at[path[:i+1].String()]...)
+	return o.byPath.Overlapping(path)
+}
+
+// hasChangeAt reports whether a test holds for any of [object.changesAt].
+func (o *object) hasChangeAt(path addr.Path, test func(*Change) bool) bool {
+	return slices.ContainsFunc(o.changesAt(path), func(i int) bool { return test(&o.changes[i]) })
+}
+
+// sortedByPath sorts changes without regard to case. It spells each path once.
+func sortedByPath(changes []Change) []Change {
+	texts, order := make([]string, len(changes)), make([]int, len(changes))
+	for i, change := range changes {
+		texts[i], order[i] = strings.ToLower(change.Path.String()), i
 	}
-	return found
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(strings.Compare(texts[a], texts[b]), a-b) })
+	sorted := make([]Change, len(changes))
+	for i, from := range order {
+		sorted[i] = changes[from]
+	}
+	return sorted
 }

@@ -54,13 +54,11 @@ func (c *comparison) attributes(before, after *state.Object) []Value {
 	}
 	shape := c.shapes.Of(after.Provider.Source, after.Address.Mode, after.Address.Type)
 	marks := value.Marks(slices.Concat(before.Sensitive, after.Sensitive))
-	isMarked := func(at addr.Path) bool {
-		return shape.At(at).Traits().Sensitive || slices.ContainsFunc(marks, func(mark addr.Path) bool { return mark.Contains(at) })
-	}
+	marked := value.IndexPaths(marks, func(mark addr.Path) addr.Path { return mark })
 	var values []Value
 	was, is := decodeDiffering(before.Attributes, after.Attributes)
-	for _, delta := range c.deltas(value.Differ{Opaque: isMarked}, was, is, shape) {
-		sensitive := isMarked(delta.Path) || slices.ContainsFunc(marks, delta.Path.Contains)
+	for _, delta := range c.deltas(value.Differ{Sensitive: []any{marked.FlagsIn(was), marked.FlagsIn(is)}}, was, is, shape) {
+		sensitive := shape.At(delta.Path).Traits().Sensitive || len(marked.Overlapping(delta.Path)) > 0
 		values = append(values, Value{delta.Path, delta.Before, delta.After, sensitive})
 	}
 	return values

@@ -41,7 +41,7 @@ func (c checker) removedMasks() map[addr.Instance][]addr.Path {
 			continue
 		}
 		// A value that the base's code agrees with was not being masked: it is edited now.
-		deltas := slices.DeleteFunc(value.Differ{Opaque: func(p addr.Path) bool { return value.Flagged(ch.Sensitive, p) }}.Diff(nil, ch.Before, ch.After, nil), func(d value.Delta) bool {
+		deltas := slices.DeleteFunc(value.Differ{Sensitive: []any{ch.Sensitive}}.Diff(nil, ch.Before, ch.After, nil), func(d value.Delta) bool {
 			agrees := func(e *config.Evaluator) bool {
 				was := e.ValueLike(instance, d.Path, d.Before)
 				return was.Status != config.Unknown && value.Equal(value.Overlay(was.JSON, d.Before, nil), d.Before, nil)

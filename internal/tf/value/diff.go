@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"maps"
 	"reflect"
 	"slices"
@@ -31,9 +32,9 @@ type Delta struct {
 
 // Differ compares values.
 type Differ struct {
-	// Opaque reports whether the value at a path must be compared whole, since
-	// even its keys may be secret. It may be nil.
-	Opaque func(addr.Path) bool
+	// Sensitive holds trees of flags, such as a plan's before_sensitive. A value that one of them
+	// flags, or that its shape calls sensitive, is compared whole, since even its keys may be secret.
+	Sensitive []any
 	// Indexed reports whether the list at a path is to be compared by index even
 	// if it grew or shrank, so long as no element moved. It may be nil.
 	Indexed func(addr.Path) bool
@@ -43,100 +44,148 @@ type Differ struct {
 // fixed order. It stops at sets and at lists that changed length, whose
 // elements have no address that would hold on both sides.
 func (d Differ) Diff(path addr.Path, before, after any, shape *Shape) []Delta {
-	if reflect.DeepEqual(before, after) {
-		return nil
+	w := diffWalk{
+		speller: speller{map[string]int{}, map[shapedList]int{}},
+		indexed: d.Indexed, path: slices.Clip(path), differing: map[[2]uintptr]bool{},
 	}
-	if len(path) == 0 || d.Opaque == nil || !d.Opaque(path) {
-		if deltas := d.inside(path, before, after, shape); len(deltas) > 0 {
-			return deltas
-		}
+	if !w.identical(before, after) {
+		w.compare(before, after, shape, flagsAt(d.Sensitive, path))
 	}
-	delta := Delta{Path: path, Before: before, After: after}
-	if Equal(before, after, shape) {
-		delta.Meaning = Respelled
-		if shape.Kind() == Unknown && !sameOrder(before, after) {
-			delta.Meaning = Reordered
-		}
-	}
-	return []Delta{delta}
+	return w.deltas
 }
 
-func (d Differ) inside(path addr.Path, before, after any, shape *Shape) []Delta {
+// diffWalk is the work on one pair of values. It looks at each part of them a few times at
+// most, however deep that lies.
+type diffWalk struct {
+	speller
+	indexed func(addr.Path) bool
+	// path leads to the values that are being compared, and is used again for the next.
+	path   addr.Path
+	deltas []Delta
+	// differing holds the pairs of objects and of lists that are known not to be identical.
+	differing map[[2]uintptr]bool
+}
+
+// compare adds the deltas of two values that are not identical.
+func (w *diffWalk) compare(before, after any, shape *Shape, sensitive []any) {
+	found := len(w.deltas)
+	if len(w.path) == 0 || !shape.Traits().Sensitive && !slices.Contains(sensitive, any(true)) {
+		w.inside(before, after, shape, sensitive)
+	}
+	switch {
+	case len(w.deltas) > found:
+	case !w.equal(before, after, shape):
+		w.add(before, after, Changed)
+	case shape.Kind() == Unknown && !w.sameOrder(before, after):
+		w.add(before, after, Reordered)
+	default:
+		w.add(before, after, Respelled)
+	}
+}
+
+func (w *diffWalk) add(before, after any, meaning Meaning) {
+	w.deltas = append(w.deltas, Delta{slices.Clone(w.path), before, after, meaning})
+}
+
+func (w *diffWalk) inside(before, after any, shape *Shape, sensitive []any) {
 	oldObject, wasObject := before.(map[string]any)
 	newObject, isObject := after.(map[string]any)
 	if wasObject && (isObject || after == nil) || isObject && before == nil {
-		return d.members(path, oldObject, newObject, shape)
+		w.members(oldObject, newObject, shape, sensitive)
+		return
 	}
 	oldList, _ := before.([]any)
 	newList, _ := after.([]any)
 	resized := len(oldList) != len(newList)
-	if resized && (shape.Kind() != List || d.Indexed == nil || !d.Indexed(path)) || !alignedByIndex(oldList, newList, shape) {
-		return nil
+	if resized && (shape.Kind() != List || w.indexed == nil || !w.indexed(w.path)) || !w.alignedByIndex(oldList, newList, shape) {
+		return
 	}
-	var deltas []Delta
+	depth := len(w.path)
 	for i := range max(len(oldList), len(newList)) {
-		switch inner := path.Key(addr.IntKey(i)); {
+		w.path = append(w.path, addr.Step{Key: addr.IntKey(i)})
+		switch {
 		case i >= len(oldList):
-			deltas = append(deltas, Delta{Path: inner, After: newList[i]})
+			w.add(nil, newList[i], Changed)
 		case i >= len(newList):
-			deltas = append(deltas, Delta{Path: inner, Before: oldList[i]})
-		default:
-			deltas = append(deltas, d.Diff(inner, oldList[i], newList[i], shape.Child(""))...)
+			w.add(oldList[i], nil, Changed)
+		case !w.identical(oldList[i], newList[i]):
+			w.compare(oldList[i], newList[i], shape.Child(""), flagsAt(sensitive, w.path[depth:]))
 		}
+		w.path = w.path[:depth]
 	}
-	return deltas
 }
 
-func (d Differ) members(path addr.Path, before, after map[string]any, shape *Shape) []Delta {
+func (w *diffWalk) members(before, after map[string]any, shape *Shape, sensitive []any) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)
-	var deltas []Delta
+	depth := len(w.path)
 	for _, name := range slices.Compact(names) {
 		old, was := before[name]
 		now, is := after[name]
-		if reflect.DeepEqual(old, now) {
+		if w.identical(old, now) {
 			continue
 		}
-		step := shape.step(name, len(path))
-		inner := append(slices.Clip(path), step)
+		step := shape.step(name, depth)
+		w.path = append(w.path, step)
 		if step.Attr == "" && was != is && (old == "" || now == "") {
-			deltas = append(deltas, Delta{Path: inner, Before: old, After: now}) // a tag with an empty value
-			continue
+			w.add(old, now, Changed) // a tag with an empty value
+		} else {
+			w.compare(old, now, shape.Child(name), flagsAt(sensitive, w.path[depth:]))
 		}
-		deltas = append(deltas, d.Diff(inner, old, now, shape.Child(name))...)
+		w.path = w.path[:depth]
 	}
-	return deltas
+}
+
+// identical is [reflect.DeepEqual], but remembers the way down to a difference.
+func (w *diffWalk) identical(a, b any) bool {
+	oldObject, _ := a.(map[string]any)
+	newObject, _ := b.(map[string]any)
+	oldList, _ := a.([]any)
+	newList, _ := b.([]any)
+	if (len(oldObject) == 0 || len(oldObject) != len(newObject)) && (len(oldList) == 0 || len(oldList) != len(newList)) {
+		return reflect.DeepEqual(a, b)
+	}
+	pair := [2]uintptr{reflect.ValueOf(a).Pointer(), reflect.ValueOf(b).Pointer()}
+	if !w.differing[pair] && maps.EqualFunc(oldObject, newObject, w.identical) && slices.EqualFunc(oldList, newList, w.identical) {
+		return true
+	}
+	w.differing[pair] = true
+	return false
+}
+
+func (w *diffWalk) equal(a, b any, shape *Shape) bool {
+	return bytes.Equal(w.spell(nil, a, shape), w.spell(nil, b, shape))
 }
 
 // alignedByIndex reports whether two lists can be compared index by index, which
 // they can if no element has moved.
-func alignedByIndex(before, after []any, shape *Shape) bool {
+func (w *diffWalk) alignedByIndex(before, after []any, shape *Shape) bool {
 	if len(before) == 0 || len(after) == 0 || shape.Kind() == Set {
 		return false
 	}
 	if _, isObject := before[0].(map[string]any); shape.Kind() == Unknown && !isObject {
 		return false
 	}
+	was, is := w.each(before, shape.Child("")), w.each(after, shape.Child(""))
 	differing := 0
-	for i := range before {
-		if i >= len(after) || !Equal(before[i], after[i], shape.Child("")) {
+	for i := range was {
+		if i >= len(is) || was[i] != is[i] {
 			differing++
 		}
 	}
-	removed, _ := Elements(before, after, shape.Child(""))
-	return len(removed) == differing
+	return len(without(before, was, is)) == differing
 }
 
 // sameOrder reports whether two equal values have their lists in one order, at any depth.
-func sameOrder(before, after any) bool {
+func (w *diffWalk) sameOrder(before, after any) bool {
 	oldObject, _ := before.(map[string]any)
 	newObject, _ := after.(map[string]any)
 	for name, member := range oldObject {
-		if !sameOrder(member, newObject[name]) {
+		if !w.sameOrder(member, newObject[name]) {
 			return false
 		}
 	}
 	oldList, _ := before.([]any)
 	newList, _ := after.([]any)
-	return slices.EqualFunc(oldList, newList, func(a, b any) bool { return Equal(a, b, nil) && sameOrder(a, b) })
+	return slices.EqualFunc(oldList, newList, func(a, b any) bool { return w.equal(a, b, nil) && w.sameOrder(a, b) })
 }

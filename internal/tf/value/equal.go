@@ -1,49 +1,17 @@
 package value
 
 import (
-	"encoding/json"
-	"maps"
 	"math/big"
-	"slices"
-	"strconv"
 	"strings"
 )
 
 // Equal reports whether two values mean the same: null equals empty, sets have
 // no order, and JSON in a string has no layout.
-func Equal(a, b any, shape *Shape) bool {
-	return Canonical(a, shape) == Canonical(b, shape)
-}
+func Equal(a, b any, shape *Shape) bool { return Canonical(a, shape) == Canonical(b, shape) }
 
 // Canonical returns text that is the same for just those values that are [Equal].
-func Canonical(v any, shape *Shape) string {
-	if shape.Kind() != document && IsEmpty(v) {
-		return ""
-	}
-	switch v := v.(type) {
-	case map[string]any:
-		return canonicalObject(v, shape)
-	case []any:
-		parts := make([]string, len(v))
-		for i, element := range v {
-			parts[i] = Canonical(element, shape.Child(""))
-		}
-		if kind := shape.Kind(); kind == Set || kind == Unknown {
-			slices.Sort(parts)
-		}
-		return "[" + strings.Join(parts, ",") + "]"
-	case string:
-		if inner, ok := Document(v); ok {
-			return "json" + Canonical(inner, documentShape)
-		}
-		return strconv.Quote(v)
-	case json.Number:
-		return canonicalNumber(v.String())
-	default:
-		text, _ := Text(v)
-		return text
-	}
-}
+// The history stores digests of it, so it must not change.
+func Canonical(v any, shape *Shape) string { return string(new(speller).spell(nil, v, shape)) }
 
 // LeafKey returns text that is the same for a number and its string, and for JSON
 // strings that differ only in layout. It is "" for null, lists and objects.
@@ -56,21 +24,6 @@ func LeafKey(leaf any) string {
 }
 
 var documentShape = &Shape{kind: document}
-
-func canonicalObject(object map[string]any, shape *Shape) string {
-	var b strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		text := Canonical(object[name], shape.Child(name))
-		// A tag with an empty value is still a tag.
-		if text != "" || shape.Kind() == Map && object[name] != nil {
-			b.WriteString(strconv.Quote(name) + ":" + text + ",")
-		}
-	}
-	if b.Len() == 0 && shape.Kind() != document {
-		return ""
-	}
-	return "{" + b.String() + "}"
-}
 
 // canonicalNumber makes 1, 1.0 and 1e0 alike.
 func canonicalNumber(text string) string {
@@ -87,18 +40,19 @@ func canonicalNumber(text string) string {
 // Elements compares two collections regardless of order, and returns the
 // elements that only the first and only the second holds.
 func Elements(before, after []any, elem *Shape) (removed, added []any) {
-	return without(before, after, elem), without(after, before, elem)
+	was, is := new(speller).each(before, elem), new(speller).each(after, elem)
+	return without(before, was, is), without(after, is, was)
 }
 
-func without(list, others []any, elem *Shape) []any {
+// without returns the elements of a list that others lacks. texts and others are canonical.
+func without(list []any, texts, others []string) (rest []any) {
 	count := make(map[string]int, len(others))
-	for _, element := range others {
-		count[Canonical(element, elem)]++
+	for _, text := range others {
+		count[text]++
 	}
-	var rest []any
-	for _, element := range list {
-		if key := Canonical(element, elem); count[key] > 0 {
-			count[key]--
+	for i, element := range list {
+		if count[texts[i]] > 0 {
+			count[texts[i]]--
 		} else {
 			rest = append(rest, element)
 		}

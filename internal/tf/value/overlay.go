@@ -2,7 +2,9 @@ package value
 
 import (
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 )
 
 // Overlay returns the code's value in a form that compares with the actual one. Code
@@ -50,24 +52,97 @@ func overlayObject(code map[string]any, actual any, shape *Shape, partial bool) 
 func overlayList(code, actual []any, shape *Shape) any {
 	elem := shape.Child("")
 	result := make([]any, 0, len(code))
-	free := slices.Clone(actual)
-	for i, element := range code {
-		if shape.Kind() == List || shape.Kind() == Unknown && len(code) == 1 && len(actual) == 1 {
+	if shape.Kind() == List || shape.Kind() == Unknown && len(code) == 1 && len(actual) == 1 {
+		for i, element := range code {
 			var counterpart any
 			if i < len(actual) {
 				counterpart = actual[i]
 			}
 			result = append(result, overlay(element, counterpart, elem, true))
+		}
+		return result
+	}
+	free, taken := newPool(actual), newPool(nil)
+	for _, element := range code {
+		agrees := func(other any) bool { return Equal(overlay(element, other, elem, true), other, elem) }
+		leaves := askedLeaves(nil, element, elem)
+		match := free.find(leaves, agrees)
+		switch {
+		case match != nil:
+			element, match.gone = match.value, true
+		case taken.find(leaves, agrees) != nil: // a set holds a repeated element once
 			continue
 		}
-		agrees := func(other any) bool { return Equal(overlay(element, other, elem, true), other, elem) }
-		switch match := slices.IndexFunc(free, agrees); {
-		case match >= 0:
-			result = append(result, free[match])
-			free = slices.Delete(free, match, match+1)
-		case !slices.ContainsFunc(result, agrees): // a set holds a repeated element once
-			result = append(result, element)
-		}
+		result = append(result, element)
+		taken.add(element)
 	}
 	return result
+}
+
+// pool finds the elements of a set by their leaves, so that not all pairs are compared.
+// Under "" it has them all.
+type pool map[string][]*pooled
+
+type pooled struct {
+	value any
+	gone  bool
+}
+
+func newPool(elements []any) pool {
+	p := pool{}
+	for _, element := range elements {
+		p.add(element)
+	}
+	return p
+}
+
+func (p pool) add(element any) {
+	entry := &pooled{value: element}
+	keys := askedLeaves([]string{""}, element, nil)
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		p[key] = append(p[key], entry)
+	}
+}
+
+// find returns the first element that agrees, or nil. One that does has all the given leaves.
+func (p pool) find(leaves []string, agrees func(any) bool) *pooled {
+	rarest := ""
+	for _, key := range leaves {
+		if len(p[key]) < len(p[rarest]) {
+			rarest = key
+		}
+	}
+	for len(p[rarest]) > 0 && p[rarest][0].gone {
+		p[rarest] = p[rarest][1:]
+	}
+	for _, entry := range p[rarest] {
+		if !entry.gone && agrees(entry.value) {
+			return entry
+		}
+	}
+	return nil
+}
+
+// askedLeaves appends a key for each leaf that [Overlay] keeps. Leaves that it takes for equal have the same one.
+func askedLeaves(keys []string, v any, shape *Shape) []string {
+	switch v := v.(type) {
+	case map[string]any:
+		for name, member := range v {
+			if !shape.Child(name).Traits().WriteOnly {
+				keys = askedLeaves(keys, member, shape.Child(name))
+			}
+		}
+	case []any:
+		for _, element := range v {
+			keys = askedLeaves(keys, element, shape.Child(""))
+		}
+	default:
+		key := LeafKey(v)
+		if number, err := strconv.ParseFloat(key, 64); err == nil {
+			key = strconv.FormatFloat(math.Abs(number), 'g', -1, 64) // -0.0 equals 0
+		}
+		keys = append(keys, key)
+	}
+	return keys
 }

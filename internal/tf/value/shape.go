@@ -64,6 +64,9 @@ func (s *Shape) Traits() Traits {
 // At returns the shape of the value at a path.
 func (s *Shape) At(path addr.Path) *Shape {
 	for _, step := range path {
+		if s == nil {
+			break
+		}
 		name, _ := step.Field()
 		s = s.Child(name)
 	}

@@ -147,26 +147,6 @@ func mapLeaves(v any, inList bool, replace func(any, bool) any) any {
 	return replace(v, inList)
 }
 
-// Flagged reports whether a tree of flags, such as a plan's after_unknown or
-// before_sensitive, is true at path or above it.
-func Flagged(flags any, path addr.Path) bool {
-	for i := range path {
-		if flags == true || flags == nil {
-			break
-		}
-		flags = Get(flags, path[i:i+1])
-	}
-	return flags == true
-}
-
-// FlaggedWithin reports whether a tree of flags is true at path, above it or
-// anywhere below it.
-func FlaggedWithin(flags any, path addr.Path) bool {
-	found := Flagged(flags, path)
-	Leaves(Get(flags, path), func(_ addr.Path, leaf any) { found = found || leaf == true })
-	return found
-}
-
 // LastName returns the last attribute name or map key of a path.
 func LastName(path addr.Path) string {
 	for _, step := range slices.Backward(path) {

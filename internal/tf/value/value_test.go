@@ -77,7 +77,7 @@ func TestOrderWithoutSchemaIsUndecided(t *testing.T) {
 }
 
 func TestOpaqueValuesKeepTheirKeys(t *testing.T) {
-	deltas := Differ{Opaque: func(addr.Path) bool { return true }}.Diff(nil, decode(t, `{"m":{"a":1}}`), decode(t, `{"m":{"b":1}}`), nil)
+	deltas := Differ{Sensitive: []any{true}}.Diff(nil, decode(t, `{"m":{"a":1}}`), decode(t, `{"m":{"b":1}}`), nil)
 	if len(deltas) != 1 || deltas[0].Path.String() != "m" {
 		t.Errorf("got %+v", deltas)
 	}
