@@ -19,6 +19,14 @@ func (m Module) String() string { return m.text }
 // Child returns the module that m calls under the given name.
 func (m Module) Child(name string) Module { return Module{join(m.text, "module."+name)} }
 
+// Descendant returns the module that a chain of calls leads to from m.
+func (m Module) Descendant(names ...string) Module {
+	if len(names) == 0 {
+		return m
+	}
+	return m.Child(strings.Join(names, "."+callPrefix))
+}
+
 // Calls returns the names of the module blocks that lead from the root to m.
 func (m Module) Calls() []string {
 	if m.IsRoot() {
@@ -62,10 +70,54 @@ func (m ModuleInstance) Module() Module { return m.module }
 
 // Child returns the instance that the given calls lead to from m.
 func (m ModuleInstance) Child(calls ...Call) ModuleInstance {
-	for _, call := range calls {
-		m = ModuleInstance{join(m.text, "module."+call.Name+call.Key.String()), m.module.Child(call.Name)}
+	if len(calls) == 0 {
+		return m
 	}
-	return m
+	child := ModuleInstance{text: withCalls(m.text, calls, true)}
+	child.module.text = child.text
+	if strings.Contains(child.text, "[") {
+		child.module.text = withCalls(m.module.text, calls, false)
+	}
+	return child
+}
+
+const callPrefix = "module."
+
+func withCalls(address string, calls []Call, keys bool) string {
+	size := len(address)
+	for _, call := range calls {
+		size += len("."+callPrefix) + len(call.Name)
+	}
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteString(address)
+	for _, call := range calls {
+		if b.Len() > 0 {
+			b.WriteByte('.')
+		}
+		b.WriteString(callPrefix)
+		b.WriteString(call.Name)
+		if keys {
+			b.WriteString(call.Key.String())
+		}
+	}
+	return b.String()
+}
+
+// Ancestry returns the module instances on the way from the root to m, one for
+// each of its [ModuleInstance.Calls]. The last is m, and the root is not among them.
+func (m ModuleInstance) Ancestry() []ModuleInstance {
+	calls := m.Calls()
+	ancestry := make([]ModuleInstance, len(calls))
+	// Each is a part of one text. That is spelled anew, so that the lengths of its steps are known.
+	m = ModuleInstance{}.Child(calls...)
+	keyed, plain := -len("."), -len(".")
+	for i, call := range calls {
+		step := len("."+callPrefix) + len(call.Name)
+		keyed, plain = keyed+step+len(call.Key.String()), plain+step
+		ancestry[i] = ModuleInstance{m.text[:keyed], Module{m.module.text[:plain]}}
+	}
+	return ancestry
 }
 
 // Calls returns the steps that lead from the root to m.

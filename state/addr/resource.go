@@ -69,6 +69,9 @@ func (i Instance) Resource() Resource {
 // Keys returns all keys of the address, those of its modules included, as in
 // ["eu"][0]. Instances of different blocks that belong together often share them.
 func (i Instance) Keys() string {
+	if i.Module.text == i.Module.module.text {
+		return i.Key.String()
+	}
 	var keys strings.Builder
 	for _, call := range i.Module.Calls() {
 		keys.WriteString(call.Key.String())

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
-	"github.com/tfstrata/tfstrata/internal/analysis/rename"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
@@ -88,7 +87,7 @@ type within struct {
 }
 
 func (x instances) add(address addr.Instance, ch *facts.Change) {
-	for _, module := range append(rename.ModulesAround(address.Module), addr.ModuleInstance{}) {
+	for _, module := range append(address.Module.Ancestry(), addr.ModuleInstance{}) {
 		if key := (within{address.Resource(), module}); x[key] == nil {
 			x[key] = ch
 		}
@@ -98,7 +97,7 @@ func (x instances) add(address addr.Instance, ch *facts.Change) {
 // nearest passes over those in other instances of a module that the user lies in.
 func (x instances) nearest(user addr.Instance, resource addr.Resource) *facts.Change {
 	var shared addr.ModuleInstance
-	for _, module := range rename.ModulesAround(user.Module) {
+	for _, module := range user.Module.Ancestry() {
 		if module.Module().Contains(resource.Module) {
 			shared = module
 		}

@@ -200,10 +200,11 @@ func (c *candidate) changesBlock() bool { return c.old.Address.Resource() != c.n
 // changesCompany reports whether each lies in a module of its own, whose named objects all go, or are all new.
 func (c *candidate) changesCompany() bool {
 	only := func(ch, other addr.Instance, fate fates) bool {
-		shared := ModulesAround(other.Module)
-		return slices.ContainsFunc(ModulesAround(ch.Module), func(module addr.ModuleInstance) bool {
-			return c.around.named[module] == fate && !slices.Contains(shared, module)
-		})
+		own, others := ch.Module.Ancestry(), other.Module.Ancestry()
+		for len(own) > 0 && len(others) > 0 && own[0] == others[0] {
+			own, others = own[1:], others[1:]
+		}
+		return slices.ContainsFunc(own, func(module addr.ModuleInstance) bool { return c.around.named[module] == fate })
 	}
 	return only(c.old.Address, c.new.Address, ceases) && only(c.new.Address, c.old.Address, begins)
 }

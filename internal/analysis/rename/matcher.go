@@ -80,7 +80,7 @@ func (m *matcher) admit(ch *facts.Change) {
 // random_password that is alike in every instance of it.
 func (m *matcher) admitModules(around *surroundings) {
 	for _, ch := range m.Changes().All {
-		if len(around.handedOver) > 0 && slices.ContainsFunc(ModulesAround(ch.Address.Module), func(module addr.ModuleInstance) bool { return around.handedOver[module] }) {
+		if len(around.handedOver) > 0 && slices.ContainsFunc(ch.Address.Module.Ancestry(), func(module addr.ModuleInstance) bool { return around.handedOver[module] }) {
 			m.admit(ch)
 		}
 	}

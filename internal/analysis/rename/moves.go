@@ -1,20 +1,12 @@
 package rename
 
 import (
+	"strings"
+
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
-
-// ModulesAround returns a module instance and those that it lies in, but not the root.
-func ModulesAround(module addr.ModuleInstance) (around []addr.ModuleInstance) {
-	var outer addr.ModuleInstance
-	for _, call := range module.Calls() {
-		outer = outer.Child(call)
-		around = append(around, outer)
-	}
-	return around
-}
 
 // moduleMove takes all that is in one module instance to another.
 type moduleMove struct {
@@ -24,15 +16,21 @@ type moduleMove struct {
 
 // moduleMoves returns the move between two module instances, and the wider ones that it is part of.
 func moduleMoves(from, to addr.ModuleInstance) (list []moduleMove) {
-	for from != to {
-		list = append(list, moduleMove{report.Move{From: from.String(), To: to.String()}, from, to})
-		a, b := from.Calls(), to.Calls()
-		if len(a) == 0 || len(b) == 0 || a[len(a)-1] != b[len(b)-1] {
-			break
-		}
-		from, to = addr.ModuleInstance{}.Child(a[:len(a)-1]...), addr.ModuleInstance{}.Child(b[:len(b)-1]...)
+	if from == to {
+		return nil
 	}
-	return list
+	a, b := fromRoot(from), fromRoot(to)
+	for i, j := len(a)-1, len(b)-1; ; i, j = i-1, j-1 {
+		list = append(list, moduleMove{report.Move{From: a[i].String(), To: b[j].String()}, a[i], b[j]})
+		if i == 0 || j == 0 || callBetween(a[i-1], a[i]) != callBetween(b[j-1], b[j]) {
+			return list
+		}
+	}
+}
+
+// callBetween returns the text of the call that leads from a module instance to one of its children.
+func callBetween(parent, child addr.ModuleInstance) string {
+	return strings.TrimPrefix(child.String()[len(parent.String()):], ".")
 }
 
 // firstKeys returns the outermost keys in which two addresses differ.
@@ -56,4 +54,9 @@ func keyMove(from, to addr.Instance) report.Move {
 func isKeySwap(from, to addr.Instance) bool {
 	a, b := firstKeys(from, to)
 	return a.Kind() == addr.ForEachKey && b.Kind() == addr.ForEachKey
+}
+
+// fromRoot returns the root, and then the ancestry of a module instance.
+func fromRoot(module addr.ModuleInstance) []addr.ModuleInstance {
+	return append([]addr.ModuleInstance{{}}, module.Ancestry()...)
 }

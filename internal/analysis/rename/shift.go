@@ -33,7 +33,7 @@ func countedLists(instance addr.Instance) (lists []List, indexes []int) {
 		}
 	}
 	calls := instance.Module.Calls()
-	for i, module := range ModulesAround(instance.Module) {
+	for i, module := range instance.Module.Ancestry() {
 		add(module.String(), calls[i].Key)
 	}
 	add(full, instance.Key)

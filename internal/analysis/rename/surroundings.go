@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
@@ -119,7 +120,7 @@ func (a *surroundings) addMoves(c *candidate) {
 
 func (a *surroundings) add(ch *facts.Change, fate fates) {
 	if !ch.Address.Module.IsRoot() && a.isNamed(ch, fate) {
-		for _, module := range ModulesAround(ch.Address.Module) {
+		for _, module := range ch.Address.Module.Ancestry() {
 			a.named[module] |= fate
 		}
 	}
@@ -239,13 +240,25 @@ func (a *surroundings) closesRing(c *candidate) bool {
 
 // formerAddresses returns where an instance would have been, had it moved with a module around it.
 func (a *surroundings) formerAddresses(instance addr.Instance) (former []addr.Instance) {
-	calls := instance.Module.Calls()
-	for depth := 0; a != nil && depth <= len(calls); depth++ {
-		origins := a.cameFrom[addr.ModuleInstance{}.Child(calls[:depth]...)]
-		for _, origin := range origins[:min(len(origins), few)] {
-			instance.Module = origin.Child(calls[depth:]...)
-			former = append(former, instance)
+	if a == nil {
+		return nil
+	}
+	calls, modules := instance.Module.Calls(), fromRoot(instance.Module)
+	var outer []addr.ModuleInstance
+	for depth, module := range modules {
+		origins := a.cameFrom[module]
+		origins = origins[:min(len(origins), few)]
+		for _, origin := range origins {
+			// A module that only went along with the one around it gives the same address again.
+			wentAlong := slices.ContainsFunc(outer, func(parent addr.ModuleInstance) bool {
+				return strings.HasPrefix(origin.String(), parent.String()) && callBetween(parent, origin) == callBetween(modules[depth-1], module)
+			})
+			if !wentAlong {
+				instance.Module = origin.Child(calls[depth:]...)
+				former = append(former, instance)
+			}
 		}
+		outer = origins
 	}
 	return former
 }

@@ -37,10 +37,11 @@ func (e endpoint) key() addr.Key {
 // If e names a module, only Module is set.
 func (e endpoint) resource(from addr.Module) addr.Resource {
 	resource := e.object.Resource()
-	resource.Module = from
-	for _, call := range e.calls {
-		resource.Module = resource.Module.Child(call.Name)
+	names := make([]string, len(e.calls))
+	for i, call := range e.calls {
+		names[i] = call.Name
 	}
+	resource.Module = from.Descendant(names...)
 	return resource
 }
 

@@ -28,6 +28,8 @@ type moveIndex struct {
 	mentioned map[selector]bool
 	// mentionsOwn is set where an end names a resource of this module, and not of a child.
 	mentionsOwn bool
+	// mostCalls is the number of module calls in the longest end. No block is about an address with more.
+	mostCalls int
 }
 
 // selector is an endpoint in comparable form. It names a module where the
@@ -71,6 +73,7 @@ func (x *moveIndex) add(b *block) error {
 }
 
 func (x *moveIndex) mention(e endpoint, whole bool) {
+	x.mostCalls = max(x.mostCalls, len(e.calls))
 	x.mentioned[e.selector(whole || !e.isModule())] = true
 	if len(e.calls) == 0 {
 		x.mentionsOwn = true
@@ -110,7 +113,10 @@ func (t *Tree) EntryTo(address string) string {
 	for followed := map[*move]bool{}; ; {
 		before := len(followed)
 		for depth, m := range t.enclosing(at) {
-			if mv := m.moves.to[endpoint{at.calls[depth:], at.object}.String()]; depth > 0 && mv != nil && !followed[mv] {
+			if depth == 0 || len(at.calls)-depth > m.moves.mostCalls {
+				continue
+			}
+			if mv := m.moves.to[endpoint{at.calls[depth:], at.object}.String()]; mv != nil && !followed[mv] {
 				at, followed[mv] = endpoint{slices.Concat(at.calls[:depth], mv.from.calls), mv.from.object}, true
 				break
 			}

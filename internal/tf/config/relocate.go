@@ -110,7 +110,7 @@ func (t *Tree) impliedKey(at endpoint, repeat addr.KeyKind) addr.Key {
 	}
 	for depth, m := range t.enclosing(at) {
 		inner := endpoint{at.calls[depth:], at.object}
-		if m.moves.mentioned[inner.selector(true)] || m.moves.mentioned[inner.selector(false)] {
+		if len(inner.calls) <= m.moves.mostCalls && (m.moves.mentioned[inner.selector(true)] || m.moves.mentioned[inner.selector(false)]) {
 			return at.key()
 		}
 	}
@@ -138,13 +138,21 @@ func (t *Tree) enclosing(at endpoint) []*Module {
 // depth of the module that declares it. What is inside a module moves before
 // the module does, so the narrowest block wins.
 func (t *Tree) nextMove(at endpoint, used map[*move]bool) (*move, int) {
+	modules := t.enclosing(at)
+	var moving []int
+	for depth, module := range modules {
+		if len(module.moves.from) > 0 {
+			moving = append(moving, depth)
+		}
+	}
 	for part := at; !part.isModule() || len(part.calls) > 0; part = part.container() {
 		for _, whole := range []bool{false, true} {
-			for depth, module := range t.enclosing(part) {
-				if len(module.moves.from) == 0 {
+			for _, depth := range moving {
+				moves := &modules[depth].moves
+				if depth > len(part.container().calls) || len(part.calls)-depth > moves.mostCalls {
 					continue
 				}
-				if m := module.moves.from[endpoint{part.calls[depth:], part.object}.selector(whole)]; m != nil && !used[m] {
+				if m := moves.from[endpoint{part.calls[depth:], part.object}.selector(whole)]; m != nil && !used[m] {
 					return m, depth
 				}
 			}
