@@ -67,20 +67,41 @@ func RecordedBy(code *config.Tree) func(addr.Resource) []*addr.Resource {
 			return list
 		}
 		closures[resource] = nil
-		var list []*addr.Resource
-		seen := map[*addr.Resource]bool{}
+		var own [][]*addr.Resource
 		for _, d := range code.Dependencies(resource) {
-			for _, on := range append([]*addr.Resource{&code.Resource(d.On).Address}, closure(d.On)...) {
-				if !seen[on] {
-					seen[on], list = true, append(list, on)
-				}
-			}
+			own = append(own, []*addr.Resource{&code.Resource(d.On).Address}, closure(d.On))
 		}
-		slices.SortFunc(list, func(a, b *addr.Resource) int { return a.Compare(*b) })
+		list := union(own)
 		closures[resource] = list
 		return list
 	}
 	return closure
+}
+
+// union merges sorted lists of the addresses of blocks.
+func union(lists [][]*addr.Resource) []*addr.Resource {
+	switch len(lists) {
+	case 0:
+		return nil
+	case 1:
+		return lists[0]
+	}
+	a, b := union(lists[:len(lists)/2]), union(lists[len(lists)/2:])
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	merged := make([]*addr.Resource, 0, len(a)+len(b))
+	for _, next := range b {
+		at, found := 0, len(a) > 0 && a[0] == next
+		if !found {
+			at, found = slices.BinarySearchFunc(a, next, func(x, y *addr.Resource) int { return x.Compare(*y) })
+		}
+		merged, a = append(append(merged, a[:at]...), next), a[at:]
+		if found {
+			a = a[1:]
+		}
+	}
+	return append(merged, a...)
 }
 
 // IsCallEdited reports whether a module whose code is not at hand gets another source, version or input than at the base.

@@ -50,7 +50,11 @@ func (f *Facts) causeOf(ch *Change) Link {
 	if ch.Planned == nil || ch.Action != planjson.Replace && ch.Action != planjson.Read {
 		return Link{Change: ch}
 	}
-	for _, dependency := range f.Dependencies(ch.Address.Resource()) {
+	dependencies := f.Dependencies(ch.Address.Resource())
+	if ch.Action == planjson.Read && len(dependencies) > 0 { // it waits for a change behind a module that has none
+		dependencies = f.Code.AllDependencies(ch.Address.Resource(), config.Reference, config.DependsOnArg)
+	}
+	for _, dependency := range dependencies {
 		source := f.pendingChange(ch, dependency.On)
 		if source != nil && (ch.Action == planjson.Read || passesOn(source, dependency, ch)) {
 			return Link{ch, source, dependency}

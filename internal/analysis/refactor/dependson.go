@@ -46,10 +46,13 @@ func (c checker) dependsOn() {
 		seen[entries[0].Pos] = true
 		return true
 	}
-	var dataSources []addr.Resource
+	// dataSources has each under every module that it lies in.
+	dataSources := map[addr.Module][]addr.Resource{}
 	for _, block := range c.Code.Resources() {
 		if block.Address.Mode == addr.Data {
-			dataSources = append(dataSources, block.Address)
+			for _, around := range config.Unkeyed(block.Address).Module.Ancestry() {
+				dataSources[around.Module()] = append(dataSources[around.Module()], block.Address)
+			}
 		}
 		switch {
 		case !own(block.DependsOn):
@@ -62,22 +65,27 @@ func (c checker) dependsOn() {
 	}
 	for _, module := range c.Code.Modules() {
 		if module.Call != nil && own(module.Call.DependsOn) {
-			inside := slices.DeleteFunc(slices.Clone(dataSources), func(r addr.Resource) bool { return !module.Address.Contains(r.Module) })
-			c.broad(module.Address, module.Call.DependsOn, inside)
+			c.broad(module.Address, module.Call.DependsOn, dataSources[module.Address])
 		}
 	}
 }
 
 func (c checker) resourceDependsOn(block *config.Resource) {
-	dependencies := c.Dependencies(block.Address)
+	references := map[addr.Resource]config.Dependency{}
+	for _, d := range slices.Backward(c.Code.AllDependencies(block.Address, config.Reference)) {
+		if d.Via == config.Reference {
+			references[d.On] = d
+		}
+	}
 	var kept []string
 	repeats := map[int]config.Dependency{}
 	for i, entry := range block.DependsOn {
-		at := slices.IndexFunc(dependencies, func(d config.Dependency) bool {
-			return d.Via == config.Reference && !entry.Module && slices.Contains(entry.Targets, d.On)
-		})
-		if at >= 0 {
-			repeats[i] = dependencies[at]
+		var targets []addr.Resource
+		if !entry.Module {
+			targets = c.Code.Targets(entry)
+		}
+		if at := slices.IndexFunc(targets, func(target addr.Resource) bool { return references[target].On == target }); at >= 0 {
+			repeats[i] = references[targets[at]]
 		} else {
 			kept = append(kept, entry.Text)
 		}
@@ -91,8 +99,8 @@ func (c checker) resourceDependsOn(block *config.Resource) {
 			}
 		} else if entry.Module {
 			size := ""
-			if len(entry.Targets) > 1 {
-				size = ": " + report.Count(len(entry.Targets), "resource")
+			if targets := c.Code.Targets(entry); len(targets) > 1 {
+				size = ": " + report.Count(len(targets), "resource")
 			}
 			c.Report(broadDependsOn, block.Address.String(), entry.Pos, "It waits for all of %s%s.", entry.Text, size).Path = entry.Text
 		}

@@ -39,10 +39,21 @@ type DependsOn struct {
 	Pos  Pos
 	// Module is set where the entry names a whole module.
 	Module bool
-	// Targets are the resources that the entry waits for, sorted.
-	Targets []addr.Resource
 
 	reference reference
+	module    *Module
+}
+
+// Targets returns the resources that an entry of depends_on waits for, sorted.
+func (t *Tree) Targets(entry DependsOn) (targets []addr.Resource) {
+	g := &t.graph
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, o := range g.unfolded(g.origins(entry.module, nil, entry.reference)) {
+		targets = append(targets, o.resource)
+	}
+	slices.SortFunc(targets, addr.Resource.Compare)
+	return slices.Compact(targets)
 }
 
 func (t *Tree) decodeDependsOn(b *block) ([]DependsOn, error) {
@@ -64,7 +75,8 @@ func (t *Tree) decodeDependsOn(b *block) ([]DependsOn, error) {
 
 // Dependencies returns the edges that the code gives a resource, sorted by
 // what they lead to. They are followed through locals, variables and outputs,
-// but not through other resources, provider blocks or unloaded modules.
+// but not through other resources, provider blocks or unloaded modules. What a called
+// module's depends_on names is left out where an edge leads into that module, and so on to it.
 func (t *Tree) Dependencies(address addr.Resource) []Dependency {
 	r := t.Resource(address)
 	if r == nil {
@@ -75,14 +87,32 @@ func (t *Tree) Dependencies(address addr.Resource) []Dependency {
 	defer g.mu.Unlock()
 	edges, ok := g.edges[address]
 	if !ok {
-		edges = uniqueEdges(address, g.edgesOf(t.Module(address.Module), r))
+		edges = uniqueEdges(address, tracer{graph: g}.edgesOf(r))
 		g.edges[address] = edges
 	}
 	return edges
 }
 
-func (g *graph) edgesOf(m *Module, r *Resource) []Dependency {
-	var edges []Dependency
+// AllDependencies is [Tree.Dependencies] with none of the given kinds left out. In a chain
+// of modules it goes through all the earlier ones, so it is not for asking of every resource.
+func (t *Tree) AllDependencies(address addr.Resource, kinds ...Via) []Dependency {
+	r := t.Resource(address)
+	if r == nil {
+		return nil
+	}
+	t.graph.mu.Lock()
+	defer t.graph.mu.Unlock()
+	return uniqueEdges(address, tracer{&t.graph, kinds}.edgesOf(r))
+}
+
+// tracer makes edges of references. It goes on behind module calls for the kinds in unfolds.
+type tracer struct {
+	*graph
+	unfolds []Via
+}
+
+func (g tracer) edgesOf(r *Resource) (edges []Dependency) {
+	m := g.tree.Module(r.Address.Module)
 	for _, name := range r.body.names() {
 		edges = append(edges, g.follow(m, r.block, r.body.references(name, nil), Reference, name)...)
 	}
@@ -102,16 +132,26 @@ func (g *graph) edgesOf(m *Module, r *Resource) []Dependency {
 
 // expansionEdges returns the edges from count, for_each, enabled and depends_on, which
 // must all be resolved before a resource or module call has any instance.
-func (g *graph) expansionEdges(m *Module, b *block) []Dependency {
-	repeats := slices.Concat(b.references("count", nil), b.references("for_each", nil), b.child("lifecycle").references("enabled", nil))
-	return append(g.follow(m, b, repeats, Reference, ""), g.follow(m, b, staticReferences(b.expr("depends_on")), DependsOnArg, "")...)
+func (g tracer) expansionEdges(m *Module, b *block) []Dependency {
+	return append(g.follow(m, b, repetitionReferences(b), Reference, ""), g.follow(m, b, staticReferences(b.expr("depends_on")), DependsOnArg, "")...)
+}
+
+func repetitionReferences(b *block) []reference {
+	return slices.Concat(b.references("count", nil), b.references("for_each", nil), b.child("lifecycle").references("enabled", nil))
 }
 
 // follow turns references made in the block owner into edges.
-func (g *graph) follow(m *Module, owner *block, refs []reference, via Via, argument string) []Dependency {
+func (g tracer) follow(m *Module, owner *block, refs []reference, via Via, argument string) []Dependency {
 	var edges []Dependency
 	for _, ref := range refs {
-		for _, o := range g.origins(m, owner, ref) {
+		origins := g.origins(m, owner, ref)
+		if slices.Contains(g.unfolds, via) {
+			origins = g.unfolded(origins)
+		}
+		for _, o := range origins {
+			if o.behind != nil {
+				continue
+			}
 			edge := Dependency{On: o.resource, Via: via, Attribute: o.attribute, Pos: ref.pos}
 			if !o.orderOnly {
 				edge.Argument = argument

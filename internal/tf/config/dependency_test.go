@@ -108,7 +108,7 @@ locals { loop = local.loop }
 	}, got)
 	got = nil
 	for _, entry := range tree.Resource(resource("t.r")).DependsOn {
-		got = append(got, fmt.Sprint(entry.Text, " ", entry.Module, entry.Targets))
+		got = append(got, fmt.Sprint(entry.Text, " ", entry.Module, tree.Targets(entry)))
 	}
 	equal(t, "depends_on", []string{"t.one false [t.one]", "module.m true [module.m.t.in]"}, got)
 }

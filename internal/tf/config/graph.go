@@ -27,23 +27,35 @@ type origin struct {
 	attribute string
 	// orderOnly is set where nothing of the resource flows into the value.
 	orderOnly bool
+	// behind is set in place of a resource. It stands for all that a call's depends_on waits for, where
+	// the value waits for a resource in that call as well. So a chain of calls does not make its closure.
+	behind *Call
 }
 
-// resolve fills in what the entries of a depends_on in m lead to.
+// resolve tells the entries of a depends_on in m that name a whole module.
 func (g *graph) resolve(m *Module, entries []DependsOn) {
 	for i := range entries {
 		entry := &entries[i]
-		ref := entry.reference
-		if call := m.Calls[field(ref.path, 1)]; call != nil && ref.path[0].Attr == "module" {
+		entry.module = m
+		if ref, call := entry.reference, m.Calls[field(entry.reference.path, 1)]; call != nil && ref.path[0].Attr == "module" {
 			output, _ := ref.member(2, call.Repeat)
 			entry.Module = output == ""
 		}
-		for _, o := range g.origins(m, nil, ref) {
-			entry.Targets = append(entry.Targets, o.resource)
-		}
-		slices.SortFunc(entry.Targets, addr.Resource.Compare)
-		entry.Targets = slices.Compact(entry.Targets)
 	}
+}
+
+// unfolded returns origins with the resources in place of each that is behind a call.
+func (g *graph) unfolded(origins []origin) (resources []origin) {
+	seen := map[*Call]bool{}
+	for queue := slices.Clip(origins); len(queue) > 0; queue = queue[1:] {
+		switch o := queue[0]; {
+		case o.behind == nil:
+			resources = append(resources, o)
+		case !seen[o.behind]:
+			seen[o.behind], queue = true, append(queue, g.awaited(o.behind)...)
+		}
+	}
+	return resources
 }
 
 // origins traces a reference made in m. owner is the resource or module block
@@ -107,19 +119,34 @@ func (g *graph) call(call *Call, ref reference) []origin {
 	if call == nil {
 		return nil
 	}
-	origins := g.expansionOrigins(call)
+	repeats := g.once(symbol{call.parent, "repetition", call.block.labels[0]}, func() []origin {
+		return orderOnly(g.trace(call.parent, call.block, repetitionReferences(call.block)))
+	})
+	inside := g.inside(call, ref)
+	isOwn := func(o origin) bool {
+		return o.behind == nil && (o.resource == call.StandIn() || call.Address.Contains(o.resource.Module))
+	}
+	if len(call.DependsOn) > 0 && slices.ContainsFunc(inside, isOwn) {
+		return slices.Concat(repeats, []origin{{behind: call, orderOnly: true}}, inside)
+	}
+	return slices.Concat(repeats, g.awaited(call), inside)
+}
+
+// inside traces a reference to a module call into the module.
+func (g *graph) inside(call *Call, ref reference) (origins []origin) {
 	m := call.module
 	used, literal := ref.member(2, call.Repeat)
-	if g.tree.Resource(call.StandIn()) != nil {
-		return append(origins, origin{resource: call.StandIn(), attribute: used})
-	}
-	if m == nil {
-		return origins
-	}
-	for name := range m.Outputs {
-		if used == "" || used == name {
+	switch {
+	case g.tree.Resource(call.StandIn()) != nil:
+		return []origin{{resource: call.StandIn(), attribute: used}}
+	case m == nil:
+		return nil
+	case used == "":
+		for name := range m.Outputs {
 			origins = append(origins, g.output(m, name)...)
 		}
+	case m.Outputs[used] != nil:
+		origins = g.output(m, used)
 	}
 	// Terraform sees no output in module.x[*].id, and waits for the whole module.
 	if !literal {
@@ -128,13 +155,10 @@ func (g *graph) call(call *Call, ref reference) []origin {
 	return origins
 }
 
-func (g *graph) expansionOrigins(call *Call) []origin {
-	return g.once(symbol{call.parent, "module", call.block.labels[0]}, func() []origin {
-		var origins []origin
-		for _, edge := range g.expansionEdges(call.parent, call.block) {
-			origins = append(origins, origin{resource: edge.On, orderOnly: true})
-		}
-		return origins
+// awaited returns the origins of a call's depends_on.
+func (g *graph) awaited(call *Call) []origin {
+	return g.once(symbol{call.parent, "depends_on", call.block.labels[0]}, func() []origin {
+		return orderOnly(g.trace(call.parent, call.block, staticReferences(call.block.expr("depends_on"))))
 	})
 }
 
@@ -169,7 +193,7 @@ func (g *graph) contents(m *Module) []origin {
 func orderOnly(origins []origin) []origin {
 	stripped := make([]origin, len(origins))
 	for i, o := range origins {
-		stripped[i] = origin{resource: o.resource, orderOnly: true}
+		stripped[i] = origin{resource: o.resource, behind: o.behind, orderOnly: true}
 	}
 	return stripped
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -29,11 +30,15 @@ type Tree struct {
 	// removals is keyed by resource. The key for a whole module has only Module set.
 	removals map[addr.Resource]Removed
 	graph    graph
+	// lines holds the Sources that [Tree.Line] has split.
+	lines   map[string][][]byte
+	linesMu sync.Mutex
 }
 
 // link fills in what can be known only once all modules are read.
 func (t *Tree) link() {
 	t.sorted = slices.SortedFunc(maps.Values(t.resources), func(a, b *Resource) int { return a.Address.Compare(b.Address) })
+	t.lines = map[string][][]byte{}
 	t.graph = graph{tree: t, symbols: map[symbol][]origin{}, edges: map[addr.Resource][]Dependency{}}
 	for _, m := range t.Modules() {
 		t.dropRefusedMoves(m)
@@ -68,18 +73,30 @@ func (t *Tree) Resource(address addr.Resource) *Resource { return t.resources[ad
 // Known reports whether a module lies outside all unloaded calls. Inside one,
 // absence from the tree proves nothing.
 func (t *Tree) Known(module addr.Module) bool {
-	return !slices.ContainsFunc(t.Unloaded, func(call *Call) bool { return call.Address.Contains(module) })
+	if len(t.Unloaded) == 0 || t.modules[module] != nil {
+		return true
+	}
+	m := t.Root
+	for _, name := range module.Calls() {
+		call := m.Calls[name]
+		if call == nil || call.module == nil {
+			return call == nil
+		}
+		m = call.module
+	}
+	return true
 }
 
 // Line returns a line of source without its ending, or "" if there is none.
 // It is not redacted.
 func (t *Tree) Line(pos Pos) string {
-	number := 0
-	for line := range bytes.Lines(withoutBOM(t.Sources[pos.File])) {
-		number++
-		if number == pos.Line {
-			return string(bytes.TrimRight(line, "\r\n"))
-		}
+	t.linesMu.Lock()
+	defer t.linesMu.Unlock()
+	if t.lines[pos.File] == nil {
+		t.lines[pos.File] = slices.Collect(bytes.Lines(withoutBOM(t.Sources[pos.File])))
+	}
+	if lines := t.lines[pos.File]; 1 <= pos.Line && pos.Line <= len(lines) {
+		return string(bytes.TrimRight(lines[pos.Line-1], "\r\n"))
 	}
 	return ""
 }
