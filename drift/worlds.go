@@ -98,8 +98,13 @@ func upcomingAt(o *object, path addr.Path) any {
 // withUnknowns returns an object's upcoming attributes, with a stand-in for each that is not yet known.
 func withUnknowns(o *object) map[string]any {
 	attributes, unknown := o.upcoming()
-	filled, _ := value.WithFlagged(attributes, unknown, KnownAfterApply{})
-	attributes, _ = filled.(map[string]any)
+	filled := value.Edit(attributes)
+	value.Leaves(unknown, func(path addr.Path, flag any) {
+		if flag == true {
+			filled.Set(path, KnownAfterApply{})
+		}
+	})
+	attributes, _ = filled.Value.(map[string]any)
 	return attributes
 }
 

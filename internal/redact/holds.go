@@ -66,9 +66,10 @@ func (r *Redactor) Encloses(object *state.Object, attributes map[string]any, pat
 	if r.shapeOf(object).At(path).Traits().Sensitive {
 		return true
 	}
+	var holder any = attributes
 	for i, step := range path {
 		name, isField := step.Field()
-		switch parent := value.Get(attributes, path[:i]).(type) {
+		switch parent := holder.(type) {
 		case map[string]any:
 			if isField && r.byName(parent, name) > 0 {
 				return true
@@ -78,6 +79,7 @@ func (r *Redactor) Encloses(object *state.Object, attributes map[string]any, pat
 				return true
 			}
 		}
+		holder = value.Get(holder, path[i:i+1])
 	}
 	return false
 }

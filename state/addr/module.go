@@ -125,6 +125,15 @@ func (m ModuleInstance) Calls() []Call {
 	if m.IsRoot() {
 		return nil
 	}
+	if m.text == m.module.text { // it has no keys
+		calls := make([]Call, 0, strings.Count(m.text, ".")/2+1)
+		for rest := m.text; rest != ""; {
+			var name string
+			name, rest, _ = strings.Cut(strings.TrimPrefix(rest, callPrefix), ".")
+			calls = append(calls, Call{Name: name})
+		}
+		return calls
+	}
 	// The text was printed by Child, so it parses.
 	path, _ := ParsePath(m.text)
 	calls, _ := takeCalls(path)

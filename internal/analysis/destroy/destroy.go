@@ -82,18 +82,18 @@ func orderFullDestroy(c *pass.Context) {
 // Only an object that has no change to make gives up what it has recorded.
 func reportReversals(c *pass.Context) {
 	recordedBy, seen := facts.RecordedBy(c.Code), map[addr.Resource]bool{}
+	needs := func(user, used addr.Resource) bool {
+		_, found := slices.BinarySearchFunc(recordedBy(user), used, (*addr.Resource).Compare)
+		return found
+	}
 	for _, object := range c.WholeState().Objects {
 		resource := object.Address.Resource()
 		if seen[resource] || c.Block(resource) == nil {
 			continue
 		}
 		seen[resource] = true
-		coded := map[addr.Resource]bool{}
-		for _, on := range recordedBy(resource) {
-			coded[*on] = true
-		}
 		at := slices.IndexFunc(object.Dependencies, func(on *addr.Resource) bool {
-			return !coded[*on] && slices.Contains(recordedBy(*on), &c.Block(resource).Address)
+			return !needs(resource, *on) && needs(*on, resource)
 		})
 		if at >= 0 {
 			finding := c.Report(Cycle, resource.String(), c.PositionOf(*object.Dependencies[at], nil),

@@ -73,16 +73,16 @@ func (j *judge) object(suspects []int) {
 	first := j.Changes[suspects[0]]
 	// viewWith shows the object with some changes as they are, and the others taken back.
 	viewWith := func(keep func(int) bool, undone func(drift.Change) any) view {
-		var attributes any = first.Object.Attributes
+		edited := value.Edit(first.Object.Attributes)
 		for _, i := range suspects {
 			change := j.Changes[i]
 			side := change.Actual
 			if !keep(i) {
 				side = undone(change)
 			}
-			attributes = value.With(attributes, change.Path, side)
+			edited.Set(change.Path, side)
 		}
-		return viewOf(first.Address.Type, attributes)
+		return viewOf(first.Address.Type, edited.Value)
 	}
 	none := func(int) bool { return false }
 	after := viewWith(func(int) bool { return true }, j.original)

@@ -147,8 +147,9 @@ func (v *view) addText(n node, text string) {
 	v.addGrant(n, text)
 }
 
+// member shares its lists with the node, so it holds only until the next member is taken.
 func (n node) member(object map[string]any, name string) node {
-	n.names, n.enclosing, n.value = append(slices.Clip(n.names), name), append(slices.Clip(n.enclosing), object), object[name]
+	n.names, n.enclosing, n.value = append(n.names, name), append(n.enclosing, object), object[name]
 	return n
 }
 

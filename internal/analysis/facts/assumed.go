@@ -58,7 +58,7 @@ func AssumedID(arguments map[string]any) string {
 }
 
 // RecordedBy returns a function that gives the dependencies which an apply of some code
-// records for a resource: all that it depends on, however far.
+// records for a resource: all that it depends on, however far, sorted.
 func RecordedBy(code *config.Tree) func(addr.Resource) []*addr.Resource {
 	closures := map[addr.Resource][]*addr.Resource{}
 	var closure func(addr.Resource) []*addr.Resource

@@ -24,14 +24,14 @@ func init() {
 	register(125, checker.liftedGuards)
 }
 
-// refused matches Terraform's complaint about a protected instance. Older
+// guardError matches Terraform's complaint about a protected instance. Older
 // versions leave that instance out of the failed plan.
-var refused = regexp.MustCompile(`(?s)^Resource (?:instance )?(.+?) has (?:lifecycle\.)?prevent_destroy set`)
+var guardError = regexp.MustCompile(`(?s)^Resource (?:instance )?(.+?) has (?:lifecycle\.)?prevent_destroy set`)
 
 func (c checker) protectedDestroys() {
 	refusals := map[string]bool{}
 	for _, diagnostic := range c.Diagnostics {
-		if match := refused.FindStringSubmatch(diagnostic.Detail); match != nil {
+		if match := guardError.FindStringSubmatch(diagnostic.Detail); match != nil {
 			refusals[match[1]] = true
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/destroy"
-
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
@@ -28,22 +28,23 @@ func init() { register(92, checker.recreations) }
 
 // recreations looks among what is not a rename, which has a better fix.
 func (c checker) recreations() {
-	var holders map[[2]string][]*facts.Change
+	destroyed, holdersByType := sync.OnceValue(c.destroyedByNoun), map[string]map[string][]*facts.Change{}
 	recordedBy, twins := facts.RecordedBy(c.Code), map[string]*facts.Change{}
 	for _, created := range c.Changes().All {
 		if created.Action != planjson.Create && created.Action != planjson.Replace || c.Renames().Pairs[created] != nil || c.Renames().Explained[created] {
 			continue
 		}
-		if holders == nil {
-			holders = c.destroyedByValue()
-		}
 		texts := c.identity(created)
 		if len(texts) == 0 {
 			continue
 		}
-		noun := nounOf(created.Address.Type)
-		rarest := slices.MinFunc(texts, func(a, b string) int { return len(holders[[2]string{noun, a}]) - len(holders[[2]string{noun, b}]) })
-		for _, old := range holders[[2]string{noun, rarest}] {
+		typeName := created.Address.Type
+		if holdersByType[typeName] == nil {
+			holdersByType[typeName] = twinsByValue(destroyed()[nounOf(typeName)], typeName)
+		}
+		holders := holdersByType[typeName]
+		rarest := slices.MinFunc(texts, func(a, b string) int { return len(holders[a]) - len(holders[b]) })
+		for _, old := range holders[rarest] {
 			if c.isSameObject(old, created, texts) && !c.isOrdered(old, created, recordedBy) {
 				c.Report(destroyUndoesCreate, created.String(), c.position(created, ""),
 					"It stands for the same real object as %s, which the apply destroys. Nothing orders the two, so the destroy may undo the create.", old).
@@ -61,14 +62,26 @@ func (c checker) recreations() {
 	}
 }
 
-// destroyedByValue indexes the destroyed objects by the noun of their type and each value that they hold.
-func (c checker) destroyedByValue() map[[2]string][]*facts.Change {
-	holders := map[[2]string][]*facts.Change{}
+// destroyedByNoun groups the destroyed objects by the noun of their type.
+func (c checker) destroyedByNoun() map[string][]*facts.Change {
+	destroyed := map[string][]*facts.Change{}
 	for _, ch := range c.Changes().All {
 		if ch.Action.Destroys() && !c.Renames().Explained[ch] && skipsDestroy(ch) == "" {
+			noun := nounOf(ch.Address.Type)
+			destroyed[noun] = append(destroyed[noun], ch)
+		}
+	}
+	return destroyed
+}
+
+// twinsByValue indexes, by each value that they hold, the objects that a new one of a type may stand
+// for. Of one type there can be any number alike, unless they have a name or are a link.
+func twinsByValue(destroyed []*facts.Change, typeName string) map[string][]*facts.Change {
+	holders := map[string][]*facts.Change{}
+	for _, ch := range destroyed {
+		if ch.Address.Type != typeName || attachment.MatchString(typeName) || facts.Identifier(typeName, ch.Before) != "" {
 			for _, text := range leavesOf(ch.Before) {
-				key := [2]string{nounOf(ch.Address.Type), text}
-				holders[key] = append(holders[key], ch)
+				holders[text] = append(holders[text], ch)
 			}
 		}
 	}

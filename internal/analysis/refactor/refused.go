@@ -1,11 +1,9 @@
 package refactor
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/tf/config"
 )
 
 var refusedBlock = report.Define(report.Rule{
@@ -28,15 +26,23 @@ func (c checker) refusedBlocks() {
 	}
 }
 
-// isRefused reports whether a block that names an address has been reported. The
-// block may stand in any module around it.
-func (c checker) isRefused(address string) bool {
-	if c.Planned() {
-		return false
+// refusedAddresses holds those that the reported blocks name.
+type refusedAddresses map[string]bool
+
+func (c checker) refusedAddresses() refusedAddresses {
+	addresses := refusedAddresses{}
+	if !c.Planned() && c.Code != nil {
+		for _, refusal := range c.Evaluator().Refusals() {
+			addresses[refusal.Address] = true
+		}
 	}
-	refusals := c.Evaluator().Refusals()
+	return addresses
+}
+
+// has reports whether a block names an address. The block may stand in any module around it.
+func (r refusedAddresses) has(address string) bool {
 	for more := true; more; _, address, more = strings.Cut(address, ".") {
-		if slices.ContainsFunc(refusals, func(r config.Refusal) bool { return r.Address == address }) {
+		if r[address] {
 			return true
 		}
 	}

@@ -59,8 +59,9 @@ func (c checker) reportRenames() {
 			arrivals[move] = append(arrivals[move], ch)
 		}
 	}
+	refused := c.refusedAddresses()
 	for _, move := range order {
-		c.reportMove(move, arrivals[move])
+		c.reportMove(move, arrivals[move], refused)
 	}
 }
 
@@ -110,11 +111,11 @@ func (c checker) proofOf(arrivals []*facts.Change) string {
 	return " Proof: " + strings.Join(proofs, "; ") + "."
 }
 
-func (c checker) reportMove(move report.Move, arrivals []*facts.Change) {
+func (c checker) reportMove(move report.Move, arrivals []*facts.Change, refused refusedAddresses) {
 	sources, further := c.sourcesOf(arrivals)
 	declared := c.Code != nil && c.Evaluator().StillDeclares(move.From, move.To)
 	lost := slices.DeleteFunc(slices.Clone(sources), func(old *facts.Change) bool { return old.Reason == report.AlreadyGone })
-	if len(lost) == 0 || declared && c.isRefused(move.From) {
+	if len(lost) == 0 || declared && refused.has(move.From) {
 		return
 	}
 	harm := "destroys and creates " + report.Count(len(lost), "object")

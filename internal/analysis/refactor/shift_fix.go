@@ -125,8 +125,9 @@ func (c checker) renumberingFix(lists []rename.ShiftedList) string {
 	}
 	taken := rename.Taken(pairs)
 	var commands []string
+	used := c.heads()
 	for _, chain := range chains(c.hops(pairs, taken)) {
-		commands = append(commands, c.stateMoves(chain, pairs, taken, c.heads())...)
+		commands = append(commands, c.stateMoves(chain, pairs, taken, used)...)
 	}
 	fix := "The count is in a downloaded module, so keep each element at its position, and add or remove only at the end."
 	if commands == nil || c.CodeOnly {

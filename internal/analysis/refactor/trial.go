@@ -19,11 +19,12 @@ func ProposedBlocks(c *pass.Context) string {
 	return blocksOf(c.Out.Moves)
 }
 
-func blocksOf(moves []report.Move) (text string) {
+func blocksOf(moves []report.Move) string {
+	var text strings.Builder
 	for _, move := range moves {
-		text += move.Block() + "\n"
+		text.WriteString(move.Block() + "\n")
 	}
-	return text
+	return text.String()
 }
 
 // reportTrial says what Terraform made of the blocks. A bundle may hold a trial of

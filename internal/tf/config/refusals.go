@@ -20,7 +20,7 @@ func (e *Evaluator) Refusals() []Refusal {
 	defer e.mu.Unlock()
 	var all []Refusal
 	for _, m := range e.tree.Modules() {
-		all = slices.Concat(all, e.refusedMoves(m), e.tree.refusedImports(m))
+		all = append(append(all, e.refusedMoves(m)...), e.tree.refusedImports(m)...)
 	}
 	all = append(all, e.tree.refusedRemovals()...)
 	slices.SortStableFunc(all, func(a, b Refusal) int { return a.Pos.Compare(b.Pos) })

@@ -1,8 +1,8 @@
 package config
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -26,6 +26,9 @@ type Resource struct {
 
 	// block is all that is written, and body the part that goes to the provider.
 	block, body *block
+	// written is read from body on first use.
+	written     *written
+	readWritten sync.Once
 }
 
 var modes = map[string]addr.Mode{"resource": addr.Managed, "data": addr.Data, "ephemeral": addr.Ephemeral}
@@ -74,34 +77,6 @@ func checkNames(b *block) error {
 // Arguments returns the names of the arguments and nested blocks that go to the
 // provider, sorted.
 func (r *Resource) Arguments() []string { return r.body.names() }
-
-// Sets reports whether the code writes the argument or nested block at path.
-// A literal null does not count. Any path inside an argument's value does,
-// and so does a dynamic block, whatever it expands to.
-func (r *Resource) Sets(path addr.Path) bool { return r.body.sets(path) }
-
-func (b *block) sets(path addr.Path) bool {
-	if len(path) == 0 {
-		return true
-	}
-	name, rest := field(path, 0), path[1:]
-	if expr := b.expr(name); expr != nil {
-		return !isNull(expr)
-	}
-	blocks := b.children(name)
-	if len(rest) > 0 && rest[0].Key.Kind() == addr.CountKey {
-		if index := rest[0].Key.Index(); !slices.ContainsFunc(blocks, (*block).isDynamic) {
-			return index >= 0 && index < len(blocks) && blocks[index].sets(rest[1:])
-		}
-		rest = rest[1:]
-	}
-	return slices.ContainsFunc(blocks, func(child *block) bool {
-		if !child.isDynamic() && len(child.labels) > 0 && len(rest) > 0 {
-			return child.labels[0] == field(rest, 0) && child.sets(rest[1:])
-		}
-		return child.content().sets(rest)
-	})
-}
 
 // ArgumentPos returns where a top-level argument or the first nested block of
 // a name is written, and failing that where the resource is.

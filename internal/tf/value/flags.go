@@ -1,7 +1,6 @@
 package value
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -47,44 +46,6 @@ func (x *PathIndex) FlagsIn(v any) any {
 		flags[key.Name()] = inner.FlagsIn(object[key.Name()])
 	}
 	return flags
-}
-
-// WithFlagged returns a copy of v that has a replacement wherever a tree of flags is true. It shares all else with v.
-func WithFlagged(v, flags, replacement any) (result any, replaced bool) {
-	switch flags := flags.(type) {
-	case map[string]any:
-		old, _ := v.(map[string]any)
-		var object map[string]any
-		for name, inner := range flags {
-			if member, changed := WithFlagged(old[name], inner, replacement); changed {
-				if object == nil {
-					object = make(map[string]any, len(old))
-					maps.Copy(object, old)
-				}
-				object[name] = member
-			}
-		}
-		if object != nil {
-			return object, true
-		}
-	case []any:
-		old, _ := v.([]any)
-		list := slices.Clone(old)
-		for i, inner := range flags {
-			if element, changed := WithFlagged(Get(v, addr.Path{{Key: addr.IntKey(i)}}), inner, replacement); changed {
-				list = append(list, make([]any, max(0, i+1-len(list)))...)
-				list[i], replaced = element, true
-			}
-		}
-		if replaced {
-			return list, true
-		}
-	case bool:
-		if flags {
-			return replacement, true
-		}
-	}
-	return v, false
 }
 
 // flagsAt returns the parts of some trees of flags that are about the value at a path.

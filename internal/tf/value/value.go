@@ -156,25 +156,3 @@ func LastName(path addr.Path) string {
 	}
 	return ""
 }
-
-// With returns a copy of v that has another value at a path. It shares all else with v.
-func With(v any, path addr.Path, replacement any) any {
-	if len(path) == 0 {
-		return replacement
-	}
-	if name, ok := path[0].Field(); ok {
-		old, _ := v.(map[string]any)
-		object := make(map[string]any, len(old)+1)
-		maps.Copy(object, old)
-		object[name] = With(old[name], path[1:], replacement)
-		if _, had := old[name]; had && object[name] == nil && path[0].Attr == "" {
-			delete(object, name) // a map loses the key, where an object keeps the attribute
-		}
-		return object
-	}
-	old, _ := v.([]any)
-	list := make([]any, max(len(old), path[0].Key.Index()+1))
-	copy(list, old)
-	list[path[0].Key.Index()] = With(list[path[0].Key.Index()], path[1:], replacement)
-	return list
-}
