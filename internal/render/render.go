@@ -3,7 +3,6 @@
 package render
 
 import (
-	"encoding/json"
 	"io"
 	"maps"
 	"slices"
@@ -58,11 +57,3 @@ func GraphNames() []string { return slices.Sorted(maps.Keys(graphs)) }
 
 // Names lists the formats that show a whole report.
 func Names() []string { return slices.Sorted(maps.Keys(formats)) }
-
-// writeJSON writes the report itself.
-func writeJSON(w io.Writer, r *report.Report, _ Options) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
