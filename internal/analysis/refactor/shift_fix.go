@@ -65,8 +65,7 @@ func (c checker) forEachFix(shifted rename.ShiftedList, sharing []rename.List, g
 			keys[e.Index], _ = e.Before[attribute].(string)
 		}
 		for _, index := range slices.Sorted(maps.Keys(indexes[list])) {
-			key := cmp.Or(keys[index], fmt.Sprint("KEY", index))
-			blocks = append(blocks, report.Move{From: list + addr.IntKey(index).String(), To: list + addr.StringKey(key).String()}.Block())
+			blocks = append(blocks, keyedMove(list, index, keys[index]))
 		}
 	}
 	where := ""
