@@ -58,8 +58,10 @@ func (c *classifier) conclude(o *object) {
 		}
 	}
 	c.result.Changes = append(c.result.Changes, changes...)
-	for _, delta := range o.noise {
-		c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
+	for i, delta := range o.noise.deltas {
+		if !o.noise.promoted[i] {
+			c.result.Noise = append(c.result.Noise, Noise{o.address, delta.Path})
+		}
 	}
 }
 
@@ -84,7 +86,7 @@ func (c *classifier) refreshedChanges(o *object) []Change {
 		next := o.outcome(delta)
 		c.result.NeedsSchemas = c.result.NeedsSchemas || delta.Meaning == value.Reordered
 		if o.isNoise(delta, next) {
-			o.noise = append(o.noise, delta)
+			o.noise.add(delta)
 			continue
 		}
 		changes = append(changes, o.classifyDelta(delta, next)...)

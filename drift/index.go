@@ -42,7 +42,7 @@ type object struct {
 
 	// changes and noise are the verdicts so far.
 	changes []Change
-	noise   []value.Delta
+	noise   noise
 	// byPath has the first so many of the changes. See [object.changesAt].
 	byPath  value.PathIndex
 	indexed int

@@ -22,34 +22,51 @@ func (o *object) isNoise(delta value.Delta, next Outcome) bool {
 	}
 }
 
-// noiseAt returns the index of the noise at or around a path, or -1.
+// noise holds the differences of one object that are in spelling alone.
+type noise struct {
+	deltas []value.Delta
+	// promoted is set for each that has become a change after all.
+	promoted []bool
+	byPath   value.PathIndex
+}
+
+func (n *noise) add(delta value.Delta) {
+	n.byPath.Add(delta.Path, len(n.deltas))
+	n.deltas, n.promoted = append(n.deltas, delta), append(n.promoted, false)
+}
+
+// noiseAt returns the index of the first noise at, in or around a path, or -1.
 func (o *object) noiseAt(path addr.Path) int {
-	return slices.IndexFunc(o.noise, func(d value.Delta) bool { return d.Path.Overlaps(path) })
+	found := slices.DeleteFunc(o.noise.byPath.Overlapping(path), func(i int) bool { return o.noise.promoted[i] })
+	if len(found) == 0 {
+		return -1
+	}
+	return slices.Min(found)
 }
 
 // promote turns noise into a change, as the plan acts on it after all. It returns the change's index.
-func (o *object) promote(noise int, class Class, next Outcome) int {
-	change := o.change(o.noise[noise], next)
+func (o *object) promote(at int, class Class, next Outcome) int {
+	change := o.change(o.noise.deltas[at], next)
 	change.Class, change.Respelled = class, true
-	o.noise, o.changes = slices.Delete(o.noise, noise, noise+1), append(o.changes, change)
+	o.noise.promoted[at], o.changes = true, append(o.changes, change)
 	return len(o.changes) - 1
 }
 
 // promoteUndone promotes noise that the object's own planned change undoes.
-func (o *object) promoteUndone(noise int, forces bool) reason {
+func (o *object) promoteUndone(at int, forces bool) reason {
 	next := Reverts
 	if o.pendingAction() == Replace {
 		next = Replaces
 	}
-	index := o.promote(noise, Unmasked, next)
+	index := o.promote(at, Unmasked, next)
 	o.changes[index].ForcesReplacement = forces
 	return o.becauseOfDrift(index)
 }
 
 // promoteKept promotes noise that stays, and that another object reads.
-func (o *object) promoteKept(noise int) int {
-	class, rule := o.class(o.noise[noise], Keeps)
-	index := o.promote(noise, class, Keeps)
+func (o *object) promoteKept(at int) int {
+	class, rule := o.class(o.noise.deltas[at], Keeps)
+	index := o.promote(at, class, Keeps)
 	o.changes[index].MaskedBy = rule
 	return index
 }

@@ -1,11 +1,9 @@
 package drift
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -37,21 +35,6 @@ type Trace struct {
 
 const maxSeen = 8
 
-func digest(v any) string {
-	sum := sha256.Sum256([]byte(value.Canonical(v, nil)))
-	return hex.EncodeToString(sum[:])
-}
-
-// matchesDigest reports whether a value has one of some digests.
-func matchesDigest(v any, digests ...string) bool {
-	sum := digest(v)
-	return slices.ContainsFunc(digests, func(stored string) bool { return stored != "" && strings.HasPrefix(sum, stored) })
-}
-
-func containsDigest(list []any, digests ...string) bool {
-	return slices.ContainsFunc(list, func(element any) bool { return matchesDigest(element, digests...) })
-}
-
 // typeAndID is what Trace.Object is a digest of.
 func (o *object) typeAndID() any { return []any{o.address.Type, o.actual["id"]} }
 
@@ -77,12 +60,18 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 	if len(traces) == 0 {
 		return
 	}
-	byAddress, byType := map[addr.Instance]*object{}, map[string][]*object{}
+	byAddress := map[addr.Instance]*object{}
+	var identified []*object
+	var ids []any
 	for _, o := range c.objects {
 		if o.deposed == "" {
-			byAddress[o.address], byType[o.address.Type] = o, append(byType[o.address.Type], o)
+			byAddress[o.address] = o
+		}
+		if o.deposed == "" && o.actual["id"] != nil {
+			identified, ids = append(identified, o), append(ids, o.typeAndID())
 		}
 	}
+	byID := sync.OnceValue(func() digestIndex { return digestsOf(ids) })
 	for _, trace := range traces {
 		isOf := func(o *object) bool { return o != nil && o.actual != nil && matchesDigest(o.typeAndID(), trace.Object) }
 		switch o := byAddress[trace.Address]; {
@@ -96,9 +85,9 @@ func (c *classifier) assignTraces(traces []Trace, code *Code) {
 		case len(trace.Path) == 0 || isOf(o):
 			o.addTrace(trace)
 		default:
-			peers := byType[trace.Address.Type]
-			if at := slices.IndexFunc(peers, func(o *object) bool { return o.actual["id"] != nil && isOf(o) }); at >= 0 {
-				peers[at].addTrace(trace)
+			peers := byID().find(trace.Object)
+			if at := slices.IndexFunc(peers, func(d digested) bool { return identified[d.place].address.Type == trace.Address.Type }); at >= 0 {
+				identified[peers[at].place].addTrace(trace)
 			}
 		}
 	}
@@ -178,10 +167,9 @@ func (o *object) changedElements(change Change) (removed, added []any) {
 }
 
 func newDigests(elements []any, known []string) (digests []string) {
-	for _, element := range elements {
-		if !matchesDigest(element, known...) {
-			digests = append(digests, digest(element))
-		}
+	_, unknown := splitByDigest(elements, known)
+	for _, element := range unknown {
+		digests = append(digests, digest(element))
 	}
 	return digests
 }
@@ -197,8 +185,9 @@ func (o *object) pruneTrace(trace *Trace) bool {
 	case o.omits(trace.Path) && len(trace.Added) > 0:
 		before, _ := recorded.([]any)
 		after, _ := actual.([]any)
-		trace.Added = slices.DeleteFunc(trace.Added, func(sum string) bool { return !containsDigest(before, sum) && !containsDigest(after, sum) })
-		trace.Removed = slices.DeleteFunc(trace.Removed, func(sum string) bool { return containsDigest(before, sum) && containsDigest(after, sum) })
+		was, is := digestsOf(before), digestsOf(after)
+		trace.Added = slices.DeleteFunc(trace.Added, func(sum string) bool { return !was.has(sum) && !is.has(sum) })
+		trace.Removed = slices.DeleteFunc(trace.Removed, func(sum string) bool { return was.has(sum) && is.has(sum) })
 		return len(trace.Added) > 0
 	case o.omits(trace.Path) && trace.Was != "":
 		return !matchesDigest(recorded, trace.Was) || !matchesDigest(actual, trace.Was)

@@ -87,9 +87,9 @@ func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (change
 	recorded, _ := delta.Before.([]any)
 	actual, _ := delta.After.([]any)
 	elem := o.shape.At(delta.Path).Child("")
-	foreign := slices.DeleteFunc(slices.Clone(recorded), func(element any) bool { return !matchesDigest(element, trace.Added...) })
+	foreign, _ := splitByDigest(recorded, trace.Added)
 	_, restored := value.Elements(recorded, actual, elem)
-	restored = slices.DeleteFunc(restored, func(element any) bool { return !matchesDigest(element, trace.Removed...) })
+	restored, _ = splitByDigest(restored, trace.Removed)
 	if len(foreign)+len(restored) == 0 {
 		return nil, false
 	}
@@ -102,9 +102,11 @@ func (o *object) classifyTracedElements(delta value.Delta, trace *Trace) (change
 	if removed, added := value.Elements(own, actual, elem); len(removed)+len(added) == 0 {
 		return changes, true
 	}
-	isFresh := func(d Detail) bool {
-		return !slices.ContainsFunc(foreign, func(element any) bool { return value.Equal(element, d.After, elem) })
+	isForeign := map[string]bool{}
+	for _, element := range foreign {
+		isForeign[value.Canonical(element, elem)] = true
 	}
+	isFresh := func(d Detail) bool { return !isForeign[value.Canonical(d.After, elem)] }
 	fromOriginal := value.Delta{Path: delta.Path, Before: own, After: delta.After}
 	for _, change := range o.classifyDelta(fromOriginal, o.outcome(fromOriginal)) {
 		change.Recorded, change.Remembered = delta.Before, !slices.ContainsFunc(change.Details, isFresh)

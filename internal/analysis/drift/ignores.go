@@ -92,9 +92,15 @@ func maskOf(c *pass.Context, rule drift.Rule) report.Mask {
 // ignoreList matches ignore_changes and as many entries as follow it.
 var ignoreList = regexp.MustCompile(`\bignore_changes\s*=\s*(?:all\b|\[(?:[\s,]*[\pL\w.-]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\][\pL\w.-]*)*)*[\s,]*\]?)`)
 
+// longestQuote keeps a generated line of many entries from being repeated for each of them.
+const longestQuote = 2000
+
 // ignorePart leaves out the rest of a line, where a comment or another argument
 // can hold a secret. Of a line that only continues a list, that is all but the entry.
 func ignorePart(line, entry string) string {
+	if len(line) > longestQuote {
+		return entry
+	}
 	if part := ignoreList.FindString(line); strings.Contains(part, entry) {
 		return strings.TrimSpace(part)
 	}

@@ -135,13 +135,10 @@ func (v *view) addText(n node, text string) {
 	if text == "" || len(n.names) == 0 {
 		return
 	}
-	if n.allWords().has("policy", "policies") {
-		document, isDocument := value.Document(text)
-		if isDocument {
-			n.value, n.inDocument = document, true
-			v.visit(n)
-			return
-		}
+	if document, isDocument := value.Document(text); isDocument && n.allWords().has("policy", "policies") {
+		n.value, n.inDocument = document, true
+		v.visit(n)
+		return
 	}
 	v.addRange(n, text)
 	v.addGrant(n, text)

@@ -108,8 +108,9 @@ func (c checker) reportDeletion(head string, group []*facts.Change) {
 // droppedMasks reports every entry of ignore_changes that goes, as only state could show that it masks nothing.
 func (c checker) droppedMasks() {
 	for _, e := range c.editedBlocks() {
+		kept := indexIgnores(e.block)
 		for _, rule := range e.base.Ignores {
-			if slices.ContainsFunc(e.block.Ignores, func(kept config.Ignore) bool { return kept.All || !rule.All && kept.Path.Contains(rule.Path) }) {
+			if len(kept.Around(rule.Path)) > 0 {
 				continue
 			}
 			finding := c.Report(maskRemoved, e.block.Address.String(), e.block.ArgumentPos("lifecycle"),

@@ -31,8 +31,8 @@ func init() { register(130, func(c checker) { c.revertedDrift(c.removedMasks()) 
 
 // removedMasks reports the rules of the base revision that are gone and were
 // hiding something, and returns the paths that they hid.
-func (c checker) removedMasks() map[addr.Instance][]addr.Path {
-	exposed := map[addr.Instance][]addr.Path{}
+func (c checker) removedMasks() map[addr.Instance]*value.PathIndex {
+	exposed := map[addr.Instance]*value.PathIndex{}
 	atBase := c.baseEvaluators()
 	for _, ch := range c.Changes().All {
 		base, instance := c.BaseBlock(ch)
@@ -40,26 +40,31 @@ func (c checker) removedMasks() map[addr.Instance][]addr.Path {
 		if base == nil || block == nil || len(base.Ignores) == 0 || ch.Action != planjson.Update && ch.Action != planjson.Replace {
 			continue
 		}
+		kept := indexIgnores(block)
 		// A value that the base's code agrees with was not being masked: it is edited now.
 		deltas := slices.DeleteFunc(value.Differ{Sensitive: []any{ch.Sensitive}}.Diff(nil, ch.Before, ch.After, nil), func(d value.Delta) bool {
 			agrees := func(e *config.Evaluator) bool {
 				was := e.ValueLike(instance, d.Path, d.Before)
 				return was.Status != config.Unknown && value.Equal(value.Overlay(was.JSON, d.Before, nil), d.Before, nil)
 			}
-			return len(d.Path) == 0 || d.Meaning != value.Changed || value.FlaggedWithin(ch.Unknown, d.Path) || facts.Covers(block.Ignores, d.Path) ||
+			return len(d.Path) == 0 || d.Meaning != value.Changed || value.FlaggedWithin(ch.Unknown, d.Path) || len(kept.Around(d.Path)) > 0 ||
 				slices.ContainsFunc(atBase, agrees)
 		})
-		for _, rule := range base.Ignores {
-			var paths []addr.Path
-			for _, delta := range deltas {
-				if facts.Covers([]config.Ignore{rule}, delta.Path) && !slices.ContainsFunc(exposed[ch.Address], delta.Path.Contains) {
-					paths = append(paths, delta.Path)
-				}
+		// Each path goes to the first rule that covered it.
+		dropped, masked := indexIgnores(base), make([][]addr.Path, len(base.Ignores))
+		exposed[ch.Address] = &value.PathIndex{}
+		for _, delta := range deltas {
+			if rules := dropped.Around(delta.Path); len(rules) > 0 {
+				first := slices.Min(rules)
+				masked[first] = append(masked[first], delta.Path)
+				exposed[ch.Address].Add(delta.Path, first)
 			}
+		}
+		for i, rule := range base.Ignores {
+			paths := masked[i]
 			if len(paths) == 0 {
 				continue
 			}
-			exposed[ch.Address] = append(exposed[ch.Address], paths...)
 			finding := c.Report(maskRemoved, ch.String(), c.position(ch, "lifecycle"),
 				"At %s, ignore_changes had %s (%s), which is masking %s. Without it the apply %s the object to match the code.",
 				c.BaseName, rule.Text, rule.Pos, report.List(report.Texts(paths), 3), verbs[ch.Action])
@@ -68,6 +73,11 @@ func (c checker) removedMasks() map[addr.Instance][]addr.Path {
 		}
 	}
 	return exposed
+}
+
+// indexIgnores finds the entries of a block's ignore_changes by path. That of all is empty.
+func indexIgnores(block *config.Resource) *value.PathIndex {
+	return value.IndexPaths(block.Ignores, func(rule config.Ignore) addr.Path { return rule.Path })
 }
 
 // baseEvaluators reads the base's variables both as the plan has them and as the base
@@ -92,13 +102,13 @@ func ignoreLine(block *config.Resource, paths ...addr.Path) string {
 	return "ignore_changes = [" + strings.Join(append(entries, report.Texts(paths)...), ", ") + "]"
 }
 
-func (c checker) revertedDrift(reported map[addr.Instance][]addr.Path) {
+func (c checker) revertedDrift(reported map[addr.Instance]*value.PathIndex) {
 	if c.Normal == nil {
 		return
 	}
 	for _, d := range c.Drift().Changes {
 		ch := c.Changes().At(d.Address)
-		if ch == nil || c.IsStranded(d.Address) || slices.ContainsFunc(reported[d.Address], func(p addr.Path) bool { return p.Contains(d.Path) || d.Path.Contains(p) }) {
+		if ch == nil || c.IsStranded(d.Address) || len(reported[d.Address].Overlapping(d.Path)) > 0 {
 			continue
 		}
 		undone := d.Next == drift.Reverts || d.Next == drift.Overwrites || d.Next == drift.Replaces

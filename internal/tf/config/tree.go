@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -31,14 +30,14 @@ type Tree struct {
 	removals map[addr.Resource]Removed
 	graph    graph
 	// lines holds the Sources that [Tree.Line] has split.
-	lines   map[string][][]byte
+	lines   map[string][]string
 	linesMu sync.Mutex
 }
 
 // link fills in what can be known only once all modules are read.
 func (t *Tree) link() {
 	t.sorted = slices.SortedFunc(maps.Values(t.resources), func(a, b *Resource) int { return a.Address.Compare(b.Address) })
-	t.lines = map[string][][]byte{}
+	t.lines = map[string][]string{}
 	t.graph = graph{tree: t, symbols: map[symbol][]origin{}, edges: map[addr.Resource][]Dependency{}}
 	for _, m := range t.Modules() {
 		t.dropRefusedMoves(m)
@@ -93,10 +92,10 @@ func (t *Tree) Line(pos Pos) string {
 	t.linesMu.Lock()
 	defer t.linesMu.Unlock()
 	if t.lines[pos.File] == nil {
-		t.lines[pos.File] = slices.Collect(bytes.Lines(withoutBOM(t.Sources[pos.File])))
+		t.lines[pos.File] = slices.Collect(strings.Lines(string(withoutBOM(t.Sources[pos.File]))))
 	}
 	if lines := t.lines[pos.File]; 1 <= pos.Line && pos.Line <= len(lines) {
-		return string(bytes.TrimRight(lines[pos.Line-1], "\r\n"))
+		return strings.TrimRight(lines[pos.Line-1], "\r\n")
 	}
 	return ""
 }

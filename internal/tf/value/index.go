@@ -8,7 +8,7 @@ import (
 
 // PathIndex finds numbered things by their paths, of which one object may have thousands.
 // As in [addr.Path.Contains], an attribute and a map key of the same name are one.
-// The zero PathIndex is empty.
+// The zero PathIndex is empty, and a nil one can be asked too.
 type PathIndex struct {
 	here  []int
 	below map[addr.Key]*PathIndex
