@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -18,8 +19,10 @@ type ledger struct {
 	result     *Result
 	byResource map[addr.Resource][]*object
 	reasons    map[*object][]reason
-	shifts     map[shiftKey]*shiftIndex
-	worlds     *worlds
+	// reasonsByPath finds those of an object by their path.
+	reasonsByPath map[*object]*value.PathIndex
+	shifts        map[shiftKey]*shiftIndex
+	worlds        *worlds
 	// inputsRecorded is set where the earlier results of the data sources were given.
 	inputsRecorded bool
 }
@@ -39,7 +42,7 @@ type changeRef struct {
 func newLedger(c *classifier, in Input) *ledger {
 	l := &ledger{
 		result: &c.result, byResource: map[addr.Resource][]*object{}, reasons: map[*object][]reason{},
-		shifts: map[shiftKey]*shiftIndex{}, inputsRecorded: in.DataSources != nil,
+		reasonsByPath: map[*object]*value.PathIndex{}, shifts: map[shiftKey]*shiftIndex{}, inputsRecorded: in.DataSources != nil,
 	}
 	all := slices.Concat(c.objects, c.dataSources)
 	for _, o := range all {

@@ -237,11 +237,29 @@ func (r reason) from(o *object) reason {
 
 // reasonsAt returns the reasons for what the plan does to one path of an object. Where
 // none is about that path, it follows from those that decide the action.
-func (l *ledger) reasonsAt(o *object, path addr.Path) []reason {
+func (l *ledger) reasonsAt(o *object, path addr.Path) (reasons []reason) {
 	all := l.reasonsOf(o)
-	own := slices.DeleteFunc(slices.Clone(all), func(r reason) bool { return len(path) == 0 || len(r.Paths) == 0 || !r.Paths[0].Overlaps(path) })
-	if len(own) > 0 {
-		return own
+	if len(all) == 0 { // they are still being found
+		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(r reason) bool { return r.Forces != all[0].Forces })
+	if l.reasonsByPath[o] == nil {
+		l.reasonsByPath[o] = &value.PathIndex{}
+		for i, r := range all {
+			if len(r.Paths) > 0 {
+				l.reasonsByPath[o].Add(r.Paths[0], i)
+			}
+		}
+	}
+	var own []int
+	if len(path) > 0 {
+		own = l.reasonsByPath[o].Overlapping(path)
+	}
+	if len(own) == 0 {
+		return slices.DeleteFunc(slices.Clone(all), func(r reason) bool { return r.Forces != all[0].Forces })
+	}
+	slices.Sort(own)
+	for _, i := range own {
+		reasons = append(reasons, all[i])
+	}
+	return reasons
 }
