@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"os"
+)
+
+// shape is a kind of input on which a careless step takes quadratic time or worse.
+type shape struct {
+	title, command string
+	small, large   int
+	files          func(n int) files
+	// shows is in the output at any size.
+	shows string
+}
+
+const (
+	checkOffline = "check --offline"
+	driftOffline = "drift --offline --plan plan.json"
+	diffStates   = "diff terraform.tfstate later.tfstate"
+)
+
+var hardShapes = []shape{
+	{"Modules chained by `depends_on`", checkOffline, 500, 2000, chainedModules, "OK"},
+	{"`lookup(local.m, each.key)` under `ignore_changes`", driftOffline, 500, 4000, forEachKey("lookup(local.m, each.key)"), "masked"},
+	{"A renamed module nested N deep, an object at each level", checkOffline, 50, 200, nestedModules, "module.old is now module.new"},
+	{"One masked map of N keys", driftOffline, 4000, 8000, maskedMap, `variables["k0"]`},
+	{"Objects nested N deep", diffStates, 2475, 9900, nestedValue(`{"a":`, "}"), "tree["},
+	{"Objects nested N deep", driftOffline, 2475, 9900, nestedValue(`{"a":`, "}"), "tree["},
+	{"Lists of objects nested N deep", diffStates, 1200, 4800, nestedValue(`[{"b":"c"},{"a":`, "}]"), "tree["},
+	{"Lists nested N deep", diffStates + " --json", 2475, 9900, nestedValue("[", "]"), "two"},
+	{"`element(local.l, i % length(local.l))` under `ignore_changes`", driftOffline, 1000, 4000, forEachKey("element(local.l, substr(each.key, 1, -1) % length(local.l))"), "masked"},
+	{"N keys of a map that the plan reverts", driftOffline, 1000, 4000, revertedMap, `variables["k0"]`},
+	{"A masked set of N elements", driftOffline, 1000, 4000, driftedSet(true), "masked"},
+	{"A set that gained N elements", driftOffline, 1000, 4000, driftedSet(false), "members"},
+	{"N identical objects renamed", checkOffline, 500, 2000, identicalObjects, "looks the same as what is destroyed"},
+	{"N refused `moved` blocks", checkOffline, 500, 2000, refusedMoves, "which the code still declares"},
+}
+
+// shapes prints how much longer each shape takes at its larger size.
+func (b *bench) shapes() {
+	fmt.Print("\nHard shapes\n\n| Shape | Command | Sizes | Smaller | Larger | Peak memory | Growth | Growth of the input |\n|---|---|---|---|---|---|---|---|\n")
+	for i, s := range hardShapes {
+		measure := func(n int) (c cost, size int) {
+			dir, input := fmt.Sprintf("shape-%d-%d", i, n), s.files(n)
+			check(os.RemoveAll(b.path(dir)))
+			for name, content := range input {
+				b.write(dir+"/"+name, content)
+			}
+			return b.compare(dir, "tfstrata "+s.command)[0], input.size()
+		}
+		from, smaller := measure(s.small)
+		to, larger := measure(s.large)
+		fmt.Printf("| %s | %s | %s, %s | %.2f s | %.2f s | %.0f MiB | %.1f× | %.1f× |\n", s.title, cell(s.command), grouped(s.small), grouped(s.large),
+			from.seconds, to.seconds, to.mebibytes, to.seconds/from.seconds, float64(larger)/float64(smaller))
+	}
+}
