@@ -21,7 +21,7 @@ const (
 )
 
 var hardShapes = []shape{
-	{"Modules chained by `depends_on`", checkOffline, 500, 2000, chainedModules, "OK"},
+	{"Modules chained by `depends_on`", checkOffline, 500, 2000, chainedModules, "broad-depends-on module.m1,"},
 	{"`lookup(local.m, each.key)` under `ignore_changes`", driftOffline, 500, 4000, forEachKey("lookup(local.m, each.key)"), "masked"},
 	{"A renamed module nested N deep, an object at each level", checkOffline, 50, 200, nestedModules, "module.old is now module.new"},
 	{"One masked map of N keys", driftOffline, 4000, 8000, maskedMap, `variables["k0"]`},
