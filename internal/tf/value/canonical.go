@@ -53,13 +53,15 @@ func (s *speller) object(b []byte, object map[string]any, shape *Shape) []byte {
 	start := len(b)
 	b = append(b, '{')
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		named := append(strconv.AppendQuote(b, name), ':')
-		member := s.spell(named, object[name], shape.Child(name))
+		nameAt := len(b)
+		b = append(strconv.AppendQuote(b, name), ':')
+		valueAt := len(b)
+		b = s.spell(b, object[name], shape.Child(name))
 		// A tag with an empty value is still a tag.
-		if len(member) > len(named) || shape.Kind() == Map && object[name] != nil {
-			b = append(member, ',')
+		if len(b) > valueAt || shape.Kind() == Map && object[name] != nil {
+			b = append(b, ',')
 		} else {
-			b = member[:len(b)]
+			b = b[:nameAt]
 		}
 	}
 	if len(b) == start+1 && shape.Kind() != document {
