@@ -56,3 +56,13 @@ func TestCanonicalTextStays(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestASetElementMatchesDespiteAWriteOnlyValueInASingleBlock(t *testing.T) {
+	login := &Shape{kind: Object, fields: map[string]*Shape{"password": {kind: Scalar, traits: Traits{WriteOnly: true}}}}
+	set := &Shape{kind: Set, elem: &Shape{kind: Object, fields: map[string]*Shape{"login": login}}}
+	const actual = `[{"id":"b","login":{"password":null,"user":"b"}},{"id":"a","login":{"password":null,"user":"a"}}]`
+	code := `[{"login":[{"password":"CANARY","user":"b"}]},{"login":[{"password":"CANARY","user":"a"}]}]`
+	if got := Encode(Overlay(decode(t, code), decode(t, actual), set)); got != actual {
+		t.Error(got)
+	}
+}

@@ -134,8 +134,11 @@ func askedLeaves(keys []string, v any, shape *Shape) []string {
 			}
 		}
 	case []any:
+		if shape.Kind() != Object { // a single block is a list in the code
+			shape = shape.Child("")
+		}
 		for _, element := range v {
-			keys = askedLeaves(keys, element, shape.Child(""))
+			keys = askedLeaves(keys, element, shape)
 		}
 	default:
 		key := LeafKey(v)
