@@ -135,20 +135,18 @@ func (v *view) addText(n node, text string) {
 	if text == "" || len(n.names) == 0 {
 		return
 	}
-	if n.allWords().has("policy", "policies") {
-		document, isDocument := value.Document(text)
-		if isDocument {
-			n.value, n.inDocument = document, true
-			v.visit(n)
-			return
-		}
+	if document, isDocument := value.Document(text); isDocument && n.allWords().has("policy", "policies") {
+		n.value, n.inDocument = document, true
+		v.visit(n)
+		return
 	}
 	v.addRange(n, text)
 	v.addGrant(n, text)
 }
 
+// member shares its lists with the node, so it holds only until the next member is taken.
 func (n node) member(object map[string]any, name string) node {
-	n.names, n.enclosing, n.value = append(slices.Clip(n.names), name), append(slices.Clip(n.enclosing), object), object[name]
+	n.names, n.enclosing, n.value = append(n.names, name), append(n.enclosing, object), object[name]
 	return n
 }
 

@@ -65,8 +65,7 @@ func (c checker) forEachFix(shifted rename.ShiftedList, sharing []rename.List, g
 			keys[e.Index], _ = e.Before[attribute].(string)
 		}
 		for _, index := range slices.Sorted(maps.Keys(indexes[list])) {
-			key := cmp.Or(keys[index], fmt.Sprint("KEY", index))
-			blocks = append(blocks, report.Move{From: list + addr.IntKey(index).String(), To: list + addr.StringKey(key).String()}.Block())
+			blocks = append(blocks, keyedMove(list, index, keys[index]))
 		}
 	}
 	where := ""
@@ -125,8 +124,9 @@ func (c checker) renumberingFix(lists []rename.ShiftedList) string {
 	}
 	taken := rename.Taken(pairs)
 	var commands []string
+	used := c.heads()
 	for _, chain := range chains(c.hops(pairs, taken)) {
-		commands = append(commands, c.stateMoves(chain, pairs, taken, c.heads())...)
+		commands = append(commands, c.stateMoves(chain, pairs, taken, used)...)
 	}
 	fix := "The count is in a downloaded module, so keep each element at its position, and add or remove only at the end."
 	if commands == nil || c.CodeOnly {

@@ -147,26 +147,6 @@ func mapLeaves(v any, inList bool, replace func(any, bool) any) any {
 	return replace(v, inList)
 }
 
-// Flagged reports whether a tree of flags, such as a plan's after_unknown or
-// before_sensitive, is true at path or above it.
-func Flagged(flags any, path addr.Path) bool {
-	for i := range path {
-		if flags == true || flags == nil {
-			break
-		}
-		flags = Get(flags, path[i:i+1])
-	}
-	return flags == true
-}
-
-// FlaggedWithin reports whether a tree of flags is true at path, above it or
-// anywhere below it.
-func FlaggedWithin(flags any, path addr.Path) bool {
-	found := Flagged(flags, path)
-	Leaves(Get(flags, path), func(_ addr.Path, leaf any) { found = found || leaf == true })
-	return found
-}
-
 // LastName returns the last attribute name or map key of a path.
 func LastName(path addr.Path) string {
 	for _, step := range slices.Backward(path) {
@@ -175,26 +155,4 @@ func LastName(path addr.Path) string {
 		}
 	}
 	return ""
-}
-
-// With returns a copy of v that has another value at a path. It shares all else with v.
-func With(v any, path addr.Path, replacement any) any {
-	if len(path) == 0 {
-		return replacement
-	}
-	if name, ok := path[0].Field(); ok {
-		old, _ := v.(map[string]any)
-		object := make(map[string]any, len(old)+1)
-		maps.Copy(object, old)
-		object[name] = With(old[name], path[1:], replacement)
-		if _, had := old[name]; had && object[name] == nil && path[0].Attr == "" {
-			delete(object, name) // a map loses the key, where an object keeps the attribute
-		}
-		return object
-	}
-	old, _ := v.([]any)
-	list := make([]any, max(len(old), path[0].Key.Index()+1))
-	copy(list, old)
-	list[path[0].Key.Index()] = With(list[path[0].Key.Index()], path[1:], replacement)
-	return list
 }
