@@ -11,7 +11,7 @@ func (t *Tree) ProviderDependencies() []Dependency {
 	for _, m := range t.Modules() {
 		for _, b := range m.providerBlocks {
 			for _, name := range b.names() {
-				edges = append(edges, g.follow(m, b, b.references(name, nil), Reference, name)...)
+				edges = append(edges, tracer{graph: g}.follow(m, b, b.references(name, nil), Reference, name)...)
 			}
 		}
 	}
