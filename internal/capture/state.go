@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
@@ -40,17 +41,41 @@ func (g *Gatherer) withState(ctx context.Context) {
 		return
 	}
 	g.askLock(ctx)
-	// Each plan says which snapshot it started from, so one pull is enough.
+	// Each plan says which snapshot it started from, so one read is enough.
 	g.firstPlan(ctx)
 	if len(g.Errors) > 0 && len(g.started) == 0 && (ctx.Err() != nil || g.session.Init(ctx) != nil) {
 		return
 	}
-	g.pullState(ctx)
+	if !g.downloadPlannedState(ctx) {
+		g.pullState(ctx)
+	}
 	g.refreshCode()
 	g.laterPlans(ctx)
-	if g.StateSource == "pull" {
+	if g.StateSource == "pull" || g.StateSource == fromBackend {
 		g.compareWithPlans()
 	}
+}
+
+// downloadPlannedState spares the process of `state pull`. It reports false, and keeps
+// nothing, unless the store gives the very snapshot that the first plan started from.
+func (g *Gatherer) downloadPlannedState(ctx context.Context) bool {
+	if len(g.started) == 0 || !g.started[0].HasState || !g.session.HasStore() {
+		return false
+	}
+	before := *g.Stack
+	stored, err := g.session.Store(ctx)
+	if err == nil {
+		err = g.download(ctx, stored, "", g.readState)
+	}
+	if err == nil && g.startedFromState(g.started[0]) {
+		return true
+	}
+	*g.Stack, g.storedAt = before, time.Time{}
+	return false
+}
+
+func (g *Gatherer) startedFromState(plan *terraform.Plan) bool {
+	return plan.Serial == g.State.Serial && plan.Lineage == g.State.Lineage
 }
 
 // localState reports false where the file is encrypted and OpenTofu may be run
@@ -94,11 +119,11 @@ func (g *Gatherer) pullState(ctx context.Context) {
 	g.StateSource = "pull"
 }
 
-// compareWithPlans checks that the pulled state is the one that the plans started from.
+// compareWithPlans checks that the state is the one that the plans started from.
 func (g *Gatherer) compareWithPlans() {
 	untold := false
 	for _, plan := range g.started {
-		if plan.HasState && (plan.Serial != g.State.Serial || plan.Lineage != g.State.Lineage) {
+		if plan.HasState && !g.startedFromState(plan) {
 			g.stateChanged(fmt.Sprintf("a plan saw serial %d, and it is now %d", plan.Serial, g.State.Serial))
 			return
 		}
