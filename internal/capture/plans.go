@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
@@ -88,11 +89,32 @@ func (g *Gatherer) stillLacks(ctx context.Context) evidence.Lacks {
 		return evidence.Lacks{}
 	}
 	if g.Schemas == nil && (g.Needs.Schemas || g.lacks().Schemas) {
-		if path, err := g.session.Schema(ctx); g.ok(err) {
+		path, err := g.session.SchemaOf(ctx, g.typesInUse())
+		if g.ok(err) {
 			g.ok(g.withFile(path, g.readSchemas))
 		}
 	}
 	return g.lacks()
+}
+
+// typesInUse returns those of the state, the code and the plans. It is nil, for all, where the schemas go on record.
+func (g *Gatherer) typesInUse() map[string]bool {
+	if g.Needs.Provenance || g.State == nil || g.Code == nil || len(g.Code.Unloaded) > 0 {
+		return nil
+	}
+	types := map[string]bool{}
+	for i := range g.State.Objects {
+		types[g.State.Objects[i].Address.Type] = true
+	}
+	for _, block := range g.Code.Resources() {
+		types[block.Address.Type] = true
+	}
+	for _, plan := range g.Plans() {
+		for _, change := range slices.Concat(plan.JSON.ResourceDrift, plan.JSON.ResourceChanges) {
+			types[change.Type] = true
+		}
+	}
+	return types
 }
 
 func (g *Gatherer) plan(ctx context.Context, mode terraform.Mode) *drift.Plan {

@@ -17,20 +17,18 @@ const schemasDir = "schemas"
 // builtIn is the provider that is part of the binary, and so in no lock file.
 var builtIn = lockedProvider{Address: "terraform.io/builtin/terraform"}
 
-// schemas is the output of providers schema -json, split by provider.
-type schemas struct {
-	FormatVersion string                     `json:"format_version"`
-	Providers     map[string]json.RawMessage `json:"provider_schemas"`
-}
-
 // Schema returns the scratch file with the output of providers schema -json. If
 // every locked provider's schema is cached, it starts no process.
-func (s *Session) Schema(ctx context.Context) (path string, err error) {
+func (s *Session) Schema(ctx context.Context) (string, error) { return s.SchemaOf(ctx, nil) }
+
+// SchemaOf is [Session.Schema] with no need of other types than those given, or for nil of all.
+// A stack uses few of a large provider's, and to decode them all takes a second.
+func (s *Session) SchemaOf(ctx context.Context, types map[string]bool) (path string, err error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	cache, usable := s.schemaCache()
 	if usable && s.lockCoversProviders(cache.lock) {
-		if all, ok := cache.load(); ok {
+		if all, ok := cache.load(types); ok {
 			return s.save(func(file io.Writer) error { return json.NewEncoder(file).Encode(all) })
 		}
 	}
@@ -121,10 +119,10 @@ func (c schemaCache) path(p lockedProvider) string {
 func (c schemaCache) providers() providerLock { return append(providerLock{builtIn}, c.lock...) }
 
 // load joins the cached schemas, if all of them are there and sound.
-func (c schemaCache) load() (schemas, bool) {
+func (c schemaCache) load(types map[string]bool) (schemas, bool) {
 	all := schemas{Providers: map[string]json.RawMessage{}}
 	for _, p := range c.providers() {
-		one, err := readJSON[schemas](c.path(p))
+		one, err := readSchemas(c.path(p), types)
 		if err != nil || one.Providers[p.Address] == nil {
 			return schemas{}, false
 		}
@@ -136,7 +134,7 @@ func (c schemaCache) load() (schemas, bool) {
 
 // store caches the schemas in a file that came from the providers in used.
 func (c schemaCache) store(path string, used providerLock) {
-	all, _ := readJSON[schemas](path) // a file that cannot be read has no providers
+	all, _ := readSchemas(path, nil) // a file that cannot be read has no providers
 	for _, p := range c.providers() {
 		ran, _ := used.find(p.Address)
 		if all.Providers[p.Address] == nil || ran.Version != p.Version {
