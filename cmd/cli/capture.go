@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -33,17 +34,7 @@ in plain text, so only its owner can read it.`,
 			if s.Request.OwnState = s.Request.Beside != ""; s.Request.OwnState && !capture.IsURL(soleTarget(targets)) {
 				return errors.New("--state-of checks the URL of a state: give one as the target, or leave it out")
 			}
-			defer s.stopProgress()
-			if err := errors.Join(s.prepare(cmd, targets), s.readSettings(soleTarget(targets)), bundle.Vacant(location)); err != nil {
-				return err
-			}
-			digest, err := s.Capture(cmd.Context(), soleTarget(targets), location)
-			s.stopProgress()
-			if digest != "" {
-				fmt.Fprintf(c.out, "Saved %s. Keep the SHA-256 of its manifest apart from it:\n%s\n", text.Visible(location), digest)
-				fmt.Fprintln(c.err, "The bundle holds secrets in plain text. Only its owner can read it: keep it so.")
-			}
-			return err
+			return s.runSingle(cmd, targets, func(ctx context.Context) error { return s.saveBundle(ctx, soleTarget(targets), location) })
 		},
 	}
 	cmd.Flags().SortFlags = false
@@ -55,4 +46,17 @@ in plain text, so only its owner can read it.`,
 	s.addFlags(cmd, evidence.Needs{Lock: true, Plans: evidence.Both})
 	s.addConfigFlag(cmd)
 	return cmd
+}
+
+func (s *source) saveBundle(ctx context.Context, target, location string) error {
+	if err := errors.Join(s.readSettings(target), bundle.Vacant(location)); err != nil {
+		return err
+	}
+	digest, err := s.Capture(ctx, target, location)
+	s.stopProgress()
+	if digest != "" {
+		fmt.Fprintf(s.console.out, "Saved %s. Keep the SHA-256 of its manifest apart from it:\n%s\n", text.Visible(location), digest)
+		fmt.Fprintln(s.console.err, "The bundle holds secrets in plain text. Only its owner can read it: keep it so.")
+	}
+	return err
 }

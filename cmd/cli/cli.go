@@ -12,7 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/pipeline"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // Streams is what a run has in place of a process's own.
@@ -29,25 +29,35 @@ type Streams struct {
 var Version = moduleVersion()
 
 // Run runs a command line, given without the program's name, and returns its exit code:
-// 0 for nothing to act on, 2 for findings, and 1 if something went wrong. Cancelling ctx
-// stops Terraform, and what was gathered until then is still reported. Runs may overlap.
+// 0 for nothing to act on, 2 for findings, and 1 if something went wrong. Runs may overlap.
+//
+// If ctx ends, Run stops Terraform and returns 1 within a second, or as soon as Terraform has
+// released the state's lock. What was gathered until then is still reported, if that fits into
+// the second. Nothing is written to the streams after Run has returned.
 func Run(ctx context.Context, args []string, streams Streams) int {
-	c := &console{
-		in: cmp.Or[io.Reader](streams.In, strings.NewReader("")), out: cmp.Or(streams.Out, io.Discard), err: cmp.Or(streams.Err, io.Discard), env: streams.Env,
-	}
+	out, errs := newOutlet(streams.Out), newOutlet(streams.Err)
+	defer errs.close()
+	c := &console{in: cmp.Or[io.Reader](streams.In, strings.NewReader("")), out: out, err: errs, env: streams.Env}
 	if c.env == nil {
 		c.env = os.Environ()
 	}
-	err := execute(ctx, args, c)
+	err := stop.Run(ctx, func(ctx context.Context) error { return execute(ctx, args, c) })
+	out.close()
+	if err == nil || errors.Is(err, findings) {
+		err = cmp.Or(stop.Reason(ctx), err)
+	}
 	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
 		return int(code)
 	}
-	c.complainOf(err)
+	// Standard error may be a pipe that nobody reads.
+	_ = stop.Run(ctx, func(context.Context) error {
+		c.complainOf(err)
+		return nil
+	})
 	return int(failed)
 }
 
 func execute(ctx context.Context, args []string, c *console) (err error) {
-	defer pipeline.Recover(&err) // Go's own exit code for a panic is 2, which would pass for findings
 	root := newRoot(c)
 	args, err = respell(root, args)
 	if err != nil {

@@ -4,35 +4,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
 	"github.com/tfstrata/tfstrata/internal/render/text"
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 	"github.com/tfstrata/tfstrata/internal/sys/progress"
 )
 
 // console is the process's streams and environment.
 type console struct {
 	in       io.Reader
-	out, err io.Writer
+	out, err *outlet
 	env      []string
 	// noColour and verbose are the flags that every command has.
 	noColour, verbose bool
 }
 
-func (c *console) getenv(name string) string {
-	for _, entry := range slices.Backward(c.env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (c *console) getenv(name string) string { return childenv.Get(c.env, name) }
 
-func (c *console) isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+func (c *console) isTerminal(o *outlet) bool {
+	file, ok := o.stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && c.getenv("TERM") != "dumb"
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -30,7 +31,7 @@ difference. For two lock files, show the upgrades, downgrades and replaced hashe
 			return nil
 		},
 	}
-	r.compare(cmd, func(targets []string) *report.Report { return r.Diff(cmd.Context(), targets[0], targets[1]) })
+	r.compare(cmd, func(ctx context.Context, targets []string) *report.Report { return r.Diff(ctx, targets[0], targets[1]) })
 	r.addAddressFlag(cmd)
 	r.source.addFlags(cmd, evidence.Needs{})
 	hideFlags(cmd, "state", "plan")

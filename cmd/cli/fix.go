@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,11 +64,14 @@ func (f *fixer) run(cmd *cobra.Command, target string) error {
 	if err != nil {
 		return err
 	}
-	defer f.stopProgress()
-	if err := errors.Join(f.prepare(cmd, []string{target}), f.readSettings(target)); err != nil {
+	return f.runSingle(cmd, []string{target}, func(ctx context.Context) error { return f.settle(ctx, target, request) })
+}
+
+func (f *fixer) settle(ctx context.Context, target string, request remedy.Request) error {
+	if err := f.readSettings(target); err != nil {
 		return err
 	}
-	fix, err := f.Fix(cmd.Context(), target, request)
+	fix, err := f.Fix(ctx, target, request)
 	f.stopProgress()
 	if err == nil {
 		err = f.print(fix)

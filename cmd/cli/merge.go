@@ -2,18 +2,21 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfstrata/tfstrata/internal/pipeline"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
+// merger holds the flags of merge.
+type merger struct{ *reporter }
+
 func newMerge(c *console) *cobra.Command {
-	o, values := output{}, "redacted"
-	job := source{console: c}
-	posts := publishing{publication: pipeline.Publication{Merged: true}}
+	m := merger{newReporter(c, 0, "")}
+	m.posts.publication.Merged = true
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
 		Short: "Join JSON reports, and render them in any format",
@@ -22,42 +25,51 @@ format. A shard that is missing or repeated is an error. Unless --fail-on is
 given, the result fails as the command that made the reports would.`,
 		Example: "  tfstrata merge shard-*.json --format html --output drift.html\n  tfstrata merge audit.json --format markdown",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, names []string) error {
-			if err := cmp.Or(o.prepare(cmd, c), posts.prepare(cmd, c, &job.Job, values)); err != nil {
-				return err
-			}
-			if job.settingsFile != "" {
-				if err := job.readSettings("."); err != nil {
-					return err
-				}
-				posts.publication.Targets = []string{job.settingsFile}
-			}
-			started, err := now(c)
-			if err != nil {
-				return err
-			}
-			job.Request.Stdin, job.Request.Now, job.Question.NoValues = c.in, started, values == "none"
-			merged, err := job.Merge(cmd.Context(), names)
-			if err != nil {
-				return err
-			}
-			if !cmd.Flags().Changed("fail-on") {
-				o.failOn = defaultThreshold(cmd.Root(), merged.Command)
-			}
-			err = o.deliver(cmd.Context(), c, merged)
-			if err := errors.Join(err, posts.publish(cmd.Context(), c, merged, o.failOn)); err != nil {
-				return err
-			}
-			return o.outcome(cmd.Context(), merged)
-		},
+		RunE:    m.run,
 	}
-	cmd.Flags().SortFlags = false
-	addChoice(cmd, &values, "values", "attribute values to print", "redacted", "none")
-	o.addFlags(cmd)
-	cmd.Flags().BoolVar(&o.newOnly, "new-only", false, "fail only on findings that the reports do not mark as ongoing")
-	job.addConfigFlag(cmd)
-	posts.addFlags(cmd)
+	m.addOutputFlags(cmd)
+	cmd.Flags().BoolVar(&m.newOnly, "new-only", false, "fail only on findings that the reports do not mark as ongoing")
+	cmd.Flags().DurationVar(&m.Timeout, "timeout", 0, "give up after this long, such as 10m")
+	m.addConfigFlag(cmd)
+	m.posts.addFlags(cmd)
 	return cmd
+}
+
+func (m merger) run(cmd *cobra.Command, names []string) (err error) {
+	c := m.console
+	if m.Timeout < 0 {
+		return errors.New("--timeout cannot be negative")
+	}
+	if m.Request.Now, err = now(c); err != nil {
+		return err
+	}
+	m.Request.Stdin, m.Question.NoValues = c.in, m.values == "none"
+	var delivered atomic.Pointer[report.Report]
+	err = m.Single(cmd.Context(), func(ctx context.Context) error {
+		merged, err := m.merge(ctx, cmd, names)
+		if err != nil {
+			return err
+		}
+		return m.deliverInto(&delivered)(ctx, merged)
+	})
+	return m.publishAndConclude(cmd.Context(), delivered.Load(), err)
+}
+
+func (m merger) merge(ctx context.Context, cmd *cobra.Command, names []string) (*report.Report, error) {
+	if err := cmp.Or(m.output.prepare(cmd, m.console), m.posts.prepare(cmd, m.console, &m.Job, m.values)); err != nil {
+		return nil, err
+	}
+	if m.settingsFile != "" {
+		if err := m.readSettings("."); err != nil {
+			return nil, err
+		}
+		m.posts.publication.Targets = []string{m.settingsFile}
+	}
+	merged, err := m.Merge(ctx, names)
+	if err == nil && !cmd.Flags().Changed("fail-on") {
+		m.failOn = defaultThreshold(cmd.Root(), merged.Command)
+	}
+	return merged, err
 }
 
 func defaultThreshold(root *cobra.Command, command string) report.Severity {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
 	"github.com/tfstrata/tfstrata/internal/sys/jq"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
@@ -37,6 +39,9 @@ type output struct {
 	graphs bool
 	// document is the delivered report as jq sees it.
 	document any
+	// failIfHolds and failIfErr are what --fail-if made of it.
+	failIfHolds bool
+	failIfErr   error
 }
 
 // expression is a flag that holds a jq program, so that a mistake in it is
@@ -103,22 +108,28 @@ func (o *output) conclude(ctx context.Context, c *console, r *report.Report) err
 	if err := o.deliver(ctx, c, r); err != nil {
 		return err
 	}
-	return o.outcome(ctx, r)
+	return o.outcome(r)
 }
 
-// deliver writes a report and its errors.
+// deliver writes a report and its errors, and asks --fail-if.
 func (o *output) deliver(ctx context.Context, c *console, r *report.Report) (err error) {
 	if o.jq.program != nil || o.failIf.program != nil {
 		if o.document, err = value.Decode([]byte(value.Encode(r))); err != nil {
 			return err
 		}
 	}
-	err = o.write(c, func(w io.Writer) error { return o.render(afterSignal(ctx), c, w, r) })
+	err = o.write(ctx, c, func(w io.Writer) error { return o.render(ctx, c, w, r) })
 	o.complainOfStacks(c, r.Stacks)
 	for _, message := range r.Errors {
 		c.complain(message)
 	}
-	return err
+	if err == nil && o.failIf.program != nil {
+		o.failIfHolds, o.failIfErr = o.failIf.program.Holds(ctx, o.document)
+	}
+	if r.Complete() || err != nil || o.failIfErr != nil {
+		return cmp.Or(stop.Reason(ctx), err)
+	}
+	return nil
 }
 
 // complainOfStacks says each error of a fleet once, with the stacks that have it.
@@ -137,14 +148,6 @@ func (o *output) complainOfStacks(c *console, stacks []*report.Stack) {
 	}
 }
 
-// afterSignal lets what was gathered before a signal still be written.
-func afterSignal(ctx context.Context) context.Context {
-	if ctx.Err() != nil {
-		return context.WithoutCancel(ctx)
-	}
-	return ctx
-}
-
 func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.Report) error {
 	if o.jq.program == nil {
 		format := o.renderer
@@ -154,9 +157,16 @@ func (o *output) render(ctx context.Context, c *console, w io.Writer, r *report.
 		return format(w, r, render.Options{Options: o.options(c), FailOn: o.failOn, NewOnly: o.newOnly})
 	}
 	if err := o.jq.program.Print(ctx, w, o.document, o.raw); err != nil {
-		return fmt.Errorf("--jq failed: %w: see the fields with --format json", err)
+		return explainJq("--jq", err, "see the fields with --format json")
 	}
 	return nil
+}
+
+func explainJq(flag string, err error, fix string) error {
+	if errors.Is(err, jq.ErrTooLarge) { // it has its own fix
+		return fmt.Errorf("%s failed: %w", flag, err)
+	}
+	return fmt.Errorf("%s failed: %w: %s", flag, err, fix)
 }
 
 func (o *output) options(c *console) table.Options {
@@ -167,7 +177,7 @@ func (o *output) options(c *console) table.Options {
 	return options
 }
 
-func (o *output) write(c *console, content func(io.Writer) error) error {
+func (o *output) write(ctx context.Context, c *console, content func(io.Writer) error) error {
 	if o.file == "" {
 		return content(c.out)
 	}
@@ -175,6 +185,7 @@ func (o *output) write(c *console, content func(io.Writer) error) error {
 	if err := content(&buffer); err != nil {
 		return err
 	}
+	stop.Of(ctx).Checkpoint()
 	err := atomicfile.Write(o.file, buffer.Bytes(), 0o644)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w: check --output", o.file, pathError.Err)
@@ -182,19 +193,14 @@ func (o *output) write(c *console, content func(io.Writer) error) error {
 	return err
 }
 
-func (o *output) outcome(ctx context.Context, r *report.Report) error {
-	fails := r.Fails(o.failOn, o.newOnly)
-	if o.failIf.program != nil {
-		holds, err := o.failIf.program.Holds(afterSignal(ctx), o.document)
-		if err != nil {
-			return fmt.Errorf("--fail-if failed: %w: try the expression with --jq", err)
-		}
-		fails = fails || holds
-	}
+// outcome returns the exit code of a report that was delivered, if not 0.
+func (o *output) outcome(r *report.Report) error {
 	switch {
+	case o.failIfErr != nil:
+		return explainJq("--fail-if", o.failIfErr, "try the expression with --jq")
 	case !r.Complete():
 		return failed
-	case fails:
+	case o.failIfHolds || r.Fails(o.failOn, o.newOnly):
 		return findings
 	default:
 		return nil

@@ -86,7 +86,7 @@ func (p *publishing) wants(kind string) bool { return slices.Contains(p.kinds, k
 
 // publish comes after the report is written and the history saved, so that a forge that is slow or down costs neither.
 func (p *publishing) publish(ctx context.Context, c *console, r *report.Report, threshold report.Severity) error {
-	if p.forge == nil || r == nil {
+	if p.forge == nil {
 		return nil
 	}
 	if ctx.Err() != nil {

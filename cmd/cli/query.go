@@ -13,6 +13,8 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/query"
+	"github.com/tfstrata/tfstrata/internal/sys/jq"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // querier holds the flags of query.
@@ -71,7 +73,8 @@ func (q *querier) run(cmd *cobra.Command, expression, target string) error {
 	// A single state is read with no settings file unless one is named.
 	many := q.Recursive || q.AllWorkspaces || q.Shard != nil || q.list
 	if many || q.settingsFile != "" || len(q.Filter.Include)+len(q.Filter.Exclude) > 0 {
-		if err := q.prepareSelection([]string{target}); err != nil {
+		err := q.Prepare(cmd.Context(), func() error { return q.prepareSelection([]string{target}) })
+		if err != nil {
 			return err
 		}
 	}
@@ -82,11 +85,13 @@ func (q *querier) run(cmd *cobra.Command, expression, target string) error {
 	case many:
 		return q.searchAll(ctx, program, target)
 	}
-	in, err := q.Scan(ctx, target, program)
-	if err != nil {
-		return err
-	}
-	return q.print(ctx, program, []*query.Input{in})
+	return q.Single(ctx, func(ctx context.Context) error {
+		in, err := q.Scan(ctx, target, program)
+		if err != nil {
+			return err
+		}
+		return q.print(ctx, program, []*query.Input{in})
+	})
 }
 
 func (q *querier) searchAll(ctx context.Context, program *query.Query, target string) error {
@@ -98,7 +103,8 @@ func (q *querier) searchAll(ctx context.Context, program *query.Query, target st
 	if len(inputs) == 0 {
 		return cmp.Or(err, errors.New("no state was searched"))
 	}
-	return errors.Join(q.print(ctx, program, inputs), err)
+	printErr := q.Single(ctx, func(ctx context.Context) error { return q.print(ctx, program, inputs) })
+	return errors.Join(printErr, err)
 }
 
 func (q *querier) print(ctx context.Context, program *query.Query, inputs []*query.Input) error {
@@ -110,7 +116,7 @@ func (q *querier) print(ctx context.Context, program *query.Query, inputs []*que
 	}
 	out := bufio.NewWriter(q.console.out)
 	err := program.Print(ctx, out, inputs, q.raw)
-	if err = cmp.Or(out.Flush(), ctx.Err(), q.explain(err)); err != nil || q.reveal {
+	if err = cmp.Or(out.Flush(), stop.Reason(ctx), q.explain(err)); err != nil || q.reveal {
 		return err
 	}
 	var notes []string
@@ -127,6 +133,8 @@ func (q *querier) print(ctx context.Context, program *query.Query, inputs []*que
 func (q *querier) explain(err error) error {
 	switch _, inExpression := errors.AsType[query.Failure](err); {
 	case !inExpression:
+		return err
+	case errors.Is(err, jq.ErrTooLarge):
 		return err
 	case q.reveal:
 		return errors.New("the expression failed, and its error may quote a secret: run it without --reveal to see why")

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -75,7 +77,11 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	if err := r.source.prepare(cmd, targets); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.checkCodeOnly(cmd), r.checkEvents(targets), r.prepareSelection(targets), r.prepareSchedule(cmd), r.output.prepare(cmd, r.console)); err != nil {
+	if err := cmp.Or(r.checkCodeOnly(cmd), r.checkEvents(targets), r.prepareSchedule(cmd)); err != nil {
+		return err
+	}
+	err := r.Prepare(cmd.Context(), func() error { return cmp.Or(r.prepareSelection(targets), r.output.prepare(cmd, r.console)) })
+	if err != nil {
 		return err
 	}
 	if len(r.Question.Only) > 0 && (r.History != "" || r.Hook != nil || len(r.posts.kinds) > 0) {
@@ -90,16 +96,32 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 		return err
 	}
 	r.fitJobToOutput()
-	var result *report.Report
-	err := r.Run(cmd.Context(), targets, func(finished *report.Report) error {
+	var delivered atomic.Pointer[report.Report]
+	err = r.Run(cmd.Context(), targets, r.deliverInto(&delivered))
+	return r.publishAndConclude(cmd.Context(), delivered.Load(), err)
+}
+
+// deliverInto returns what writes a report, and keeps it unless the time ran out meanwhile.
+func (r *reporter) deliverInto(delivered *atomic.Pointer[report.Report]) pipeline.Deliver {
+	return func(ctx context.Context, finished *report.Report) error {
 		r.stopProgress()
-		result = finished
-		return r.deliver(cmd.Context(), r.console, finished)
-	})
-	if err := errors.Join(err, r.posts.publish(cmd.Context(), r.console, result, r.failOn)); err != nil {
+		err := r.deliver(ctx, r.console, finished)
+		if ctx.Err() == nil {
+			delivered.Store(finished)
+		}
 		return err
 	}
-	return r.outcome(cmd.Context(), result)
+}
+
+// publishAndConclude ends a run. Its report is nil only if it has an error.
+func (r *reporter) publishAndConclude(ctx context.Context, delivered *report.Report, runErr error) error {
+	if delivered == nil {
+		return runErr
+	}
+	if err := errors.Join(runErr, r.posts.publish(ctx, r.console, delivered, r.failOn)); err != nil {
+		return err
+	}
+	return r.outcome(delivered)
 }
 
 // fitJobToOutput asks of the job what the output is to show.
@@ -125,16 +147,17 @@ func (r *reporter) checkCodeOnly(cmd *cobra.Command) error {
 }
 
 // compare gives a command that makes one stack of many targets its output flags and its work.
-func (r *reporter) compare(cmd *cobra.Command, work func(targets []string) *report.Report) {
+func (r *reporter) compare(cmd *cobra.Command, work func(ctx context.Context, targets []string) *report.Report) {
 	r.addOutputFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
-		defer r.stopProgress()
-		if err := errors.Join(r.source.prepare(cmd, targets), r.output.prepare(cmd, r.console)); err != nil {
-			return err
-		}
-		r.fitJobToOutput()
-		result := work(targets)
-		r.stopProgress()
-		return r.conclude(cmd.Context(), r.console, result)
+		return r.runSingle(cmd, targets, func(ctx context.Context) error {
+			if err := r.output.prepare(cmd, r.console); err != nil {
+				return err
+			}
+			r.fitJobToOutput()
+			result := work(ctx, targets)
+			r.stopProgress()
+			return r.conclude(ctx, r.console, result)
+		})
 	}
 }

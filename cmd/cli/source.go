@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -126,6 +127,15 @@ func (s *source) prepare(cmd *cobra.Command, targets []string) (err error) {
 	request.Driver.Lock = request.Driver.Lock || request.Driver.LockTimeout > 0
 	request.Now, err = now(c)
 	return err
+}
+
+// runSingle prepares a command that has no fleet, and runs it under its time-out.
+func (s *source) runSingle(cmd *cobra.Command, targets []string, command func(context.Context) error) error {
+	defer s.stopProgress()
+	if err := s.prepare(cmd, targets); err != nil {
+		return err
+	}
+	return s.Single(cmd.Context(), command)
 }
 
 func (s *source) stopProgress() { s.line.Stop() }

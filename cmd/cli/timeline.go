@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -55,11 +56,11 @@ what each step did. Folders are searched to any depth. It needs no Terraform.`,
 		t.address, err = diff.ParseAddress(text)
 		return err
 	})
-	t.compare(cmd, func(targets []string) *report.Report {
+	t.compare(cmd, func(ctx context.Context, targets []string) *report.Report {
 		if t.backend {
-			return t.StoredTimeline(cmd.Context(), soleTarget(targets), t.window, t.address)
+			return t.StoredTimeline(ctx, soleTarget(targets), t.window, t.address)
 		}
-		return t.Timeline(cmd.Context(), targets, t.committed, t.address)
+		return t.Timeline(ctx, targets, t.committed, t.address)
 	})
 	t.source.addFlags(cmd, evidence.Needs{})
 	flags.Lookup("schema").Usage = "learn what is sensitive from this `file` of provider schemas"
@@ -88,7 +89,7 @@ func (t *timeliner) check(cmd *cobra.Command, targets []string) (err error) {
 		t.window.Since, err = parseSince(t.since, time.Now())
 	}
 	if t.backend && !capture.IsStoredState(soleTarget(targets)) {
-		err = cmp.Or(err, t.readSettings(soleTarget(targets)))
+		err = cmp.Or(err, t.Prepare(cmd.Context(), func() error { return t.readSettings(soleTarget(targets)) }))
 	}
 	return err
 }

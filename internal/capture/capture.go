@@ -18,6 +18,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -48,6 +49,8 @@ type Request struct {
 	Terragrunt *terragrunt.Runner
 	Estate     *estate.Finder
 	AmongMany  bool
+	// Work, which may be nil, is what the capture is part of. If it is given up, scratch folders go and reading ends.
+	Work *stop.Work
 }
 
 // step tells the user what the run is doing.
@@ -81,8 +84,9 @@ type Gatherer struct {
 	Edit func(*evidence.Checkout)
 
 	// lacks is that of [Gatherer.Gather].
-	lacks   func() evidence.Lacks
-	session *terraform.Session
+	lacks        func() evidence.Lacks
+	session      *terraform.Session
+	closeSession func() error
 	// dir is the root module's folder: the target, or the working copy of a unit.
 	dir string
 	// unit is nil for any other target. mocked says why it is not to be planned, if it is not.
@@ -230,7 +234,7 @@ func (g *Gatherer) close() {
 		g.Binary = &evidence.Binary{Product: binary.Product, Version: binary.Version}
 	}
 	g.Notes = append(g.Notes, g.session.Notes()...)
-	g.ok(g.session.Close())
+	g.ok(g.closeSession())
 }
 
 // allSecrets returns the redactor, once it knows every secret in the evidence.

@@ -36,6 +36,9 @@ func (g *Gatherer) open() bool {
 		g.useRemoteState(&options)
 	}
 	g.session, err = terraform.New(options)
+	if err == nil {
+		g.closeSession = g.Work.Hold(g.session.Close)
+	}
 	return g.ok(err)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/lockfile"
@@ -111,7 +112,18 @@ func (g *Gatherer) withFile(path string, read func(io.Reader) error) error {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	return read(file)
+	return read(watchedFile{file, g.Work})
+}
+
+// watchedFile is read no further once the work is given up.
+type watchedFile struct {
+	fs.File
+	work *stop.Work
+}
+
+func (f watchedFile) Read(p []byte) (int, error) {
+	f.work.Checkpoint()
+	return f.File.Read(p)
 }
 
 func (g *Gatherer) read(name string, r io.Reader, want expectation) error {

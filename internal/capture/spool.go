@@ -11,37 +11,36 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 )
 
 // spool keeps downloads on disk, since a long history does not fit in memory. They are encrypted
 // under a key that is only ever in memory, so what a killed run leaves behind holds no secret.
 type spool struct {
-	dir    string
-	cipher cipher.Block
+	dir       string
+	cipher    cipher.Block
+	removeDir func() error
 }
 
-func (s *spool) open(env []string) (err error) {
-	key, parent := make([]byte, 32), ""
+func (s *spool) open(env []string, work *stop.Work) (err error) {
+	key := make([]byte, 32)
 	rand.Read(key)
-	for _, entry := range slices.Backward(env) {
-		if dir, isSet := strings.CutPrefix(entry, "TMPDIR="); isSet && parent == "" {
-			parent = dir
-		}
-	}
 	if s.cipher, err = aes.NewCipher(key); err == nil {
-		s.dir, err = os.MkdirTemp(parent, "tfstrata-")
+		s.dir, err = os.MkdirTemp(childenv.Get(env, "TMPDIR"), "tfstrata-")
+	}
+	if err == nil {
+		s.removeDir = work.Hold(func() error { return os.RemoveAll(s.dir) })
 	}
 	return spoolError(err)
 }
 
 func (s *spool) remove() {
-	if s.dir != "" {
-		_ = os.RemoveAll(s.dir) // no one can read what may stay
+	if s.removeDir != nil {
+		_ = s.removeDir() // no one can read what may stay
 	}
 }
 

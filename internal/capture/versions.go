@@ -129,7 +129,7 @@ func (h *historian) addVersions(ctx context.Context, stored *backend.State, wind
 		}
 	}
 	if err == nil {
-		err = spooled.open(h.request.Driver.Env)
+		err = spooled.open(h.request.Driver.Env, h.request.Work)
 	}
 	if err != nil {
 		h.Errors = append(h.Errors, err.Error())

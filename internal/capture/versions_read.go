@@ -19,6 +19,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/compare"
 )
@@ -70,7 +71,8 @@ func isOfOneVersion(err error) bool {
 }
 
 // get starts again where the connection breaks, as the clients retry only up to the first byte.
-func (d *download) get(ctx context.Context, stored *backend.State, spooled *spool) error {
+func (d *download) get(ctx context.Context, stored *backend.State, spooled *spool) (err error) {
+	defer stop.Recover(&err)
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
 		object, err := stored.Get(ctx, d.Version)

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -14,7 +15,8 @@ import (
 
 // searchEvents reads the audit logs once for all stacks, and only if one has drift to explain.
 // A log that fails is an error of the run. What is known of each stack's drift still holds.
-func (j *Job) searchEvents(ctx context.Context, stacks []*stack, r *report.Report) {
+// It returns an error only where the search had to be given up.
+func (j *Job) searchEvents(ctx context.Context, stacks []*stack, r *report.Report) error {
 	var wanted []*events.Stack
 	for _, s := range stacks {
 		if s.wanted != nil {
@@ -22,14 +24,17 @@ func (j *Job) searchEvents(ctx context.Context, stacks []*stack, r *report.Repor
 		}
 	}
 	if wanted == nil {
-		return
+		return nil
 	}
-	ctx, cancel := j.limit(ctx)
-	defer cancel()
 	search := events.NewSearch(wanted)
-	var logs []evidence.AuditLog
-	if !search.IsEmpty() {
-		logs = auditlog.Read(ctx, auditlog.Request{Sources: j.Events, Stdin: j.stdin(ctx), Env: j.Request.Driver.Env, Progress: j.Progress}, search)
+	logs, err := within(ctx, j.Timeout, func(ctx context.Context) ([]evidence.AuditLog, error) {
+		if search.IsEmpty() {
+			return nil, nil
+		}
+		return auditlog.Read(ctx, auditlog.Request{Sources: j.Events, Stdin: j.stdin(ctx), Env: j.Request.Driver.Env, Progress: j.Progress}, search), nil
+	})
+	if err != nil {
+		return fmt.Errorf("--events: %w", err)
 	}
 	for _, log := range logs {
 		if log.Err != nil && !slices.Contains(r.Errors, log.Err.Error()) {
@@ -37,6 +42,7 @@ func (j *Job) searchEvents(ctx context.Context, stacks []*stack, r *report.Repor
 		}
 	}
 	search.Report(logs)
+	return nil
 }
 
 // refreshedBy returns the time after which no call can be the cause of a stack's drift, or zero. A plan

@@ -23,8 +23,6 @@ func (j *Job) Fix(ctx context.Context, target string, asked remedy.Request) (*re
 	} else if j.Request.Driver.Workspace == "" && len(listed) == 1 {
 		j.Request.Driver.Workspace = listed[0]
 	}
-	ctx, cancel := j.limit(ctx)
-	defer cancel()
 	j.Question.Topics = pass.Drift
 	request := j.request(ctx, target, "", j.Progress)
 	request.Needs, request.Estate = analysis.Needs(j.Question).Union(evidence.Needs{Schemas: true, Deep: request.Needs.Deep}), j.newFinder(nil, []string{target})

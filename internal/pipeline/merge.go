@@ -16,6 +16,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/pipeline/history"
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // Merge joins the reports in the named files, and does the stages that shards have to
@@ -46,6 +47,9 @@ func (j *Job) Merge(ctx context.Context, names []string) (*report.Report, error)
 	}
 	for i := 0; j.Question.NoValues && i < len(stacks); i++ {
 		dropValues(stacks[i].Stack)
+	}
+	if err := stop.Reason(ctx); err != nil {
+		return nil, err
 	}
 	return j.finish(merged, stacks, tally), nil
 }

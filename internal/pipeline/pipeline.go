@@ -21,6 +21,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/pipeline/settings"
 	"github.com/tfstrata/tfstrata/internal/publish/webhook"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // FleetTimeout keeps one hung stack from holding a fleet's report back for ever.
@@ -40,7 +41,7 @@ type Job struct {
 	Timed bool
 	// Undated leaves the time of live evidence out of a stack that has no other time of the run, so that two runs which find the same agree.
 	Undated bool
-	// Timeout limits each stack, retries included. 0 is no limit.
+	// Timeout limits each stack, retries included, and each stage that serves all stacks. 0 is no limit.
 	Timeout time.Duration
 
 	Selection
@@ -65,13 +66,13 @@ type Job struct {
 }
 
 // Deliver writes a finished report.
-type Deliver func(*report.Report) error
+type Deliver func(context.Context, *report.Report) error
 
 // Run answers the question for each stack of the targets. Its findings count as
 // seen only if deliver succeeds.
 func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error {
 	r := j.newReport()
-	chosen, err := j.choose(targets, r)
+	chosen, err := j.choose(ctx, targets, r)
 	if err != nil {
 		return err
 	}
@@ -82,16 +83,52 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 	if store != nil {
 		defer store.Close()
 	}
-	done := j.shareTerragrunt()
-	stacks := j.runUnits(ctx, j.units(ctx, chosen), store, r)
+	done, started := j.shareTerragrunt(ctx), time.Now()
+	stacks, err := j.runUnits(ctx, chosen, store, r)
 	r.Fail(done())
+	if err != nil {
+		return err
+	}
+	closing := j.closingAfter(len(stacks), time.Since(started))
 	if j.Shard == nil {
 		r.Fail(focus.Nowhere(reportsOf(stacks), j.Question))
 	}
-	j.searchEvents(ctx, stacks, r)
-	// A run that was stopped says nothing of its stacks, so the history does not hear of it.
+	if err := j.searchEvents(ctx, stacks, r); err != nil {
+		return err
+	}
+	if ctx.Err() != nil { // a run that was stopped says nothing of its stacks, so the history does not hear of it
+		store = nil
+	}
 	var run *history.Run
-	if store != nil && ctx.Err() == nil {
+	err = closing.run(ctx, func(context.Context) error {
+		run, stacks = j.judge(store, stacks, r)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if run != nil && ctx.Err() == nil {
+		r.Fail(run.Alert(ctx, j.Hook))
+	}
+	err = closing.run(ctx, func(delivering context.Context) error {
+		j.finish(r, stacks, &settings.Tally{})
+		if stopped := stop.Reason(ctx); stopped != nil && r.Complete() {
+			r.Fail(stopped)
+			r.Conclude()
+		}
+		return deliver(delivering, r)
+	})
+	if err != nil || run == nil || ctx.Err() != nil {
+		return err
+	}
+	return stop.Of(ctx).Finish(run.Commit)
+}
+
+// judge takes the stacks through the history, the comparison with each other and the settings.
+// With no store, the run that it returns is nil.
+func (j *Job) judge(store *history.Store, stacks []*stack, r *report.Report) (*history.Run, []*stack) {
+	var run *history.Run
+	if store != nil {
 		run, stacks = j.compareWithHistory(store, stacks)
 	}
 	if j.Question.Asks(pass.Audit) && j.Shard == nil {
@@ -109,13 +146,7 @@ func (j *Job) Run(ctx context.Context, targets []string, deliver Deliver) error 
 	if run != nil && j.Shard != nil && j.Question.Asks(pass.Audit) {
 		r.Fail(run.Remember(j.Shard, j.Request.Now))
 	}
-	if run != nil {
-		r.Fail(run.Alert(ctx, j.Hook))
-	}
-	if err := deliver(j.finish(r, stacks, &settings.Tally{})); err != nil || run == nil {
-		return err
-	}
-	return run.Commit()
+	return run, stacks
 }
 
 func (j *Job) newReport() *report.Report {
@@ -198,18 +229,11 @@ func (j *Job) orderOf(r *report.Report) *report.StackOrder {
 	return nil
 }
 
-// limit starts the time-out of one stack.
-func (j *Job) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if j.Timeout > 0 {
-		return context.WithTimeout(ctx, j.Timeout)
-	}
-	return context.WithCancel(ctx)
-}
-
 // request completes the job's request for one target. Each step of Terraform is told to progress.
 func (j *Job) request(ctx context.Context, target, workspace string, progress func(string)) capture.Request {
 	request := j.Request
 	request.Target, request.Stdin, request.Driver.Workspace = target, j.stdin(ctx), cmp.Or(workspace, request.Driver.Workspace)
+	request.Work = stop.Of(ctx)
 	request.Driver.Step = func(name string) func() {
 		progress(name)
 		return func() { progress("") }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,6 +21,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/pipeline/history"
 	"github.com/tfstrata/tfstrata/internal/redact"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // runner takes units from capture through the passes.
@@ -33,7 +35,11 @@ type runner struct {
 }
 
 // runUnits returns the stacks in order. Those that turn out not to be run are noted in the report as skipped.
-func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, r *report.Report) []*stack {
+func (j *Job) runUnits(ctx context.Context, targets []unit, store *history.Store, r *report.Report) ([]*stack, error) {
+	units, err := j.units(ctx, targets)
+	if err != nil {
+		return nil, err
+	}
 	run := runner{Job: j, question: j.Question, store: store, steps: j.stepsOf}
 	run.question.InFleet = len(units) > 1 || j.Shard != nil
 	if run.question.InFleet && j.Question.Asks(pass.Audit) {
@@ -53,7 +59,7 @@ func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, 
 		run.steps = func(unit) func(string) { return j.Progress }
 	}
 	stacks := make([]*stack, len(units))
-	j.each(len(units), func(i int) {
+	err = j.each(len(units), func(i int) {
 		count(func() { running++ })
 		stacks[i] = run.timed(ctx, units[i])
 		count(func() {
@@ -67,39 +73,42 @@ func (j *Job) runUnits(ctx context.Context, units []unit, store *history.Store, 
 			}
 		})
 	})
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range stacks {
 		if s.skipped != nil {
 			r.Skipped = append(r.Skipped, *s.skipped)
 		}
 	}
-	return slices.DeleteFunc(stacks, func(s *stack) bool { return s.skipped != nil })
+	return slices.DeleteFunc(stacks, func(s *stack) bool { return s.skipped != nil }), nil
 }
 
-func (j *Job) each(n int, work func(int)) {
+// each runs as many pieces of work at once as the job allows. Its error is that of a panic.
+func (j *Job) each(n int, work func(int)) error {
 	var group errgroup.Group
 	group.SetLimit(max(j.Jobs, 1))
 	for i := range n {
-		group.Go(func() error { work(i); return nil })
+		group.Go(func() (err error) {
+			defer stop.Recover(&err)
+			work(i)
+			return nil
+		})
 	}
-	_ = group.Wait() // work has no error to return
-}
-
-// Recover turns a panic into an error for the user. It must be deferred.
-func Recover(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error (%v): this is a bug in tfstrata, please report it with the command that you ran", cause)
-	}
+	return group.Wait()
 }
 
 // timed runs a unit. It keeps the time only where it is wanted, as that makes two
 // reports on the same evidence differ.
 func (r runner) timed(ctx context.Context, u unit) *stack {
-	started, run := time.Now(), &report.Run{StartedAt: r.Request.Now, Attempts: 1}
-	s, err := r.attempt(ctx, u, run)
+	started, run := time.Now(), &report.Run{StartedAt: r.Request.Now}
+	var retries atomic.Int64
+	s, err := r.attemptInTime(ctx, u, &retries)
 	if err != nil {
 		e := &evidence.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace, Errors: []string{err.Error()}}
 		s = r.analyse(facts.New(e, redact.New()), r.question, u)
 	}
+	run.Attempts = 1 + int(retries.Load())
 	if !r.Timed && r.History == "" && (!r.question.InFleet || s.Binary == nil) {
 		return s
 	}
@@ -113,23 +122,30 @@ func (r runner) timed(ctx context.Context, u unit) *stack {
 	return s
 }
 
-// attempt captures a unit, again after each transient failure, and analyses it.
-func (r runner) attempt(ctx context.Context, u unit, run *report.Run) (s *stack, err error) {
-	defer Recover(&err)
+// attemptInTime returns an error in place of a stack of which nothing can be told.
+func (r runner) attemptInTime(ctx context.Context, u unit, retries *atomic.Int64) (*stack, error) {
 	if u.err != nil {
 		return nil, u.err
 	}
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("the run was stopped before this stack: %w", ctx.Err())
 	}
-	ctx, cancel := r.limit(ctx)
-	defer cancel()
+	return within(ctx, r.Timeout, func(ctx context.Context) (*stack, error) { return r.attempt(ctx, u, retries) })
+}
+
+// attempt captures a unit, again after each transient failure, and analyses it.
+func (r runner) attempt(ctx context.Context, u unit, retries *atomic.Int64) (*stack, error) {
 	f := r.gather(ctx, u)
-	for ; run.Attempts <= r.Retries && isTransient(f.Stack) && pause(ctx, time.Second<<min(run.Attempts-1, 5)); run.Attempts++ {
+	for n := 0; n < r.Retries && isTransient(f.Stack) && pause(ctx, time.Second<<min(n, 5)); n++ {
+		retries.Add(1)
 		r.steps(u)("Trying again after a passing failure")
 		f = r.gather(ctx, u)
 	}
-	s = r.analyse(f, r.question, u)
+	stop.Of(ctx).Checkpoint()
+	s := r.analyse(f, r.question, u)
+	if ctx.Err() != nil && s.Complete { // a step that may fail in silence can have been cut short
+		return nil, stop.Reason(ctx)
+	}
 	if u.optional && f.NoState && (r.store == nil || !r.store.HadState(s.Stack)) {
 		s.skipped = &report.Skipped{Name: s.Name, Reason: "its default workspace has no state", NoState: true}
 	} else if f.Skipped != "" {

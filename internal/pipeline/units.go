@@ -12,6 +12,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/terragrunt"
 	"github.com/tfstrata/tfstrata/internal/pipeline/fleet"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // Selection says which stacks of the targets to run.
@@ -53,22 +54,27 @@ func (j *Job) stepsOf(u unit) func(string) {
 // stop it, and returns the folders that it would skip.
 func (j *Job) List(ctx context.Context, targets []string, visit func(name, workspace string, err error)) ([]report.Skipped, error) {
 	r := j.newReport()
-	chosen, err := j.choose(targets, r)
-	done := j.shareTerragrunt()
-	for _, u := range j.units(ctx, chosen) {
+	chosen, err := j.choose(ctx, targets, r)
+	if err != nil {
+		return nil, err
+	}
+	done := j.shareTerragrunt(ctx)
+	units, err := j.units(ctx, chosen)
+	for _, u := range units {
 		visit(capture.NameOf(u.target), u.workspace, u.err)
 	}
 	return r.Skipped, errors.Join(err, done())
 }
 
 // choose returns a unit for each target to run, and notes in the report what it left out.
-func (j *Job) choose(targets []string, r *report.Report) (chosen []unit, err error) {
-	if targets, err = j.find(targets, r); err != nil {
+func (j *Job) choose(ctx context.Context, targets []string, r *report.Report) (chosen []unit, err error) {
+	found, err := within(ctx, j.Timeout, func(context.Context) ([]string, error) { return j.find(targets, r) })
+	if err != nil {
 		return nil, err
 	}
 	var names []string
 	seen := map[string]bool{}
-	for _, target := range targets {
+	for _, target := range found {
 		name := capture.NameOf(target)
 		if seen[name] {
 			continue
@@ -116,9 +122,9 @@ func (j *Job) find(targets []string, r *report.Report) (stacks []string, err err
 }
 
 // shareTerragrunt lets the units of a run use one scratch copy, until the result is called.
-func (j *Job) shareTerragrunt() (done func() error) {
+func (j *Job) shareTerragrunt(ctx context.Context) (done func() error) {
 	j.Request.Terragrunt = terragrunt.NewRunner(j.Request.Driver.Env)
-	return j.Request.Terragrunt.Close
+	return stop.Of(ctx).Hold(j.Request.Terragrunt.Close)
 }
 
 func noStacks(targets []string, skipped []report.Skipped) error {
@@ -130,9 +136,9 @@ func noStacks(targets []string, skipped []report.Skipped) error {
 }
 
 // units gives each target its workspaces. The command line wins over the settings.
-func (j *Job) units(ctx context.Context, targets []unit) []unit {
+func (j *Job) units(ctx context.Context, targets []unit) ([]unit, error) {
 	units := make([][]unit, len(targets))
-	j.each(len(targets), func(i int) {
+	err := j.each(len(targets), func(i int) {
 		u := targets[i]
 		workspaces := j.Settings.Workspaces(u.target)
 		if j.AllWorkspaces {
@@ -147,12 +153,14 @@ func (j *Job) units(ctx context.Context, targets []unit) []unit {
 			units[i] = append(units[i], u)
 		}
 	})
-	return slices.Concat(units...)
+	return slices.Concat(units...), err
 }
 
-func (j *Job) workspaces(ctx context.Context, target string) (names []string, err error) {
-	defer Recover(&err)
-	ctx, cancel := j.limit(ctx)
-	defer cancel()
-	return capture.Workspaces(ctx, j.request(ctx, target, "default", j.Progress))
+func (j *Job) workspaces(ctx context.Context, target string) ([]string, error) {
+	if err := stop.Reason(ctx); err != nil {
+		return nil, err
+	}
+	return within(ctx, j.Timeout, func(ctx context.Context) ([]string, error) {
+		return capture.Workspaces(ctx, j.request(ctx, target, "default", j.Progress))
+	})
 }

@@ -89,7 +89,7 @@ type Input struct {
 	Stack, Workspace string
 	State            *state.State
 	// Revisit passes each of its objects with its attributes, until visit reports false.
-	Revisit func(visit func(object *state.Object, attributes []byte) bool) error
+	Revisit func(ctx context.Context, visit func(object *state.Object, attributes []byte) bool) error
 	// Redactor is nil where secrets are revealed.
 	Redactor *redact.Redactor
 
@@ -172,7 +172,7 @@ func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error)
 	}
 	if !allKept && q.reads.anyAttribute() {
 		in.kept = nil
-		readErr := in.Revisit(next)
+		readErr := in.Revisit(ctx, next)
 		return errors.Join(err, readErr)
 	}
 	for len(wanted) > 0 && next(&objects[wanted[0]], in.kept[wanted[0]]) {
@@ -180,3 +180,6 @@ func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error)
 	}
 	return err
 }
+
+// Unwrap returns the error of the expression.
+func (f Failure) Unwrap() error { return f.error }

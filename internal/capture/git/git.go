@@ -40,7 +40,7 @@ var misleading = []string{"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICA
 
 // open finds the repository around dir, and dir's slash path from its root.
 func open(ctx context.Context, dir string, env []string) (r *repository, prefix string, err error) {
-	program, ok := childenv.LookPath(getenv(env, "PATH"), "git")
+	program, ok := childenv.LookPath(childenv.Get(env, "PATH"), "git")
 	if !ok {
 		return nil, "", errNoGit
 	}
@@ -76,8 +76,8 @@ func isMisleading(entry string) bool {
 // moreObjects lets git read, as alternates, the objects that the user's variables
 // point at, such as those of a push that a hook has yet to accept.
 func moreObjects(env []string) []string {
-	dirs := filepath.SplitList(getenv(env, "GIT_ALTERNATE_OBJECT_DIRECTORIES"))
-	if dir := getenv(env, "GIT_OBJECT_DIRECTORY"); dir != "" {
+	dirs := filepath.SplitList(childenv.Get(env, "GIT_ALTERNATE_OBJECT_DIRECTORIES"))
+	if dir := childenv.Get(env, "GIT_OBJECT_DIRECTORY"); dir != "" {
 		dirs = append(dirs, absolute(dir))
 	}
 	if len(dirs) == 0 {
@@ -88,7 +88,7 @@ func moreObjects(env []string) []string {
 
 // separateWorkTree returns the settings of a work tree that has no .git of its own.
 func separateWorkTree(env []string) []string {
-	dir, tree := getenv(env, "GIT_DIR"), getenv(env, "GIT_WORK_TREE")
+	dir, tree := childenv.Get(env, "GIT_DIR"), childenv.Get(env, "GIT_WORK_TREE")
 	if dir == "" || tree == "" {
 		return nil
 	}
@@ -100,16 +100,6 @@ func absolute(name string) string {
 		return abs
 	}
 	return name
-}
-
-// getenv ignores case, as Windows spells PATH as Path.
-func getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
 }
 
 // command is a run of git that keeps its standard error.

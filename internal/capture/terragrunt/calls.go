@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 )
@@ -31,7 +33,7 @@ func (o *Open) answerer(ctx context.Context) func(*process, *call) *reply {
 		var answer reply
 		var err error
 		switch command := c.command(); {
-		case strings.TrimLeft(command, "-") == "version", getenv(c.Env, "TG_CTX_HOOK_NAME") != "": // a hook is the user's code
+		case strings.TrimLeft(command, "-") == "version", childenv.Get(c.Env, "TG_CTX_HOOK_NAME") != "": // a hook is the user's code
 			answer.Program, err = o.binaryPath()
 		case command == "init":
 			err = o.init(ctx, p, c)
@@ -66,7 +68,7 @@ func (o *Open) binary(u *unit.Unit) string {
 	if !strings.Contains(u.Binary, config.UnknownText) {
 		own = cmp.Or(own, u.Binary)
 	}
-	return cmp.Or(o.user.Binary, getenv(o.user.Env, "TG_TF_PATH"), getenv(o.user.Env, "TERRAGRUNT_TFPATH"), own)
+	return cmp.Or(o.user.Binary, childenv.Get(o.user.Env, "TG_TF_PATH"), childenv.Get(o.user.Env, "TERRAGRUNT_TFPATH"), own)
 }
 
 func (o *Open) binaryPath() (string, error) {
@@ -94,7 +96,8 @@ func (o *Open) init(ctx context.Context, p *process, c *call) error {
 	if err != nil {
 		return err
 	}
-	o.cleanUps = slices.Insert(o.cleanUps, 0, func() { _ = session.Close() }) // the last to go, and its folder has no state in it
+	closeSession := stop.Of(ctx).Hold(session.Close)
+	o.cleanUps = slices.Insert(o.cleanUps, 0, func() { _ = closeSession() }) // the last to go, and its folder has no state in it
 	return session.InitInPlace(ctx)
 }
 

@@ -28,13 +28,3 @@ func inherited(env []string) []string {
 	}
 	return slices.DeleteFunc(kept, func(entry string) bool { return entry == "TG_EXPERIMENT=" })
 }
-
-// getenv ignores case, as Windows spells PATH as Path.
-func getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
-}

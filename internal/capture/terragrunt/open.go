@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -135,7 +136,7 @@ func (o *Open) env() []string {
 // plan starts a plan, and keeps it waiting.
 func (o *Open) plan(ctx context.Context) error {
 	o.failed, o.served = nil, nil
-	p, err := o.launch(o.mirror(o.unit.Dir), o.env(), "run", "--", "plan")
+	p, err := o.launch(ctx, o.mirror(o.unit.Dir), o.env(), "run", "--", "plan")
 	if err != nil {
 		return err
 	}
@@ -166,7 +167,7 @@ func (o *Open) plan(ctx context.Context) error {
 }
 
 func (o *Open) findModule() {
-	source := cmp.Or(getenv(o.user.Env, "TG_SOURCE"), o.rendered.Terraform.Source, ".")
+	source := cmp.Or(childenv.Get(o.user.Env, "TG_SOURCE"), o.rendered.Terraform.Source, ".")
 	if dir := o.reader.Locate(under(o.unit.Dir, o.original(source))); isDir(dir) {
 		o.Module = dir
 	}
@@ -192,7 +193,7 @@ func (o *Open) Download(ctx context.Context, source string) (string, error) {
 	if err != nil {
 		return "", scratchError(err)
 	}
-	p, err := o.launch(dir, o.env(), "run", "--", "plan")
+	p, err := o.launch(ctx, dir, o.env(), "run", "--", "plan")
 	if err != nil {
 		return "", err
 	}

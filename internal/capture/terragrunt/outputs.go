@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
@@ -56,7 +57,8 @@ func (o *Open) readOutputs(ctx context.Context, p *process, c *call) (outputs, e
 	if err != nil {
 		return outputs{}, err
 	}
-	defer session.Close()
+	closeSession := stop.Of(ctx).Hold(session.Close)
+	defer func() { _ = closeSession() }() // its outputs are read
 	// The environment can name the state too. An assumed role has other credentials each time.
 	env := slices.DeleteFunc(p.added(c), func(entry string) bool {
 		return strings.HasPrefix(entry, "AWS_") || strings.HasPrefix(entry, "TF_VAR_")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/sys/childenv"
 	"github.com/tfstrata/tfstrata/internal/sys/descendants"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 )
 
@@ -32,6 +33,8 @@ type process struct {
 	exited             chan struct{}
 	err                error
 	dismissWatchdog    func()
+	// end stops Terragrunt and all that it started, if they still run.
+	end func()
 }
 
 // downloads returns the folder for the working copies of a unit and of its dependencies. It has the
@@ -40,7 +43,7 @@ type process struct {
 func downloads(dir string) string { return filepath.Join(dir, unit.CacheDir+"-tfstrata") }
 
 // launch starts Terragrunt in a folder of the copy.
-func (w *replica) launch(dir string, env []string, args ...string) (p *process, err error) {
+func (w *replica) launch(ctx context.Context, dir string, env []string, args ...string) (p *process, err error) {
 	p = &process{replica: w, dir: dir, marker: rand.Text(), exited: make(chan struct{})}
 	if p.calls, err = os.MkdirTemp(w.scratch, "calls-"); err != nil {
 		return nil, scratchError(err)
@@ -69,6 +72,8 @@ func (w *replica) launch(dir string, env []string, args ...string) (p *process, 
 		}
 		close(p.exited)
 	}()
+	kill := stop.Of(ctx).Hold(p.kill)
+	p.end = func() { _ = kill() } // the scratch folder goes later in any case
 	return p, nil
 }
 
@@ -95,13 +100,12 @@ func (p *process) serve(ctx context.Context, answer func(*process, *call) *reply
 	}
 }
 
-// end stops Terragrunt and all that it started, if they still run.
-func (p *process) end() {
+func (p *process) kill() error {
 	_ = p.cmd.Process.Kill() // it may have exited
 	descendants.Signal(p.marker, os.Kill)
 	<-p.exited
 	p.dismissWatchdog()
-	_ = os.RemoveAll(p.calls) // the scratch folder goes later in any case
+	return os.RemoveAll(p.calls)
 }
 
 // added returns what Terragrunt has put into the environment of a call.

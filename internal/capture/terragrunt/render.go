@@ -40,7 +40,7 @@ func (r *rendered) excluded() bool {
 }
 
 func (o *Open) render(ctx context.Context) error {
-	p, err := o.launch(o.mirror(o.unit.Dir), o.env(), "render", "--json")
+	p, err := o.launch(ctx, o.mirror(o.unit.Dir), o.env(), "render", "--json")
 	if err != nil {
 		return err
 	}

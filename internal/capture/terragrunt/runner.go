@@ -26,7 +26,8 @@ import (
 // Runner runs Terragrunt in one scratch copy of each repository. It is safe for concurrent use.
 type Runner struct {
 	env []string
-	// These are set on first use.
+	// These are set on first use, under the mutex, as a run that is stopped may be closed at any time.
+	mutex            sync.Mutex
 	program, scratch string
 	dismissWatchdog  func()
 	// turns has a channel for each subject, done the subjects of once, and outputs an *outputs for each state.
@@ -43,7 +44,7 @@ var ErrNotInstalled = errors.New("it is a Terragrunt unit, and terragrunt is not
 
 // Program returns the path of Terragrunt in an environment.
 func Program(env []string) (string, error) {
-	if path, ok := childenv.LookPath(getenv(env, "PATH"), "terragrunt"); ok {
+	if path, ok := childenv.LookPath(childenv.Get(env, "PATH"), "terragrunt"); ok {
 		return path, nil
 	}
 	return "", ErrNotInstalled
@@ -51,6 +52,8 @@ func Program(env []string) (string, error) {
 
 // Close removes the copies, once no unit is open.
 func (r *Runner) Close() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if r.scratch == "" {
 		return nil
 	}
@@ -99,7 +102,12 @@ func (r *Runner) start(ctx context.Context) error {
 	if err := requireVersion(ctx, program, r.env); err != nil {
 		return err
 	}
-	parent, err := filepath.Abs(cmp.Or(getenv(r.env, "TMPDIR"), os.TempDir()))
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if ctx.Err() != nil {
+		return stopped(ctx)
+	}
+	parent, err := filepath.Abs(cmp.Or(childenv.Get(r.env, "TMPDIR"), os.TempDir()))
 	if err == nil {
 		parent, err = filepath.EvalSymlinks(parent)
 	}

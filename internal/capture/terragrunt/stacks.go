@@ -48,7 +48,7 @@ func (o *Open) generate(ctx context.Context, home string) error {
 	if err != nil || !o.holds(home) {
 		return cmp.Or(err, writesOutside(filepath.Join(o.original(home), unit.StackFile)))
 	}
-	p, err := o.launch(home, o.env(), "stack", "generate")
+	p, err := o.launch(ctx, home, o.env(), "stack", "generate")
 	if err != nil {
 		return err
 	}

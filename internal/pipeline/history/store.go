@@ -19,6 +19,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/publish/webhook"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/atomicfile"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // formatVersion is that of the files. Every later release reads it.
@@ -90,6 +91,8 @@ func Open(ctx context.Context, dir, command string, shard *report.Shard, patienc
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	switch _, err := s.lock.TryLockContext(ctx, 100*time.Millisecond); {
+	case err != nil && errors.Is(ctx.Err(), context.Canceled):
+		return nil, stop.ErrInterrupted
 	case err != nil && ctx.Err() != nil:
 		return nil, fmt.Errorf("another run still holds %s: let it finish, or schedule runs further apart", s.lock.Path())
 	case err != nil:

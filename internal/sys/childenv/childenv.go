@@ -122,3 +122,6 @@ func LookPath(pathList, name string) (string, bool) {
 	}
 	return "", false
 }
+
+// Get returns the value of one variable, as [ByName] has it.
+func Get(environ []string, name string) string { return ByName(environ)[name] }

@@ -29,11 +29,16 @@ func Compile(expression string) (*Program, error) {
 
 // Each passes each result to use.
 func (p *Program) Each(ctx context.Context, input any, use func(any) error) error {
+	ctx, done := watchMemory(ctx)
+	defer done()
 	results := p.code.RunWithContext(ctx, input)
 	for result, more := results.Next(); more; result, more = results.Next() {
 		if err, failed := result.(error); failed {
 			if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil {
 				return nil
+			}
+			if cause := context.Cause(ctx); errors.Is(cause, ErrTooLarge) {
+				return cause
 			}
 			return err
 		}
@@ -49,6 +54,9 @@ func (p *Program) Print(ctx context.Context, w io.Writer, input any, raw bool) e
 	return p.Each(ctx, input, func(result any) error {
 		text, isString := result.(string)
 		if !raw || !isString {
+			if elements := mostElements; !fits(result, deepest, &elements) {
+				return ErrTooLarge
+			}
 			encoded, err := gojq.Marshal(result)
 			if err != nil {
 				return err
