@@ -55,7 +55,7 @@ func ReadPlan(r io.Reader) (*Plan, error) {
 	if kind != input.Plan {
 		return nil, fmt.Errorf("this is %s, not plan JSON: make that with `terraform show -json PLANFILE`", kind)
 	}
-	text, err := io.ReadAll(r)
+	text, err := input.ReadJSON(r)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
@@ -128,7 +130,7 @@ func decodeHashes(attr *hcl.Attribute) ([]Hash, error) {
 }
 
 func decodeString(expr hcl.Expression, what string) (string, error) {
-	value, diags := expr.Value(nil)
+	value, diags := limit.Constant(expr)
 	if diags.HasErrors() || value.Type() != cty.String || value.IsNull() || !value.IsKnown() {
 		return "", errorAt(expr.Range(), what+" is not a quoted string", fixBlock)
 	}

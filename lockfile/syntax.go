@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 const (
@@ -29,10 +30,10 @@ func parseBlocks(name string, src []byte) (hcl.Blocks, error) {
 	if bytes.Contains(src, []byte("\rprovider")) {
 		return nil, errorAt(start, "its lines end in CR alone", "save it with LF or CRLF line ends")
 	}
-	if tooComplex(src) {
-		return nil, errorAt(start, "not a valid lock file: too many brackets and operators", fixFile)
+	file, diags := limit.ParseConfig(src, name)
+	if at, passed := limit.Refusal(diags); passed != nil {
+		return nil, errorAt(at, "not a valid lock file: too many brackets, operators or words: it "+passed.Error(), fixFile)
 	}
-	file, diags := hclsyntax.ParseConfig(src, name, start.Start)
 	if diags.HasErrors() {
 		return nil, cmp.Or(mergeConflict(src, start), firstError(diags, start))
 	}
@@ -41,21 +42,6 @@ func parseBlocks(name string, src []byte) (hcl.Blocks, error) {
 		return nil, firstError(diags, start)
 	}
 	return content.Blocks, nil
-}
-
-// tooComplex reports whether parsing might overflow the stack, which no caller
-// could recover from. HCL's parser recurses on brackets and operators, and a
-// lock file needs only four of them for each provider.
-func tooComplex(src []byte) bool {
-	const limit = 10_000
-	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos) // the parser reports the same errors
-	nesting := slices.DeleteFunc(tokens, func(t hclsyntax.Token) bool { return slices.Contains(flatTokens, t.Type) })
-	return len(nesting) > limit
-}
-
-var flatTokens = []hclsyntax.TokenType{
-	hclsyntax.TokenComment, hclsyntax.TokenNewline, hclsyntax.TokenIdent, hclsyntax.TokenEqual,
-	hclsyntax.TokenComma, hclsyntax.TokenOQuote, hclsyntax.TokenQuotedLit, hclsyntax.TokenCQuote,
 }
 
 // mergeConflict names a cause that HCL reports only as a stray character.

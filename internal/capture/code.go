@@ -3,12 +3,12 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/tfstrata/tfstrata/internal/capture/estate"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // open reads the code and makes the session. It starts no process.
@@ -72,7 +72,7 @@ func (g *Gatherer) loadCode(session *terraform.Session) bool {
 }
 
 func (g *Gatherer) codeOptions() config.Options {
-	return config.Options{Tofu: g.tofu, Inputs: &g.Inputs, StandIns: g.CodeOnly && g.Needs.Base != ""}
+	return config.Options{Tofu: g.tofu, Inputs: &g.Inputs, StandIns: g.CodeOnly && g.Needs.Base != "", Checkpoint: g.Work.Checkpoint}
 }
 
 func (g *Gatherer) folderName() string {
@@ -88,8 +88,8 @@ func (g *Gatherer) readVariables(session *terraform.Session) {
 	for _, arg := range session.VarArgs() {
 		v := variable{Text: arg.Assignment}
 		if arg.File != "" {
-			source, err := os.ReadFile(arg.File)
-			if err != nil && g.Offline { // otherwise the plan says so
+			source, err := limit.ReadNamed(arg.File)
+			if err != nil && g.Offline || errors.Is(err, limit.ErrFileSize) { // otherwise the plan says so
 				g.Fail(fmt.Errorf("the var file cannot be read: %w: check --var-file", err))
 			}
 			v = variable{File: filepath.Base(arg.File), Text: string(source)}

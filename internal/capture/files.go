@@ -18,6 +18,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
@@ -245,7 +246,7 @@ func (g *Gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
 
 func (g *Gatherer) readLockFile(name string, r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
-		text, err := io.ReadAll(r)
+		text, err := limit.ReadAll(r)
 		if err != nil {
 			return "", err
 		}
@@ -259,8 +260,12 @@ func (g *Gatherer) readLockFile(name string, r io.Reader) error {
 
 func (g *Gatherer) readSchemas(r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
+		text, err := input.ReadJSON(r)
+		if err != nil {
+			return "", err
+		}
 		var schemas tfjson.ProviderSchemas
-		if err := json.NewDecoder(r).Decode(&schemas); err != nil {
+		if err := json.Unmarshal(text, &schemas); err != nil {
 			return "", fmt.Errorf("the provider schemas cannot be read (%w): make the file again with `terraform providers schema -json`", err)
 		}
 		g.Schemas = &schemas

@@ -58,7 +58,9 @@ func asItIs(text string) string { return text }
 // analyse runs the passes, and keeps of the facts what the later stages need.
 func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
 	inForce := j.inForce(f.Stack, u.target)
-	s := newStack(withOrigin(analysis.Stack(f, q), f.Label, f.Times), f.Secrets())
+	out, secrets := withOrigin(analysis.Stack(f, q), f.Label, f.Times), f.Secrets()
+	noteLimits(out, f.Stack)
+	s := newStack(out, secrets)
 	s.settings, s.order = inForce, u.order
 	if len(j.Events) > 0 {
 		s.wanted = events.Of(f, s.Stack, j.refreshedBy(f.Stack))
@@ -70,6 +72,22 @@ func (j *Job) analyse(f *facts.Facts, q pass.Question, u unit) *stack {
 		}
 	}
 	return s
+}
+
+// noteLimits names the code that was too much to evaluate. It comes last, as the passes and the redactor evaluate what they need.
+func noteLimits(out *report.Stack, e *evidence.Stack) {
+	const mostNamed = 10
+	gaps := e.Code.NotEvaluated()
+	for _, gap := range e.Base.NotEvaluated() {
+		gaps = append(gaps, fmt.Sprintf("at %s, %s", e.BaseName, gap))
+	}
+	for _, gap := range gaps[:min(len(gaps), mostNamed)] {
+		out.NotChecked = append(out.NotChecked, gap+": it was not evaluated, so make it smaller or split the stack")
+	}
+	if len(gaps) > mostNamed {
+		out.NotChecked = append(out.NotChecked, report.Count(len(gaps)-mostNamed, "more part")+" of the code past a limit")
+	}
+	out.Conclude()
 }
 
 // withOrigin adds to a stack's report what it is called, and how old its evidence is.

@@ -1,16 +1,15 @@
 package redact
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -46,9 +45,9 @@ func (r *Redactor) InCode(tree *config.Tree) *Code {
 // Lines finds those in a file of code, of variables or of data, which must parse. A reference to a secret is none.
 func (c *Code) Lines(name string, source []byte, isJSON bool) Lines {
 	s := lineSearch{Code: c, found: Lines{map[int]bool{}, map[int]bool{}}, isJSON: isJSON}
-	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
+	source = limit.WithoutBOM(source)
 	if isJSON {
-		object, _ := hcljson.ParseExpression(source, name)
+		object, _ := limit.ParseJSONExpression(source, name)
 		s.expression(object, nil, public)
 		return s.found
 	}
@@ -62,7 +61,7 @@ func (c *Code) Lines(name string, source []byte, isJSON bool) Lines {
 			mark(s.found.Secrets, token.Range)
 		}
 	}
-	file, _ := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+	file, _ := limit.ParseConfig(source, name)
 	body, _ := file.Body.(*hclsyntax.Body)
 	for found := -1; body != nil && found < len(c.ingredients); { // a Terragrunt unit has locals of its own
 		found = len(c.ingredients)
@@ -166,7 +165,7 @@ func (s lineSearch) noteIngredient(reference hcl.Traversal) {
 
 // writtenValue has [config.UnknownText] for all that is not written out.
 func writtenValue(expr hcl.Expression) any {
-	v, diags := expr.Value(nil)
+	v, diags := limit.Constant(expr)
 	if diags.HasErrors() {
 		return config.UnknownText
 	}

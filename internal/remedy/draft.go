@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"bytes"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/remedy/follow"
 	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -89,7 +89,7 @@ func (w *work) load(files map[string][]byte) (*draft, error) {
 		if edited, has := files[name]; has {
 			return edited
 		}
-		return bytes.TrimPrefix(w.source(name), byteOrderMark)
+		return limit.WithoutBOM(w.source(name))
 	}
 	if w.Checkout.Plan != nil {
 		d.Open, d.Shapes = w.open, w.shapes

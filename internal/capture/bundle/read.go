@@ -24,7 +24,8 @@ var ErrNotBundle = errors.New("not an evidence bundle")
 
 const (
 	maxManifest = 64 << 20
-	maxFile     = 2 << 30
+	// maxHeld bounds the files that are read whole and at once, which are code.
+	maxHeld = 256 << 20
 )
 
 // Bundle is stored evidence whose digests have been checked.
@@ -100,9 +101,9 @@ func (b *Bundle) verify(files fs.FS) error {
 			return err
 		}
 		hash := sha256.New()
-		n, err := io.Copy(hash, io.LimitReader(file, maxFile+1))
+		n, err := io.Copy(hash, io.LimitReader(file, input.MaxSize+1))
 		_ = file.Close() // it was only read
-		if n > maxFile {
+		if n > input.MaxSize {
 			return fmt.Errorf("%s: %w", name, input.ErrTooLarge)
 		}
 		if err != nil || hex.EncodeToString(hash.Sum(nil)) != b.Files[name] {
@@ -137,14 +138,16 @@ func (b *Bundle) Read(name string, read func(io.Reader) error) error {
 // ReadAll returns the files that a map names, under that map's keys.
 func (b *Bundle) ReadAll(names map[string]string) (map[string][]byte, error) {
 	contents := make(map[string][]byte, len(names))
+	left := int64(maxHeld)
 	return contents, b.with(func(files fs.FS) (err error) {
 		for key, name := range names {
 			if !b.Has(name) {
 				return altered(name, "is not in the manifest")
 			}
-			if contents[key], err = readAtMost(files, name, maxFile); err != nil {
+			if contents[key], err = readAtMost(files, name, left); err != nil {
 				return err
 			}
+			left -= int64(len(contents[key]))
 		}
 		return nil
 	})
@@ -156,5 +159,9 @@ func readAtMost(files fs.FS, name string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("%s takes the bundle's code past the limit of 256 MiB: check that it is the right bundle", name)
+	}
+	return content, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 )
 
@@ -120,7 +121,7 @@ func (e *estate) load(dir string) *Member {
 	}
 	m.workspaces, m.Inputs = workspaces, config.Inputs{Env: options.Env, Workspace: session.Workspace()}
 	for _, arg := range session.VarArgs() {
-		if source, err := os.ReadFile(arg.File); err == nil {
+		if source, err := limit.ReadFile(arg.File); err == nil {
 			m.Inputs.Files = append(m.Inputs.Files, config.VarFile{Name: arg.File, Source: source})
 		} else if arg.File == "" {
 			m.Inputs.Files = append(m.Inputs.Files, config.Var(arg.Assignment))

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclparse"
 
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -88,7 +88,7 @@ func settingsIn(body hcl.Body) map[string]any {
 	attributes, _ := rest.JustAttributes()
 	settings := map[string]any{}
 	for name, attribute := range attributes {
-		constant, diags := attribute.Expr.Value(nil)
+		constant, diags := limit.Constant(attribute.Expr)
 		setting, known := config.ToJSON(constant)
 		if diags.HasErrors() || !known {
 			setting = config.UnknownText
@@ -103,8 +103,9 @@ func settingsIn(body hcl.Body) map[string]any {
 
 // parseFile reads a file in HCL's native syntax or in JSON.
 func parseFile(path string) (*hcl.File, hcl.Diagnostics) {
-	if strings.HasSuffix(path, ".json") {
-		return hclparse.NewParser().ParseJSONFile(path)
+	source, err := limit.ReadNamed(path)
+	if err != nil {
+		return nil, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Failed to read file", Detail: err.Error()}}
 	}
-	return hclparse.NewParser().ParseHCLFile(path)
+	return limit.ParseFile(source, path)
 }

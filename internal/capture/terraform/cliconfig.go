@@ -2,13 +2,13 @@ package terraform
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	hclv1 "github.com/hashicorp/hcl"
 
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -18,7 +18,7 @@ import (
 type cliBlocks []map[string]any
 
 // cliConfig returns a block for every file that may configure either binary. It
-// skips a malformed file, which the binary will report.
+// skips a malformed file, which the binary will report, and one that is past the limits.
 func (e environment) cliConfig(stack string) (config cliBlocks) {
 	files := e.defaultConfigFiles()
 	if file := cmp.Or(e["TF_CLI_CONFIG_FILE"], e["TERRAFORM_CONFIG"]); file != "" {
@@ -26,7 +26,7 @@ func (e environment) cliConfig(stack string) (config cliBlocks) {
 	}
 	for _, file := range files {
 		var body map[string]any
-		if content, err := os.ReadFile(file); err == nil && hclv1.Unmarshal(content, &body) == nil {
+		if content, err := limit.ReadFile(file); err == nil && !limit.MayNestTooDeep(content) && hclv1.Unmarshal(content, &body) == nil {
 			config = append(config, body)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfstrata/tfstrata/internal/redact"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 const redacted = "(redacted)"
@@ -96,14 +96,14 @@ func (c *scrubber) addFile(path string) {
 func (c *scrubber) addAssignment(assignment string) {
 	_, text, _ := strings.Cut(assignment, "=")
 	c.add(text)
-	if expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
+	if expr, diags := limit.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 		c.addStrings(expr)
 	}
 }
 
 // addStrings records every string in the value of a constant expression.
 func (c *scrubber) addStrings(expr hcl.Expression) {
-	value, diags := expr.Value(nil)
+	value, diags := limit.Constant(expr)
 	if diags.HasErrors() {
 		return
 	}

@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tfstrata/tfstrata/internal/capture/estate"
-
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclparse"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/internal/capture/estate"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // Terraform also calls modules from files that are not a module's code: the run blocks of
@@ -51,11 +51,8 @@ func (d *discovery) noteOtherCalls(dir string, entries []fs.DirEntry) (tests, co
 
 // sourcesIn returns the local sources of the blocks at a path. A file that does not parse has none.
 func sourcesIn(name string, path ...hcl.BlockHeaderSchema) (sources []string) {
-	parse := hclparse.NewParser().ParseHCLFile
-	if strings.HasSuffix(name, ".json") {
-		parse = hclparse.NewParser().ParseJSONFile
-	}
-	file, diags := parse(name)
+	source, _ := limit.ReadFile(name) // nor has one that cannot be read
+	file, diags := limit.ParseFile(source, name)
 	if diags.HasErrors() {
 		return nil
 	}
@@ -71,12 +68,12 @@ func sourcesIn(name string, path ...hcl.BlockHeaderSchema) (sources []string) {
 		bodies = inner
 	}
 	for _, body := range bodies {
-		var block struct {
-			Source string   `hcl:"source"`
-			Rest   hcl.Body `hcl:",remain"`
-		}
-		if !gohcl.DecodeBody(body, nil, &block).HasErrors() && strings.HasPrefix(block.Source, ".") {
-			sources = append(sources, block.Source)
+		content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "source"}}})
+		if arg := content.Attributes["source"]; arg != nil {
+			value, _ := limit.Constant(arg.Expr) // on an error it is unknown
+			if value.Type() == cty.String && value.IsKnown() && !value.IsNull() && strings.HasPrefix(value.AsString(), ".") {
+				sources = append(sources, value.AsString())
+			}
 		}
 	}
 	return sources

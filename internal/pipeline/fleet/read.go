@@ -24,7 +24,7 @@ func ReadReport(r io.Reader) (*report.Report, error) {
 	if kind != input.Report {
 		return nil, fmt.Errorf("this is %s, not a report: %s", kind, fix)
 	}
-	text, err := io.ReadAll(r)
+	text, err := input.ReadJSON(r)
 	if err != nil {
 		return nil, err
 	}

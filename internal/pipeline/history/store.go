@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -172,7 +173,7 @@ func (s *Store) peek(stack *report.Stack) file {
 
 // read decodes a file of the history, if it exists. whole reports whether the result is sound.
 func read[T file | claimLog](path string, into *T, whole func() bool) (found bool, err error) {
-	text, err := os.ReadFile(path)
+	text, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
@@ -190,6 +191,22 @@ func read[T file | claimLog](path string, into *T, whole func() bool) (found boo
 		return true, nil
 	}
 	return false, fmt.Errorf("the history file %s is kept as it is, and every finding counts as new: %w", path, err)
+}
+
+// largestFile has room for a million findings.
+const largestFile = 256 << 20
+
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, largestFile+1))
+	if len(text) > largestFile {
+		return nil, errors.New("it is larger than the limit of 256 MiB: move it away to start afresh")
+	}
+	return text, err
 }
 
 // write replaces a file of the history atomically. With no path it does nothing.

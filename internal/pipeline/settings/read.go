@@ -2,7 +2,6 @@ package settings
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 const (
@@ -28,8 +28,6 @@ const (
 	formatVersion = 1
 	// workspaceMark stands for ${workspace} until a stack's is known.
 	workspaceMark = "\x00workspace\x00"
-	// maxBrackets keeps HCL's parser, which recurses, from overflowing the stack.
-	maxBrackets = 100_000
 )
 
 var userName = regexp.MustCompile(`^\w[\w.-]*(?:\[bot\])?$`)
@@ -118,15 +116,18 @@ func readText(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(text)
+	return limit.ReadAll(text)
 }
 
 func parse(name string, source []byte) (syntax fileSyntax, err error) {
-	if text := string(source); strings.Count(text, "[")+strings.Count(text, "(")+strings.Count(text, "{") > maxBrackets {
-		return syntax, fmt.Errorf("%s is too large for a settings file: check that it is the right one", name)
+	file, diagnostics := limit.ParseConfig(source, name)
+	if at, passed := limit.Refusal(diagnostics); passed != nil {
+		return syntax, fmt.Errorf("%s:%d: this is too large for a settings file, as it %w: check that it is the right one", name, at.Start.Line, passed)
 	}
-	file, diagnostics := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
 	if !diagnostics.HasErrors() {
+		if err := withinLimits(file.Body.(*hclsyntax.Body), new(limit.Meter)); err != nil {
+			return syntax, err
+		}
 		diagnostics = gohcl.DecodeBody(file.Body, scope, &syntax)
 	}
 	if syntax.Version != nil && *syntax.Version != formatVersion {
@@ -139,6 +140,22 @@ func parse(name string, source []byte) (syntax fileSyntax, err error) {
 	// A mistyped name also makes a required one go missing, and says more.
 	first := diagnostics[max(0, slices.IndexFunc(diagnostics, func(d *hcl.Diagnostic) bool { return strings.HasPrefix(d.Summary, "Unsupported") }))]
 	return syntax, fmt.Errorf("%s:%d: %s: %s", name, first.Subject.Start.Line, first.Summary, first.Detail)
+}
+
+// withinLimits tries each expression under a meter, as gohcl evaluates them with none.
+func withinLimits(body *hclsyntax.Body, meter *limit.Meter) error {
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		arg := body.Attributes[name]
+		if _, _, err := meter.Value(arg.Expr, scope); err != nil {
+			return fmt.Errorf("%s:%d: the expression %w: write its value out", arg.SrcRange.Filename, arg.SrcRange.Start.Line, err)
+		}
+	}
+	for _, block := range body.Blocks {
+		if err := withinLimits(block.Body, meter); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // decoder checks what the syntax cannot, and keeps the first mistake.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -24,7 +25,7 @@ type constants struct{}
 func (constants) Local(string) hcl.Expression { return nil }
 
 func (constants) Eval(expr hcl.Expression, _ map[string]cty.Value) cty.Value {
-	v, diags := expr.Value(nil)
+	v, diags := limit.Constant(expr)
 	if diags.HasErrors() {
 		return cty.DynamicVal
 	}

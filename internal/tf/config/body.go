@@ -3,11 +3,12 @@ package config
 import (
 	"maps"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // block is a block of either syntax, read without a provider's schema. In
@@ -47,13 +48,7 @@ var grammar = map[string]map[string]int{
 }
 
 func parseBody(name string, source []byte) (hcl.Body, error) {
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if strings.HasSuffix(name, ".json") {
-		file, diags = hcljson.Parse(withoutBOM(source), name)
-	} else {
-		file, diags = hclsyntax.ParseConfig(withoutBOM(source), name, hcl.InitialPos)
-	}
+	file, diags := limit.ParseFile(source, name)
 	if diags.HasErrors() {
 		return nil, syntaxError(name, diags)
 	}
@@ -117,6 +112,15 @@ func (b *block) name() string {
 		return b.labels[0]
 	}
 	return b.kind
+}
+
+// title reads as the block's first line does.
+func (b *block) title() string {
+	title := b.kind
+	for _, label := range b.labels {
+		title += " " + strconv.Quote(label)
+	}
+	return title
 }
 
 func (b *block) isDynamic() bool { return b.kind == "dynamic" && len(b.labels) == 1 }

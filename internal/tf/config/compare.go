@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
@@ -91,7 +92,7 @@ func sameExpression(expr hcl.Expression, planned *tfjson.Expression) bool {
 	if len(coded)+len(told) > 0 {
 		return maps.Equal(coded, told)
 	}
-	constant, diags := expr.Value(nil)
+	constant, diags := limit.Constant(expr)
 	decoded, ok := ToJSON(constant)
 	return diags.HasErrors() || !ok || isJSON(expr) || sameConstant(decoded, planned.ConstantValue)
 }

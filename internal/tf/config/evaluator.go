@@ -47,6 +47,7 @@ type Evaluator struct {
 	root      *scope
 	usages    map[hcl.Expression]usage
 	flows     *flow
+	budget    budget
 }
 
 // Evaluator returns an evaluator for the code with the given inputs.
@@ -56,6 +57,7 @@ func (t *Tree) Evaluator(in Inputs) *Evaluator {
 
 func (e *Evaluator) start() *Evaluator {
 	e.usages, e.root = map[hcl.Expression]usage{}, e.newScope(e.tree.Root)
+	e.budget.meter.Checkpoint = e.tree.Root.bounds.checkpoint
 	return e
 }
 

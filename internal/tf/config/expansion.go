@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -10,9 +11,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/state/addr"
 )
-
-// maxCount bounds the work that one count can ask for.
-const maxCount = 1_000_000
 
 // expansion is the instances that a resource or module block makes.
 type expansion struct {
@@ -33,10 +31,26 @@ func (s *scope) expand(b *block) *expansion {
 		if expr := cmp.Or(b.expr("count"), b.expr("for_each"), b.child("lifecycle").expr("enabled")); expr != nil {
 			r = s.eval(expr, nil)
 		}
+		if err := s.takeInstances(b, repetitions(x.kind, r.value)); err != nil {
+			return s.evaluator.tree.pastLimit(b.title(), b.pos, err)
+		}
 		x.each = keysByKind[x.kind](r.value)
 		return r
 	}).why
 	return x
+}
+
+// repetitions returns how many instances a count or a for_each asks for, without making them.
+func repetitions(kind addr.KeyKind, value cty.Value) int {
+	value, _ = value.Unmark()
+	if kind == addr.ForEachKey && value.IsKnown() && !value.IsNull() && value.CanIterateElements() {
+		return value.LengthInt()
+	}
+	if count, ok := knownAs(value, cty.Number); ok && kind == addr.CountKey {
+		n, _ := count.AsBigFloat().Int64()
+		return int(min(n, math.MaxInt32))
+	}
+	return 1
 }
 
 var keysByKind = [...]func(cty.Value) map[addr.Key]cty.Value{addr.NoKey: enabledKeys, addr.CountKey: countKeys, addr.ForEachKey: forEachKeys}
@@ -62,7 +76,7 @@ func enabledKeys(enabled cty.Value) map[addr.Key]cty.Value {
 
 func countKeys(count cty.Value) map[addr.Key]cty.Value {
 	count, ok := knownAs(count, cty.Number)
-	if !ok || keyOf(count).Kind() != addr.CountKey || keyOf(count).Index() > maxCount {
+	if !ok || keyOf(count).Kind() != addr.CountKey {
 		return nil
 	}
 	each := map[addr.Key]cty.Value{}

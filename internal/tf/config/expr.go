@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"math"
 	"math/big"
 
@@ -9,10 +8,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-func withoutBOM(source []byte) []byte { return bytes.TrimPrefix(source, []byte("\uFEFF")) }
+func withoutBOM(source []byte) []byte { return limit.WithoutBOM(source) }
 
 func isJSON(expr hcl.Expression) bool {
 	_, native := expr.(hclsyntax.Expression)
@@ -25,7 +25,7 @@ func literal(expr hcl.Expression, want cty.Type) (cty.Value, bool) {
 	if expr == nil {
 		return cty.NilVal, false
 	}
-	value, diags := expr.Value(nil)
+	value, diags := limit.Constant(expr)
 	if diags.HasErrors() {
 		return cty.NilVal, false
 	}
@@ -61,7 +61,7 @@ func maybeTrue(expr hcl.Expression) bool {
 }
 
 func isNull(expr hcl.Expression) bool {
-	value, diags := expr.Value(nil)
+	value, diags := limit.Constant(expr)
 	return !diags.HasErrors() && value.IsNull()
 }
 
@@ -90,7 +90,7 @@ func unquoted(expr hcl.Expression) hcl.Expression {
 	if !ok {
 		return expr
 	}
-	inner, diags := hclsyntax.ParseExpression([]byte(text), expr.Range().Filename, expr.Range().Start)
+	inner, diags := limit.ParseExpression([]byte(text), expr.Range().Filename, expr.Range().Start)
 	if diags.HasErrors() {
 		return expr
 	}

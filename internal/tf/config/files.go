@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 const defaultDataDir = ".terraform"
@@ -86,7 +88,7 @@ func (d disk) ReadDir(dir string) ([]string, error) {
 }
 
 func (d disk) ReadFile(name string) ([]byte, error) {
-	source, err := os.ReadFile(d.locate(name))
+	source, err := limit.ReadFile(d.locate(name))
 	if err == nil && name == manifestFile {
 		return rewriteManifest(source, d.portable), nil
 	}

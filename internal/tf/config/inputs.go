@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // Inputs is what a run adds to the code. Of a variable's values the last
@@ -77,12 +78,12 @@ func (t *Tree) given(in Inputs) given {
 		if file.assignment {
 			name, text, _ := strings.Cut(string(file.Source), "=")
 			if v := t.Root.variables[name]; v != nil && strings.Contains(text, UnknownText) {
-				g[name] = append(g[name], v.parsePartly(text))
+				g[name] = append(g[name], t.parsePartly(v, text))
 			} else if v != nil {
-				g[name] = append(g[name], v.parse(text))
+				g[name] = append(g[name], t.parse(v, text))
 			}
 		} else {
-			g.addFile(file, t.Root)
+			g.addFile(file, t)
 		}
 	}
 	for name, value := range in.Known {
@@ -105,40 +106,43 @@ func Assignments(name string, source []byte) hcl.Attributes {
 	return args
 }
 
-func (g given) addFile(file VarFile, root *Module) {
-	if body, err := parseBody(file.Name, file.Source); err == nil && !file.unreadable {
-		args, diags := body.JustAttributes()
+func (g given) addFile(file VarFile, t *Tree) {
+	parsed, diags := limit.ParseFile(file.Source, file.Name)
+	t.noteRefusal(diags)
+	if !diags.HasErrors() && !file.unreadable {
+		args, diags := parsed.Body.JustAttributes()
 		for name, arg := range args {
-			g[name] = append(g[name], constant(arg.Expr))
+			g[name] = append(g[name], t.constant(arg.Expr))
 		}
 		if !diags.HasErrors() {
 			return
 		}
 	}
 	// A file that does not parse might set any variable, so all become unknown.
-	for name := range root.variables {
+	for name := range t.Root.variables {
 		g[name] = append(g[name], unknown("depends on "+file.Name+", which cannot be read"))
 	}
 }
 
 // parse reads a value from the command line or the environment. It is plain
 // text unless the variable declares a type that is not primitive.
-func (v *variable) parse(text string) result {
+func (t *Tree) parse(v *variable, text string) result {
 	declared := v.block.expr("type")
 	if declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared)) {
 		return known(cty.StringVal(text))
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(text), "var."+v.name, hcl.InitialPos)
+	expr, diags := limit.ParseExpression([]byte(text), "var."+v.name, hcl.InitialPos)
+	t.noteRefusal(diags)
 	if diags.HasErrors() {
 		return invalidValue(v.name)
 	}
-	return constant(expr)
+	return t.constant(expr)
 }
 
 // parsePartly reads a value that has [UnknownText] in it.
-func (v *variable) parsePartly(text string) result {
+func (t *Tree) parsePartly(v *variable, text string) result {
 	r := unknown("refers to var." + v.name + ", which takes Terragrunt to tell")
-	parsed, _ := cty.Transform(v.parse(text).value, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+	parsed, _ := cty.Transform(t.parse(v, text).value, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		if part.Type() == cty.String && part.IsKnown() && !part.IsNull() && strings.Contains(part.AsString(), UnknownText) {
 			return cty.DynamicVal, nil
 		}
@@ -152,12 +156,18 @@ func invalidValue(variable string) result {
 }
 
 // constant evaluates an expression that may use no variable and no function.
-func constant(expr hcl.Expression) result {
-	return recovering(func() result {
-		value, diags := expr.Value(nil)
-		if diags.HasErrors() {
-			return failure(expr)
-		}
-		return known(value)
-	})
+func (t *Tree) constant(expr hcl.Expression) result {
+	return recovering(func() result { return t.value(new(limit.Meter), expr, nil) })
+}
+
+// value is the only place where an expression of the code meets its context.
+func (t *Tree) value(meter *limit.Meter, expr hcl.Expression, ctx *hcl.EvalContext) result {
+	value, diags, err := meter.Value(expr, ctx)
+	switch {
+	case err != nil:
+		return t.pastLimit("the expression", posOf(expr.Range()), err)
+	case diags.HasErrors():
+		return failure(expr)
+	}
+	return known(value)
 }

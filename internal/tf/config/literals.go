@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -112,7 +113,11 @@ func eachLiteral(expr hcl.Expression, visit func(text string)) {
 			eachLiteral(part, visit)
 		}
 		if parts == nil {
-			if v := constant(expr).value; v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() {
+			v := recovering(func() result {
+				value, _ := limit.Constant(expr) // on an error it is unknown
+				return known(value)
+			}).value
+			if v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() {
 				visit(v.AsString())
 			}
 		}

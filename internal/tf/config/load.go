@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -27,6 +28,8 @@ type Options struct {
 	Inputs *Inputs
 	// StandIns gives each call whose module is not found a resource: see [IsCall].
 	StandIns bool
+	// Checkpoint, if set, is called every so often while the code is read or evaluated. It may end the goroutine.
+	Checkpoint func()
 }
 
 // Load reads a root module and all the modules that it calls. A module that
@@ -58,6 +61,7 @@ type loader struct {
 	tree      *Tree
 	folders   map[string]*folder
 	installed map[string]installed
+	load      load
 }
 
 func (l *loader) loadRoot(names []string) error {
@@ -67,22 +71,40 @@ func (l *loader) loadRoot(names []string) error {
 	}
 	for _, name := range autoVarFiles(names) {
 		source, err := l.read(name)
+		if errors.Is(err, limit.ErrFileSize) {
+			return unreadable(name, err)
+		}
 		l.tree.varFiles = append(l.tree.varFiles, VarFile{Name: name, Source: source, unreadable: err != nil})
 	}
 	code, err := l.folder(".")
 	if err != nil {
 		return err
 	}
-	l.tree.Root = &Module{Dir: "."}
+	l.tree.Root = &Module{Dir: ".", bounds: &bounds{checkpoint: l.Checkpoint, gaps: map[string]bool{}}}
 	return l.loadModule(l.tree.Root, code)
 }
 
 func (l *loader) read(name string) ([]byte, error) {
-	source, err := l.files.ReadFile(name)
-	if err == nil {
-		l.tree.Sources[name] = source
+	if l.Checkpoint != nil {
+		l.Checkpoint()
 	}
-	return source, err
+	source, err := l.files.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	l.load.size += len(source)
+	if l.load.size > mostCodeSize {
+		return nil, fmt.Errorf("with it, the code %w", errCodeSize)
+	}
+	l.tree.Sources[name] = source
+	return source, nil
+}
+
+func unreadable(file string, err error) error {
+	if _, isLimit := errors.AsType[limit.Error](err); isLimit {
+		return fmt.Errorf("cannot read %s: %w; %s", file, err, limit.Fix)
+	}
+	return fmt.Errorf("cannot read %s: %w; check that it is a file that you may read", file, err)
 }
 
 // folder parses the code in dir, once. It returns nil if there is no such folder.
@@ -101,7 +123,7 @@ func (l *loader) folder(dir string) (*folder, error) {
 		file := path.Join(dir, name)
 		source, err := l.read(file)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w; check that it is a file that you may read", file, err)
+			return nil, unreadable(file, err)
 		}
 		blocks, err := parseFile(file, source)
 		if err != nil {
@@ -145,6 +167,9 @@ func (l *loader) loadCall(call *Call) error {
 			if outer.parent.Dir == dir {
 				return codeError(call.Pos, fmt.Sprintf("%s calls itself", call.Address), "point its source at another folder")
 			}
+		}
+		if err := l.load.add(call, code); err != nil {
+			return err
 		}
 		call.module = &Module{Address: call.Address, Dir: dir, Call: call}
 		return l.loadModule(call.module, code)

@@ -34,6 +34,8 @@ type Module struct {
 	imports        []importBlock
 	// backendBlock is nil where Backend is zero.
 	backendBlock *block
+	// bounds is that of the whole tree, and nil in any module but the root.
+	bounds *bounds
 }
 
 // Call is a module block.

@@ -57,6 +57,12 @@ func (s *scope) dynamic(b *block, bound bindings) result {
 	if !iterable(collection) {
 		return over.with(cty.DynamicVal)
 	}
+	budget := &s.evaluator.budget
+	if err := budget.takeDynamic(collection.LengthInt()); err != nil {
+		return s.evaluator.tree.pastLimit(b.title(), b.pos, err)
+	}
+	budget.openDynamic++
+	defer func() { budget.openDynamic-- }()
 	var r result
 	var objects []cty.Value
 	inner := bindings{}
@@ -64,6 +70,9 @@ func (s *scope) dynamic(b *block, bound bindings) result {
 	for key, value := range collection.Elements() {
 		inner[b.iterator()] = over.with(element(key, value))
 		objects = append(objects, r.include(s.object(b.content(), inner)).WithMarks(marks))
+		if budget.dynamic > mostDynamic { // a block within has said so
+			return r.with(cty.DynamicVal)
+		}
 	}
 	return r.with(cty.TupleVal(objects))
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // Pos is a line of a file. Bundles store it as JSON.
@@ -36,6 +38,9 @@ func syntaxError(file string, diags hcl.Diagnostics) error {
 	pos, cause := Pos{file, 1}, diag.Summary
 	if diag.Subject != nil {
 		pos.Line = diag.Subject.Start.Line
+	}
+	if _, passed := limit.Refusal(diags); passed != nil {
+		return codeError(pos, cause, limit.Fix)
 	}
 	// HCL puts source text in quotes. It may be a secret, so such a detail is left out.
 	if diag.Detail != "" && !strings.ContainsAny(diag.Detail, "\"'\n") {

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config/funcs"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -57,6 +58,12 @@ func (s *scope) eval(expr hcl.Expression, bound bindings) result {
 	if expr == nil {
 		return unknown("it is not declared")
 	}
+	tree, budget := s.evaluator.tree, &s.evaluator.budget
+	if budget.chain >= limit.Chain {
+		return tree.pastLimit("the expression", posOf(expr.Range()), limit.ErrChain)
+	}
+	budget.chain++
+	defer func() { budget.chain-- }()
 	var r result
 	uses := s.evaluator.usage(expr)
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: map[string]function.Function{}}
@@ -73,14 +80,11 @@ func (s *scope) eval(expr hcl.Expression, bound bindings) result {
 			ctx.Variables[root] = r.include(s.namespace(root, uses.references, bound))
 		}
 	}
-	value, diags := expr.Value(ctx)
-	switch {
-	case diags.HasErrors():
-		return failure(expr)
-	case r.why == nil || value.IsWhollyKnown():
-		return known(value)
+	own := tree.value(&budget.meter, expr, ctx)
+	if own.why != nil || r.why == nil || own.value.IsWhollyKnown() {
+		return own
 	}
-	return r.with(value)
+	return r.with(own.value)
 }
 
 // namespace returns the object behind a name such as var or local, with only
@@ -144,7 +148,7 @@ func (s *scope) variable(v *variable) result {
 		nullable := v.block.expr("nullable") == nil || isTrue(v.block.expr("nullable"))
 		switch {
 		case !v.required && (len(values) == 0 || !nullable && r.value.IsNull()):
-			r = constant(v.block.expr("default"))
+			r = s.evaluator.tree.constant(v.block.expr("default"))
 		case !nullable && r.value.IsNull():
 			r = invalidValue(v.name)
 		}

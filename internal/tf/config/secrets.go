@@ -37,7 +37,9 @@ func (e *Evaluator) Secrets() []Secret {
 // eachScope visits a module instance and all below it.
 func (s *scope) eachScope(visit func(*scope)) {
 	visit(s)
-	for _, call := range s.module.Calls {
+	// In order, so that the same block is past a limit in every run.
+	for _, name := range slices.Sorted(maps.Keys(s.module.Calls)) {
+		call := s.module.Calls[name]
 		if call.module == nil {
 			continue
 		}
@@ -62,7 +64,7 @@ func (found secrets) addScope(s *scope) {
 			found.addOverridden(s, v)
 		}
 	}
-	for name := range s.module.locals {
+	for _, name := range slices.Sorted(maps.Keys(s.module.locals)) {
 		found.addMarked(name, s.local(name).value)
 	}
 	for name := range s.module.Outputs {
@@ -75,7 +77,7 @@ func (found secrets) addScope(s *scope) {
 func (found secrets) addOverridden(s *scope, v *variable) {
 	recovering(func() result {
 		if !v.required {
-			found.add(v.name, constant(v.block.expr("default")).value)
+			found.add(v.name, s.evaluator.tree.constant(v.block.expr("default")).value)
 		}
 		for _, r := range s.given(v) {
 			found.add(v.name, r.value)

@@ -44,7 +44,7 @@ func open(r io.Reader, limit int64) (*bufio.Reader, error) {
 	if fileSize(r) > limit {
 		return nil, ErrTooLarge
 	}
-	content, err := decompress(bufio.NewReaderSize(r, bufferSize))
+	content, err := decompress(bufio.NewReaderSize(r, bufferSize), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +75,47 @@ func peek(r *bufio.Reader, n int) ([]byte, error) {
 	return head, err
 }
 
-func decompress(r *bufio.Reader) (io.Reader, error) {
+func decompress(r *bufio.Reader, limit int64) (io.Reader, error) {
 	head, err := peek(r, 2)
 	if err != nil || string(head) != "\x1f\x8b" {
 		return r, err
 	}
-	content, err := gzip.NewReader(r)
+	var packed io.Reader = r
+	if limit < math.MaxInt64 {
+		if packed, err = weighed(r, limit); err != nil {
+			return nil, err
+		}
+	}
+	content, err := gzip.NewReader(packed)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrGzip, err)
 	}
 	return gunzipped{content}, nil
+}
+
+// weighed returns gzip data as it is, unless it unpacks to more than the limit. A small file can, and whoever
+// reads it keeps more than they have read. So it is unpacked once for nothing, and only its packed form is held.
+func weighed(r io.Reader, limit int64) (io.Reader, error) {
+	const densest = 1032 // the most bytes that deflate packs into one
+	var packed bytes.Buffer
+	if _, err := io.CopyN(&packed, r, limit/densest); errors.Is(err, io.EOF) {
+		return &packed, nil
+	} else if err != nil {
+		return nil, err
+	}
+	head, rest := packed.Bytes(), pieces{}
+	content, err := gzip.NewReader(io.MultiReader(bytes.NewReader(head), io.TeeReader(&limited{r, limit}, &rest)))
+	if err == nil {
+		_, err = io.Copy(io.Discard, &limited{content, limit})
+	}
+	if errors.Is(err, ErrTooLarge) { // any other comes again, after the text that precedes it
+		return nil, ErrTooLarge
+	}
+	parts := []io.Reader{&packed}
+	for _, piece := range rest {
+		parts = append(parts, bytes.NewReader(piece))
+	}
+	return io.MultiReader(append(parts, r)...), nil
 }
 
 // gunzipped names gzip in its errors: a bare "unexpected EOF" explains nothing.

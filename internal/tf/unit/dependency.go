@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // Dependency is a dependency block, or an entry of the paths in a dependencies block.
@@ -147,7 +148,7 @@ func (u *Unit) scanCall(call *hclsyntax.FunctionCallExpr, outer Use) {
 			u.scan(argument, inner)
 			continue
 		}
-		key, _ := call.Args[1].Value(nil) // on an error it is unknown
+		key, _ := limit.Constant(call.Args[1]) // on an error it is unknown
 		inner.Optional = inner.Optional || len(call.Args) > 2
 		u.note(append(namesOf(object.Traversal), strings.TrimSuffix(textOf(key), config.UnknownText)), call.Range(), inner)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config/funcs"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // functions returns those that an expression calls. One that is not known here gives an unknown value.
@@ -36,20 +36,11 @@ func (s *scope) functions(expr hcl.Expression) map[string]function.Function {
 }
 
 // nativeParts returns an expression, or the templates in one of JSON syntax.
-func nativeParts(expr hcl.Expression) (parts []hclsyntax.Expression) {
+func nativeParts(expr hcl.Expression) []hclsyntax.Expression {
 	if native, ok := expr.(hclsyntax.Expression); ok {
 		return []hclsyntax.Expression{native}
 	}
-	inner, _ := hcl.ExprList(expr) // anything else has no elements
-	for _, element := range slices.AppendSeq(inner, maps.Values(membersOf(expr))) {
-		parts = append(parts, nativeParts(element)...)
-	}
-	if text, _ := expr.Value(nil); text.Type() == cty.String {
-		if template, diags := hclsyntax.ParseTemplate([]byte(textOf(text)), expr.Range().Filename, expr.Range().Start); !diags.HasErrors() {
-			parts = append(parts, template)
-		}
-	}
-	return parts
+	return limit.Templates(expr)
 }
 
 func (s *scope) function(name string) function.Function {
@@ -175,6 +166,9 @@ func (s *scope) readConfig(args []cty.Value) (cty.Value, error) {
 	if s.depth > deepest {
 		return cty.DynamicVal, nil
 	}
+	if len(*s.visited) > mostReads {
+		return cty.NilVal, errReads
+	}
 	other, err := s.open(path, s.original, s.visited, s.depth+1)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -196,13 +190,46 @@ func (s *scope) getEnv(args []cty.Value) (cty.Value, error) {
 
 // decodeYAML gives an unknown value for what has no counterpart in JSON.
 func decodeYAML(args []cty.Value) (cty.Value, error) {
-	var document any
-	if err := yaml.Unmarshal([]byte(firstText(args)), &document); err != nil {
+	source := []byte(firstText(args))
+	if err := limit.CheckText(source); err != nil {
 		return cty.NilVal, err
 	}
+	var document any
+	if err := yaml.Unmarshal(source, &document); err != nil { // it has limits of its own on depth and aliases
+		return cty.NilVal, err
+	}
+	if err := measureYAML(document, new(limit.Size)); err != nil {
+		return cty.NilVal, err
+	}
+	text, err := json.Marshal(document)
+	if limit.JSONTooDeep(text) {
+		return cty.NilVal, limit.ErrDepth
+	}
 	var decoded ctyjson.SimpleJSONValue
-	if text, err := json.Marshal(document); err == nil && decoded.UnmarshalJSON(text) == nil {
+	if err == nil && decoded.UnmarshalJSON(text) == nil {
 		return decoded.Value, nil
 	}
 	return cty.DynamicVal, nil
+}
+
+// measureYAML counts a text once for each of its aliases.
+func measureYAML(document any, size *limit.Size) error {
+	var parts []any
+	switch document := document.(type) {
+	case string:
+		size.Text += len(document)
+	case []any:
+		parts = document
+	case map[string]any:
+		for name, member := range document {
+			parts = append(parts, name, member)
+		}
+	}
+	size.Elements++
+	for _, part := range parts {
+		if err := measureYAML(part, size); err != nil {
+			return err
+		}
+	}
+	return size.Check()
 }

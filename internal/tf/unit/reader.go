@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // The names of Terragrunt's files and folders.
@@ -30,11 +31,15 @@ type Reader struct {
 	repository string
 	parsed     map[string]parsedFile
 	stacks     map[string]*expansion
+	// meter, chain and passed are those of the unit that is being read. passed is the first limit that it has passed.
+	meter  *limit.Meter
+	chain  int
+	passed error
 }
 
 // NewReader returns a reader of the files on a disk or at a git revision.
 func NewReader(files config.Files, env []string, repository string) *Reader {
-	return &Reader{files: files, env: env, repository: repository, parsed: map[string]parsedFile{}, stacks: map[string]*expansion{}}
+	return &Reader{files: files, env: env, repository: repository, parsed: map[string]parsedFile{}, stacks: map[string]*expansion{}, meter: new(limit.Meter)}
 }
 
 // IsUnit reports whether a folder is a unit. Terragrunt's own working copy of one is not: it is a plain root module.
@@ -61,7 +66,7 @@ func (r *Reader) configIn(dir string) string {
 
 func (r *Reader) isFile(name string) bool {
 	_, err := r.read(name)
-	return err == nil || errors.Is(err, fs.ErrPermission)
+	return err == nil || errors.Is(err, fs.ErrPermission) || errors.Is(err, limit.ErrFileSize) || errors.Is(err, limit.ErrNotRegular)
 }
 
 func (r *Reader) exists(name string) bool {

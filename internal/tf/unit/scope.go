@@ -11,10 +11,16 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
-// deepest bounds files that read each other.
-const deepest = 16
+const (
+	// deepest bounds files that read each other, and mostReads how often they do so for one unit.
+	deepest   = 16
+	mostReads = 10_000
+
+	errReads limit.Error = "takes the unit past the limit of 10,000 files that are read"
+)
 
 // scope evaluates one file on behalf of a unit or a stack.
 type scope struct {
@@ -82,7 +88,7 @@ func (s *scope) readValues() cty.Value {
 	}
 	values := map[string]cty.Value{}
 	for name, expr := range file.args {
-		values[name], _ = expr.Value(nil) // on an error it is unknown
+		values[name], _ = limit.Constant(expr) // on an error it is unknown
 	}
 	return cty.ObjectVal(values)
 }
@@ -102,6 +108,12 @@ func (s *scope) evalWith(expr hcl.Expression, names map[string]cty.Value) (v cty
 			v = cty.DynamicVal
 		}
 	}()
+	if s.chain >= limit.Chain {
+		s.pastLimit(expr.Range(), limit.ErrChain)
+		return cty.DynamicVal
+	}
+	s.chain++
+	defer func() { s.chain-- }()
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: s.functions(expr)}
 	maps.Copy(ctx.Variables, names)
 	for _, traversal := range expr.Variables() {
@@ -109,12 +121,21 @@ func (s *scope) evalWith(expr hcl.Expression, names map[string]cty.Value) (v cty
 			ctx.Variables[root] = s.namespace(root, expr.Variables())
 		}
 	}
-	v, diags := expr.Value(ctx)
+	v, diags, err := s.meter.Value(expr, ctx)
+	if err != nil {
+		s.pastLimit(expr.Range(), err)
+	}
 	if diags.HasErrors() {
 		return cty.DynamicVal
 	}
 	v, _ = v.UnmarkDeep()
 	return v
+}
+
+func (r *Reader) pastLimit(at hcl.Range, passed error) {
+	if r.passed == nil {
+		r.passed = limitError("the expression", at, passed)
+	}
 }
 
 func (s *scope) namespace(root string, traversals []hcl.Traversal) cty.Value {

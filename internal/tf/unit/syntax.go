@@ -1,8 +1,8 @@
 package unit
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,11 +10,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // block is a file or a block in it, in either syntax.
@@ -45,13 +45,27 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("%s: %s; correct the syntax there (`terragrunt hcl validate` shows the details)", e.Pos, e.Summary)
 }
 
+// LimitError is a file or an expression that is past a limit.
+type LimitError struct {
+	Pos   config.Pos
+	Cause string
+}
+
+func (e *LimitError) Error() string { return fmt.Sprintf("%s: %s; %s", e.Pos, e.Cause, limit.Fix) }
+
+func limitError(what string, at hcl.Range, passed error) *LimitError {
+	return &LimitError{config.Pos{File: at.Filename, Line: at.Start.Line}, what + " " + passed.Error()}
+}
+
 func (r *Reader) parse(name string) parsedFile {
 	name = r.Locate(name)
 	file, ok := r.parsed[name]
 	if !ok {
 		file.source, file.err = r.files.ReadFile(name)
-		if file.err == nil {
-			file.source = bytes.TrimPrefix(file.source, []byte("\uFEFF"))
+		if errors.Is(file.err, limit.ErrFileSize) {
+			file.err = limitError("the file", hcl.Range{Filename: name, Start: hcl.InitialPos}, limit.ErrFileSize)
+		} else if file.err == nil {
+			file.source = limit.WithoutBOM(file.source)
 			file.block, file.err = parseSource(name, file.source)
 		}
 		r.parsed[name] = file
@@ -62,13 +76,13 @@ func (r *Reader) parse(name string) parsedFile {
 func parseSource(name string, source []byte) (*block, error) {
 	top := &block{at: hcl.Range{Filename: name, Start: hcl.InitialPos}}
 	if strings.HasSuffix(name, ".json") {
-		object, diags := hcljson.ParseExpression(source, name)
+		object, diags := limit.ParseJSONExpression(source, name)
 		if diags.HasErrors() {
 			return nil, syntaxError(name, diags[0])
 		}
 		return top.readJSON(object), nil
 	}
-	file, diags := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+	file, diags := limit.ParseConfig(source, name)
 	if body, ok := file.Body.(*hclsyntax.Body); ok && !diags.HasErrors() {
 		return top.readNative(body), nil
 	}
@@ -76,6 +90,9 @@ func parseSource(name string, source []byte) (*block, error) {
 }
 
 func syntaxError(name string, diag *hcl.Diagnostic) error {
+	if at, passed := limit.Refusal(hcl.Diagnostics{diag}); passed != nil {
+		return limitError("the text", at, passed)
+	}
 	return &SyntaxError{config.Pos{File: name, Line: cmp.Or(diag.Subject, &hcl.Range{Start: hcl.InitialPos}).Start.Line}, diag.Summary}
 }
 
@@ -121,7 +138,7 @@ func membersOf(object hcl.Expression) map[string]hcl.Expression {
 	members := map[string]hcl.Expression{}
 	pairs, _ := hcl.ExprMap(object) // anything else has none
 	for _, pair := range pairs {
-		if key, diags := pair.Key.Value(nil); !diags.HasErrors() {
+		if key, diags := limit.Constant(pair.Key); !diags.HasErrors() {
 			members[textOf(key)] = pair.Value
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // Unit is what a unit's files say, with those that it includes. Its folders are absolute, its
@@ -68,9 +69,10 @@ func (r *Reader) Load(dir string) (*Unit, error) {
 	}
 	path = cmp.Or(path, filepath.Join(dir, ConfigFile))
 	u.Pos = u.relative(config.Pos{File: r.Locate(path), Line: 1})
+	r.meter, r.passed = new(limit.Meter), nil
 	own, err := r.open(path, dir, new([]*scope), 0)
 	if err != nil {
-		return u, u.withRelativePos(err)
+		return u, u.withRelativePos(cmp.Or(r.passed, err))
 	}
 	u.own = own
 	for _, parent := range own.includes {
@@ -90,7 +92,7 @@ func (r *Reader) Load(dir string) (*Unit, error) {
 	} else if isLocal(u.Source) {
 		u.Module = r.Locate(under(dir, u.Source))
 	}
-	return u, nil
+	return u, u.withRelativePos(r.passed)
 }
 
 // Top returns the highest folder around the unit that holds one of its files.
@@ -110,6 +112,9 @@ func (u *Unit) Top() string {
 func (u *Unit) withRelativePos(err error) error {
 	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
 		return &SyntaxError{u.relative(syntax.Pos), syntax.Summary}
+	}
+	if passed, ok := errors.AsType[*LimitError](err); ok {
+		return &LimitError{u.relative(passed.Pos), passed.Cause}
 	}
 	if missing, ok := errors.AsType[*IncludeError](err); ok {
 		return &IncludeError{u.relative(missing.Pos)}

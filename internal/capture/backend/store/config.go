@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
@@ -52,11 +51,11 @@ func (s Settings) structure(name string) any {
 	if !isText {
 		return s[name]
 	}
-	expression, diags := hclsyntax.ParseExpression([]byte(text), name, hcl.InitialPos)
+	expression, diags := limit.ParseExpression([]byte(text), name, hcl.InitialPos)
 	if diags.HasErrors() {
 		return nil
 	}
-	constant, _ := expression.Value(nil)
+	constant, _ := limit.Constant(expression)
 	structure, _ := config.ToJSON(constant)
 	return structure
 }
@@ -142,7 +141,7 @@ func (c Config) Path(name string) string {
 
 // ReadFile reads the file of a setting. Its error does not quote the path, which may be a secret given in its place.
 func (c Config) ReadFile(setting, name string) ([]byte, error) {
-	content, err := os.ReadFile(c.Path(name))
+	content, err := limit.ReadNamed(c.Path(name))
 	if err != nil {
 		return nil, &Error{Kind: Unsure, Cause: "the file of " + setting + " cannot be read", Fix: "Check its path and its permissions."}
 	}

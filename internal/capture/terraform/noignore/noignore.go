@@ -7,13 +7,14 @@
 package noignore
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // cuts says what to take out of one kind of block.
@@ -67,7 +68,7 @@ func Encryption(text string) string {
 func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
 
 func cut(source []byte, inJSON bool, what cuts) []byte {
-	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
+	source = limit.WithoutBOM(source)
 	var edits []edit
 	if inJSON {
 		if file, diags := hcljson.Parse(source, ""); !diags.HasErrors() {

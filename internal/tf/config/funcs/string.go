@@ -40,8 +40,15 @@ var base64DecodeFunc = define(func(args []cty.Value) (cty.Value, error) {
 
 // replaceFunc takes a pattern between slashes as a regular expression.
 var replaceFunc = define(func(args []cty.Value) (cty.Value, error) {
-	if pattern := args[1].AsString(); len(pattern) > 1 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/") {
-		return stdlib.RegexReplace(args[0], cty.StringVal(pattern[1:len(pattern)-1]), args[2])
+	if pattern, isPattern := patternIn(args[1].AsString()); isPattern {
+		return stdlib.RegexReplace(args[0], cty.StringVal(pattern), args[2])
 	}
 	return stdlib.Replace(args[0], args[1], args[2])
 }, text, text, text)
+
+func patternIn(text string) (pattern string, isPattern bool) {
+	if len(text) > 1 && strings.HasPrefix(text, "/") && strings.HasSuffix(text, "/") {
+		return text[1 : len(text)-1], true
+	}
+	return "", false
+}
