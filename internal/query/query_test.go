@@ -2,6 +2,7 @@ package query
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -34,7 +35,7 @@ func run(t *testing.T, expression string, keep bool) (printed string, rereads in
 	})
 	var out bytes.Buffer
 	in.State, in.Redactor = stack.State, facts.New(stack.Stack, stack.Secrets).Secrets()
-	in.Revisit = func(visit func(*state.Object, []byte) bool) error {
+	in.Revisit = func(_ context.Context, visit func(*state.Object, []byte) bool) error {
 		rereads++
 		return capture.Revisit(t.Context(), stack.Reread, stack.State, visit)
 	}

@@ -148,7 +148,7 @@ locals { loop = local.loop }
 		"missing": "? refers to var.missing, which has no value", "loop": "? local.loop refers to itself",
 		"none": "unset", "absent.deep": "unset", "space": "? refers to terraform.workspace",
 		"remote": "? refers to module.remote, which is not loaded", "broken": "? the expression at main.tf:2 cannot be evaluated",
-		"set": `["a","b"]`, "set[0]": "? the path does not fit the value in the code", "huge": "? it cannot be evaluated",
+		"set": `["a","b"]`, "set[0]": "? the path does not fit the value in the code", "huge": "? the expression at main.tf:13 has a number past the limit of 1,200 digits",
 		"planned": "9007199254740993", "rule": `[{"port":1},{"sub":[{"name":"x2"},{"name":"x3"}]}]`, "rule[0].port": "1", "rule[2]": "unset",
 		"empty": "unset", "open": "? refers to t.other.list", "timeouts.create": `"1m"`,
 	} {

@@ -41,7 +41,18 @@ func elementsOf(collection []trail) []trail {
 	return nested(stepped(collection, addr.Path{computedStep}, Pos{}), addr.Step{Attr: "value"})
 }
 
+// mostTrails is where values that double through locals stop being followed member by member.
+const mostTrails = 10_000
+
 func (f *flow) expr(at site, expr hcl.Expression) []trail {
+	trails := f.follow(at, expr)
+	if len(trails) > mostTrails {
+		return distinct(mixed(trails))
+	}
+	return trails
+}
+
+func (f *flow) follow(at site, expr hcl.Expression) []trail {
 	switch e := expr.(type) {
 	case nil:
 		return nil
@@ -211,16 +222,19 @@ func (f *flow) once(s symbol, compute func() []trail) []trail {
 		return trails
 	}
 	f.symbols[s] = nil
-	var trails []trail
+	f.symbols[s] = distinct(settled(compute()))
+	return f.symbols[s]
+}
+
+func distinct(all []trail) (trails []trail) {
 	seen := map[string]bool{}
-	for _, t := range settled(compute()) {
+	for _, t := range all {
 		key := fmt.Sprintf("%p %s %#v %#v %t %s %t %t", t.source, t.variable, t.path, t.inside, t.whole, t.pos, t.optional, t.merged)
 		if !seen[key] {
 			seen[key], trails = true, append(trails, t)
 		}
 	}
-	f.symbols[s] = slices.Clip(trails)
-	return f.symbols[s]
+	return slices.Clip(trails)
 }
 
 // member returns the trails in a block's argument or nested blocks of one name.

@@ -17,15 +17,19 @@ const (
 	mostDeclarations = 1_000_000
 	mostCodeSize     = 256 << 20
 	mostKeys         = 200_000
-	mostInstances    = 500_000
+	mostInstances    = 300_000
 	mostDynamic      = 100_000
+
+	// mostKept bounds the steps of the large values that an evaluator keeps, which are those of more than largeValue.
+	mostKept, largeValue = 20_000_000, 10_000
 
 	// stepsOfBlock is what a dynamic block counts for against the steps of all expressions.
 	stepsOfBlock = 20
 
 	errCodeSize  limit.Error = "is larger than the limit of 256 MiB in all"
+	errKept      limit.Error = "comes after the limit of 20 million steps for all large locals, inputs and outputs"
 	errKeys      limit.Error = "makes more than the limit of 200,000 instances"
-	errInstances limit.Error = "takes the stack past the limit of 500,000 instances"
+	errInstances limit.Error = "takes the stack past the limit of 300,000 instances"
 	errDynamic   limit.Error = "makes more than the limit of 100,000 blocks"
 )
 
@@ -89,10 +93,24 @@ func (t *Tree) noteRefusal(diags hcl.Diagnostics) {
 type budget struct {
 	meter     limit.Meter
 	instances int
+	kept      int
 	// chain is the number of expressions that wait for the current one.
 	chain int
 	// dynamic counts the blocks of the outermost dynamic block that is open, and openDynamic those that are.
 	dynamic, openDynamic int
+}
+
+// evalKept is eval for a value that stays in memory.
+func (s *scope) evalKept(expr hcl.Expression, bound bindings) result {
+	budget := &s.evaluator.budget
+	if uses := s.evaluator.usage(expr); budget.kept > mostKept && len(uses.references)+len(uses.functions) > 0 { // a constant may be a secret to learn
+		return s.evaluator.tree.pastLimit("the expression", posOf(expr.Range()), errKept)
+	}
+	r := s.eval(expr, bound)
+	if steps := budget.meter.Steps(); expr != nil && steps > largeValue && r.value.IsKnown() {
+		budget.kept += steps
+	}
+	return r
 }
 
 // takeInstances counts the n instances of a block. Each block in a module counts once with the module's instance, even if it makes none.

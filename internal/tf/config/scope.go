@@ -135,7 +135,7 @@ func (s *scope) lookup(ref reference, all []reference) result {
 }
 
 func (s *scope) local(name string) result {
-	return s.once("local."+name, func() result { return s.eval(s.module.locals[name], nil) })
+	return s.once("local."+name, func() result { return s.evalKept(s.module.locals[name], nil) })
 }
 
 func (s *scope) variable(v *variable) result {
@@ -152,7 +152,7 @@ func (s *scope) variable(v *variable) result {
 		case !nullable && r.value.IsNull():
 			r = invalidValue(v.name)
 		}
-		return typed(r, v.block).secretIf(v.secret)
+		return s.typed(r, v.block).secretIf(v.secret)
 	})
 }
 
@@ -162,7 +162,7 @@ func (s *scope) given(v *variable) []result {
 		return s.evaluator.given[v.name]
 	}
 	if expr := s.module.Call.block.expr(v.name); expr != nil {
-		return []result{s.parent.eval(expr, s.repetition)}
+		return []result{s.parent.evalKept(expr, s.repetition)}
 	}
 	return nil
 }
@@ -173,7 +173,7 @@ func (s *scope) output(name string) result {
 		if o == nil {
 			return unknown(fmt.Sprintf("refers to %s.%s, which is not declared", s.module.Address, name))
 		}
-		return typed(s.eval(o.block.expr("value"), nil), o.block).secretIf(o.secret)
+		return s.typed(s.evalKept(o.block.expr("value"), nil), o.block).secretIf(o.secret)
 	})
 }
 
@@ -181,7 +181,7 @@ func (s *scope) output(name string) result {
 var bareCollections = map[string]cty.Type{"list": cty.List(cty.DynamicPseudoType), "map": cty.Map(cty.DynamicPseudoType)}
 
 // typed converts a value to the type that a block declares, if any.
-func typed(r result, b *block) result {
+func (s *scope) typed(r result, b *block) result {
 	declared := b.expr("type")
 	if declared == nil || !r.value.IsKnown() {
 		return r
@@ -201,6 +201,11 @@ func typed(r result, b *block) result {
 	value, err := convert.Convert(value, want)
 	if err != nil {
 		return unknown(fmt.Sprintf("a value does not fit the type at %s", posOf(declared.Range())))
+	}
+	if !value.Type().Equals(r.value.Type()) { // a short text can become a huge number
+		if _, err := limit.Measure(value); err != nil {
+			return s.evaluator.tree.pastLimit(b.title(), b.pos, err)
+		}
 	}
 	return r.with(value)
 }

@@ -83,11 +83,10 @@ func TestSizeLimit(t *testing.T) {
 	const limit = 1 << 20
 	for size, want := range map[int]error{limit: nil, limit + 1: ErrTooLarge} {
 		text, err := open(strings.NewReader(gzipped(t, "{}"+strings.Repeat(" ", size-2))), limit)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := CheckJSON(text); !errors.Is(err, want) {
-			t.Errorf("%d bytes: %v", size, err)
+		if !errors.Is(err, want) {
+			t.Errorf("%d bytes, before any is read: %v", size, err)
+		} else if err == nil && CheckJSON(text) != nil {
+			t.Errorf("%d bytes do not come through whole", size)
 		}
 	}
 	file, err := os.Create(filepath.Join(t.TempDir(), "large"))

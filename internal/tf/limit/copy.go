@@ -3,6 +3,7 @@ package limit
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // copy returns an expression with a [step] around each operation. The original stays as
@@ -10,8 +11,8 @@ import (
 func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		if _, err := Measure(e.Val); err != nil {
-			return m.building(e)
+		if isHuge(e.Val) {
+			return hugeNumber{e, m}
 		}
 	case *hclsyntax.ScopeTraversalExpr:
 		return m.traversing(e, e.Traversal)
@@ -118,14 +119,32 @@ func (m *Meter) building(expr hclsyntax.Expression) hclsyntax.Expression {
 	return step{Expression: expr, meter: m, builds: true}
 }
 
-// traversing puts an index that is past a limit in the place of its traversal, as a map would write it out.
+// traversing minds the numbers in a traversal, as a map would write its key out.
 func (m *Meter) traversing(expr hclsyntax.Expression, traversal hcl.Traversal) hclsyntax.Expression {
 	for _, part := range traversal {
-		if index, isIndex := part.(hcl.TraverseIndex); isIndex {
-			if _, err := Measure(index.Key); err != nil {
-				return m.building(&hclsyntax.LiteralValueExpr{Val: index.Key, SrcRange: index.SrcRange})
-			}
+		if index, isIndex := part.(hcl.TraverseIndex); isIndex && isHuge(index.Key) {
+			return hugeNumber{expr, m}
 		}
 	}
 	return expr
+}
+
+// isHuge takes a literal. One that is infinite was too large even to be read.
+func isHuge(literal cty.Value) bool {
+	if literal.Type() != cty.Number || !literal.IsKnown() {
+		return false
+	}
+	_, err := Measure(literal)
+	return err != nil || literal.AsBigFloat().IsInf()
+}
+
+// hugeNumber is an expression that is not evaluated, for a number in it.
+type hugeNumber struct {
+	hclsyntax.Expression
+	meter *Meter
+}
+
+func (h hugeNumber) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	h.meter.charge(1, ErrNumber)
+	return cty.DynamicVal, nil
 }

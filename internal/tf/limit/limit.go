@@ -34,6 +34,10 @@ const (
 	stepsOfOne   = 10_000_000
 	stepsOfAll   = 200_000_000
 	bytesPerStep = 32
+	// stepsOfObject and stepsOfDiagnostic stand for the memory that each takes.
+	stepsOfObject, stepsOfDiagnostic = 10, 10
+	// A constant is read many times over, and has no need of steps beyond those of its own text.
+	stepsOfConstant, stepsPerByte = 1_000_000, 20
 )
 
 // Error is a limit that was passed, in words that follow the name of what passed it.
@@ -51,6 +55,7 @@ const (
 	ErrNumber   Error = "has a number past the limit of 1,200 digits"
 	ErrChain    Error = "ends a chain of references that is longer than the limit of 10,000"
 	errSteps    Error = "takes more than the limit of 10 million steps"
+	errConstant Error = "takes more than the limit of 1 million steps for a constant"
 	errAllSteps Error = "comes after the limit of 200 million steps for all expressions"
 )
 

@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -16,10 +17,13 @@ type Meter struct {
 	copies map[hcl.Expression][]hclsyntax.Expression
 	// failed keeps an expression from passing its limit again for each instance.
 	failed map[hcl.Expression]error
-	// steps and passed are those of the outermost expression that is being evaluated.
-	steps, allSteps int
-	passed          error
-	depth           int
+	// These are those of the outermost expression that is being evaluated.
+	steps  int
+	passed error
+	depth  int
+	// constantSteps is the limit for one that has no context, and otherwise 0.
+	constantSteps int
+	allSteps      int
 }
 
 // Constant is expr.Value(nil), with a limit that is passed as one more error.
@@ -37,7 +41,10 @@ func (m *Meter) Value(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.Valu
 		return cty.DynamicVal, nil, err
 	}
 	if m.depth == 0 {
-		m.steps, m.passed = 0, nil
+		m.steps, m.passed, m.constantSteps = 0, nil, 0
+		if ctx == nil {
+			m.constantSteps = stepsOfConstant + stepsPerByte*(expr.Range().End.Byte-expr.Range().Start.Byte)
+		}
 	}
 	m.depth++
 	defer func() { m.depth-- }()
@@ -56,6 +63,9 @@ func (m *Meter) Value(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.Valu
 	return cty.DynamicVal, nil, m.passed
 }
 
+// Steps returns how many the last expression took.
+func (m *Meter) Steps() int { return m.steps }
+
 // Spend counts the steps of other work against the limit for all expressions.
 func (m *Meter) Spend(steps int) error {
 	if m.Checkpoint != nil {
@@ -70,14 +80,13 @@ func (m *Meter) Spend(steps int) error {
 
 func (m *Meter) charge(steps int, err error) {
 	m.steps += steps
-	if allErr := m.Spend(steps); err == nil {
-		err = allErr
-	}
-	if err == nil && m.steps > stepsOfOne {
-		err = errSteps
-	}
-	if m.passed == nil {
-		m.passed = err
+	m.passed = cmp.Or(m.passed, err, m.Spend(steps))
+	switch {
+	case m.passed != nil:
+	case m.steps > stepsOfOne:
+		m.passed = errSteps
+	case m.constantSteps > 0 && m.steps > m.constantSteps:
+		m.passed = errConstant
 	}
 }
 
@@ -168,6 +177,9 @@ func (s step) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		m.charge(1, limit)
 	case s.builds && m.passed == nil:
 		size, err := Measure(value)
+		if _, isObject := s.Expression.(*hclsyntax.ObjectConsExpr); isObject {
+			size.Elements += stepsOfObject
+		}
 		m.charge(size.steps()+stepsOfDiagnostic*len(diags), err)
 	default:
 		m.charge(1+stepsOfDiagnostic*len(diags), nil)
@@ -177,6 +189,3 @@ func (s step) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	}
 	return value, diags
 }
-
-// stepsOfDiagnostic counts the errors in a loop, each of which keeps its context alive.
-const stepsOfDiagnostic = 10

@@ -2,6 +2,9 @@ package limit
 
 import "github.com/zclconf/go-cty/cty"
 
+// longestSorted is the longest set that is measured by its elements, and not by their type.
+const longestSorted = 8
+
 // Size is how large a value is when written out. Parts that it shares count each time, since
 // comparing, converting or printing it goes through each.
 type Size struct{ Elements, Text int }
@@ -43,8 +46,12 @@ func (s *Size) add(value cty.Value, levels int) error {
 				return err
 			}
 		}
-	case kind.IsSetType() && kind.ElementType().IsPrimitiveType(): // likewise, and a set shares nothing
-		s.Elements += value.LengthInt()
+	case kind.IsSetType() && value.LengthInt() > longestSorted: // likewise, and far more slowly
+		each := Size{Elements: 1}
+		if err := each.addType(kind.ElementType(), levels-1); err != nil {
+			return err
+		}
+		s.Elements += each.Elements * value.LengthInt()
 	case value.CanIterateElements():
 		for _, element := range value.Elements() {
 			if err := s.add(element, levels-1); err != nil {

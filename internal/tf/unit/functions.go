@@ -94,6 +94,9 @@ func (s *scope) implementation(name string) implementation {
 	case "file":
 		return func(args []cty.Value) (cty.Value, error) {
 			content, err := s.read(under(s.dir, firstText(args)))
+			if errors.Is(err, limit.ErrFileSize) || errors.Is(err, limit.ErrNotRegular) {
+				err = errFile
+			}
 			return cty.StringVal(string(content)), err
 		}
 	case "fileexists":

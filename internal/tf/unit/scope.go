@@ -19,6 +19,7 @@ const (
 	deepest   = 16
 	mostReads = 10_000
 
+	errFile  limit.Error = "reads a device, a pipe or a file that is larger than the limit of 64 MiB"
 	errReads limit.Error = "takes the unit past the limit of 10,000 files that are read"
 )
 

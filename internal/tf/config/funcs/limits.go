@@ -17,6 +17,7 @@ import (
 var forecasts = map[string]forecast{
 	"concat":     allElements,
 	"csvdecode":  separated(",\n"),
+	"distinct":   compared,
 	"format":     formatted,
 	"formatlist": formatted,
 	"indent":     indented,
@@ -29,6 +30,13 @@ var forecasts = map[string]forecast{
 	"setunion":   allElements,
 	"split":      pieces,
 }
+
+const (
+	mostTuples, mostCompared = 200_000, 20_000
+
+	errTuples   limit.Error = "asks setproduct for more than the limit of 200,000 combinations"
+	errCompared limit.Error = "gives distinct more than the limit of 20,000 elements"
+)
 
 // forecast takes arguments with no marks at the top. They may be unknown or null.
 type forecast func(args []cty.Value) (limit.Size, error)
@@ -94,7 +102,18 @@ func product(args []cty.Value) (limit.Size, error) {
 	for _, arg := range args {
 		tuples = times(tuples, lengthOf(arg))
 	}
+	if tuples > mostTuples {
+		return limit.Size{}, errTuples
+	}
 	return limit.Size{Elements: times(tuples, 1+len(args))}, nil
+}
+
+// compared minds the time alone, as each element is compared with all before it.
+func compared(args []cty.Value) (limit.Size, error) {
+	if lengthOf(args[0]) > mostCompared {
+		return limit.Size{}, errCompared
+	}
+	return limit.Size{}, nil
 }
 
 func separated(separators string) forecast {
