@@ -247,7 +247,9 @@ func (g *Gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
 func (g *Gatherer) readLockFile(name string, r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
 		text, err := limit.ReadAll(r)
-		if err != nil {
+		if errors.Is(err, limit.ErrFileSize) {
+			return "", fmt.Errorf("%w: check that it is the lock file", err)
+		} else if err != nil {
 			return "", err
 		}
 		if g.Lock, err = lockfile.Parse(name, text); err != nil {

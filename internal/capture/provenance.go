@@ -42,7 +42,10 @@ func (g *Gatherer) recorded(r io.Reader, read func(io.Reader) (string, error)) e
 		r = io.TeeReader(r, content)
 	}
 	name, err := read(r)
-	if _, restErr := io.Copy(io.Discard, r); name != "" && restErr == nil {
+	if name == "" { // it was refused, so the rest may be without end
+		return err
+	}
+	if _, restErr := io.Copy(io.Discard, r); restErr == nil {
 		g.digests[name] = hex.EncodeToString(hash.Sum(nil))
 		if g.contents != nil {
 			g.contents[name] = content.Bytes()

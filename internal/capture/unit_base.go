@@ -26,7 +26,7 @@ func (g *Gatherer) unitAtBase(ctx context.Context, committed config.Files) (conf
 	if _, broken := errors.AsType[*unit.SyntaxError](err); broken {
 		return nil, err
 	} else if err != nil || u.err != nil {
-		g.Missing.Parts = append(g.Missing.Parts, fmt.Sprintf("the unit as it was at %s: %s", g.BaseName, cmp.Or(err, u.err)))
+		g.Missing.Parts = append(g.Missing.Parts, fmt.Sprintf("%s%s: %s", report.GapOfBaseUnit, g.BaseName, cmp.Or(err, u.err)))
 		return nil, nil
 	}
 	u.base = base

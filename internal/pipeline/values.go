@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/analysis/exposure"
@@ -24,9 +23,6 @@ func dropValues(s *report.Stack) {
 	}
 }
 
-// quotingGap matches the gaps whose reason is the error of another program.
-var quotingGap = regexp.MustCompile(`^(?:the plan with |whether the state is locked|the unit as it was at |which stacks it reads)`)
-
 // dropQuotations takes out what other programs and logs said, as that can hold any value:
 // the errors of Terraform and its providers, and who made a change from where.
 func dropQuotations(s *report.Stack) {
@@ -34,7 +30,7 @@ func dropQuotations(s *report.Stack) {
 		s.Errors = []string{report.Count(len(s.Errors), "error") + " stopped the check: see the job's log."}
 	}
 	for i, gap := range s.NotChecked {
-		if len(s.Errors) > 0 || quotingGap.MatchString(gap) {
+		if len(s.Errors) > 0 || report.QuotesAnother(gap) {
 			s.NotChecked[i], _, _ = strings.Cut(gap, ": ")
 		}
 	}

@@ -35,7 +35,7 @@ func CheckGuards(c *pass.Context, disk evidence.Disk) {
 		}
 	}
 	if disk.LockUnknown != "" {
-		c.NotChecked("whether the state is locked: %s", strings.ReplaceAll(disk.LockUnknown, "\n", " "))
+		c.NotChecked("%s: %s", report.GapOfStateLock, strings.ReplaceAll(disk.LockUnknown, "\n", " "))
 	}
 	if disk.DropDigest != nil {
 		finding := c.Report(digestMismatch, "", config.Pos{}, "The lock table has the digest of another state, so every Terraform command fails.")
