@@ -57,6 +57,7 @@ func TestAStackThatTimesOutDoesNotHoldTheOthersBack(t *testing.T) {
 	root := stackWith(t, map[string]string{"stuck/main.tf": "", "stuck/terraform.tfstate": noObjects, ".tfstrata.hcl": `stack "stuck" { var_files = ["pipe"] }`})
 	silentPipe(t, filepath.Join(root, "stuck", "pipe"))
 	r := offline(t, "state", "--recursive", "--offline", root, "--timeout", "1s", "--format", "json").exits(1).complains("stuck: the run timed out").report()
+	wantEqual(t, "the workspace that a history knows it by", r.Stacks[1].Workspace, "default")
 	wantEqual(t, "complete", []bool{r.Stacks[0].Complete, r.Stacks[1].Complete}, []bool{true, false})
 }
 

@@ -103,11 +103,7 @@ func (j *Job) each(n int, work func(int)) error {
 func (r runner) timed(ctx context.Context, u unit) *stack {
 	started, run := time.Now(), &report.Run{StartedAt: r.Request.Now}
 	var retries atomic.Int64
-	s, err := r.attemptInTime(ctx, u, &retries)
-	if err != nil {
-		e := &evidence.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace, Errors: []string{err.Error()}}
-		s = r.analyse(facts.New(e, redact.New()), r.question, u)
-	}
+	s := r.attemptInTime(ctx, u, &retries)
 	run.Attempts = 1 + int(retries.Load())
 	if !r.Timed && r.History == "" && (!r.question.InFleet || s.Binary == nil) {
 		return s
@@ -122,15 +118,23 @@ func (r runner) timed(ctx context.Context, u unit) *stack {
 	return s
 }
 
-// attemptInTime returns an error in place of a stack of which nothing can be told.
-func (r runner) attemptInTime(ctx context.Context, u unit, retries *atomic.Int64) (*stack, error) {
-	if u.err != nil {
-		return nil, u.err
+// attemptInTime returns a stack with an error alone where nothing else can be told. Its
+// redactor is empty, so nothing of the work that was lost may get into it.
+func (r runner) attemptInTime(ctx context.Context, u unit, retries *atomic.Int64) *stack {
+	e := &evidence.Stack{Name: capture.NameOf(u.target), Workspace: u.workspace}
+	switch {
+	case u.err != nil:
+		e.Fail(u.err)
+	case ctx.Err() != nil:
+		e.Fail(fmt.Errorf("it was not begun, as %w", stop.Reason(ctx)))
+	default:
+		s, err := within(ctx, r.Timeout, func(ctx context.Context) (*stack, error) { return r.attempt(ctx, u, retries) })
+		if err == nil {
+			return s
+		}
+		e = capture.Unread(r.request(ctx, u.target, u.workspace, r.steps(u)), err)
 	}
-	if ctx.Err() != nil {
-		return nil, fmt.Errorf("the run was stopped before this stack: %w", ctx.Err())
-	}
-	return within(ctx, r.Timeout, func(ctx context.Context) (*stack, error) { return r.attempt(ctx, u, retries) })
+	return r.analyse(facts.New(e, redact.New()), r.question, u)
 }
 
 // attempt captures a unit, again after each transient failure, and analyses it.

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 )
 
@@ -56,8 +57,8 @@ func (r *reader) readFile(ctx context.Context, name string) evidence.AuditLog {
 	}
 	defer file.Close()
 	// Closing the file ends a wait on a pipe.
-	stop := context.AfterFunc(ctx, func() { file.Close() })
-	defer stop()
+	dismiss := context.AfterFunc(ctx, func() { file.Close() })
+	defer dismiss()
 	return r.readStream(ctx, file)
 }
 
@@ -107,7 +108,8 @@ func (r *reader) readFolder(ctx context.Context, root string) evidence.AuditLog 
 
 // readMember reads a file that was found in a folder. Its error is [errNotALog] for any
 // stray, such as a digest or a note, but not for what may be a damaged log.
-func (r *reader) readMember(ctx context.Context, name string) evidence.AuditLog {
+func (r *reader) readMember(ctx context.Context, name string) (log evidence.AuditLog) {
+	defer stop.Recover(&log.Err)
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
@@ -117,7 +119,7 @@ func (r *reader) readMember(ctx context.Context, name string) evidence.AuditLog 
 	case !info.Mode().IsRegular() || strings.HasPrefix(filepath.Base(name), "."):
 		return evidence.AuditLog{Err: errNotALog}
 	}
-	log := r.readFile(ctx, name)
+	log = r.readFile(ctx, name)
 	_, isDamage := errors.AsType[*input.Damage](log.Err)
 	holdsNoJSON := isDamage || errors.Is(log.Err, errNotJSON) || errors.Is(log.Err, errEmpty)
 	if holdsNoJSON && log.Records == 0 && !jsonName.MatchString(name) {

@@ -21,6 +21,8 @@ const (
 	// windUp is how long it then gets to tell what it has found. Work within work takes it
 	// twice, and all must fit in a second.
 	windUp = 350 * time.Millisecond
+	// longestRelease lets Terraform give up the lock on its state, and bounds a release that is itself stuck.
+	longestRelease = 10 * time.Second
 )
 
 // The errors of [Reason].
@@ -69,7 +71,12 @@ func Await[T any](ctx context.Context, work func(context.Context) (T, error)) (T
 	case <-ctx.Done():
 	}
 	if !closesWithin(finished, notice) {
-		w.release()
+		released := make(chan struct{})
+		go func() {
+			defer close(released)
+			w.release()
+		}()
+		closesWithin(released, longestRelease)
 	}
 	if !closesWithin(finished, windUp) {
 		w.givenUp.Store(true)

@@ -65,7 +65,7 @@ func TestAStepIsFinishedOrNotBegun(t *testing.T) {
 		err := stop.Run(ctx, func(ctx context.Context) error {
 			step := func() error {
 				cancel()
-				time.Sleep(time.Minute)
+				time.Sleep(5 * time.Second)
 				steps++
 				return nil
 			}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 )
 
 // Cancellable returns a reader that fails once its context has ended.
@@ -15,7 +17,7 @@ type cancellable struct {
 }
 
 func (r cancellable) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
+	if err := stop.Reason(r.ctx); err != nil {
 		return 0, fmt.Errorf("the reading was stopped: %w", err)
 	}
 	return r.source.Read(p)
