@@ -4,11 +4,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/tfstrata/tfstrata/cmd/cli"
+	"github.com/tfstrata/tfstrata/internal/dev/tftest"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -102,4 +105,28 @@ func TestASignalEndsAReportThatNobodyReads(t *testing.T) {
 	var stderr strings.Builder
 	code := cli.Run(ctx, []string{"state", "--offline", stackWith(t, nil)}, cli.Streams{Out: full, Err: &stderr, Env: []string{}})
 	outcome{t: t, code: code, stderr: stderr.String()}.exits(1).complains("interrupted")
+}
+
+func TestWorkThatIsStuckLeavesNoScratchFolderAndNoProcess(t *testing.T) {
+	t.Parallel()
+	e := newEstate(t, tftest.Tofu(t), map[string]string{"a/terragrunt.hcl": "", "a/main.tf": `resource "terraform_data" "a" {}`})
+	temp, pipe := t.TempDir(), silentPipe(t, filepath.Join(t.TempDir(), "pipe"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var held atomic.Bool
+	go func() {
+		// Opening a pipe waits for its reader, which comes once Terragrunt has prepared the unit.
+		writer, _ := os.OpenFile(pipe, os.O_WRONLY, 0)
+		held.Store(processesWith(temp) != nil)
+		cancel()
+		<-t.Context().Done()
+		writer.Close()
+	}()
+	var stderr strings.Builder
+	args := []string{"drift", filepath.Join(e.Dir, "a"), "--binary", e.bin.Path, "--var-file", pipe}
+	code := cli.Run(ctx, args, cli.Streams{Err: &stderr, Env: slices.Concat(e.Env, []string{"TMPDIR=" + temp})})
+	outcome{t: t, code: code, stderr: stderr.String()}.exits(1).complains("interrupted")
+	left, _ := filepath.Glob(filepath.Join(temp, "*"))
+	wantEqual(t, "Terragrunt was running", held.Load(), true)
+	wantEqual(t, "left over", append(left, processesWith(temp)...), nil)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/query"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/jq"
 	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/state"
 )
@@ -32,9 +33,11 @@ func (j *Job) scan(ctx context.Context, u unit, program *query.Query, progress f
 	if j.Recursive || j.AllWorkspaces {
 		in.Stack = g.Name
 	}
+	visiting, done := jq.Watch(ctx)
+	defer done()
 	g.Scan(ctx, func(object *state.Object) {
 		in.Workspace = g.Workspace
-		in.Visit(ctx, object)
+		in.Visit(visiting, object)
 	})
 	f := facts.New(g.Stack, g.Secrets)
 	switch err := failuresOf(f); {

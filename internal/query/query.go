@@ -121,6 +121,8 @@ type Failure struct{ error }
 
 // Print writes each result as a line of JSON, or with raw, strings as they are.
 func (q *Query) Print(ctx context.Context, w io.Writer, inputs []*Input, raw bool) error {
+	ctx, done := jq.Watch(ctx)
+	defer done()
 	if q.then == nil {
 		return q.instances(ctx, inputs, func(instance any) error { return q.each.Print(ctx, w, instance, raw) })
 	}

@@ -29,15 +29,17 @@ func Compile(expression string) (*Program, error) {
 
 // Each passes each result to use.
 func (p *Program) Each(ctx context.Context, input any, use func(any) error) error {
-	ctx, done := watchMemory(ctx)
+	w, done := watch(ctx)
 	defer done()
-	results := p.code.RunWithContext(ctx, input)
+	w.edges.Add(1)
+	defer w.edges.Add(1)
+	results := p.code.RunWithContext(w.Context, input)
 	for result, more := results.Next(); more; result, more = results.Next() {
 		if err, failed := result.(error); failed {
 			if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil {
 				return nil
 			}
-			if cause := context.Cause(ctx); errors.Is(cause, ErrTooLarge) {
+			if cause := context.Cause(w); errors.Is(cause, ErrTooLarge) {
 				return cause
 			}
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,24 +22,37 @@ const (
 var ErrTooLarge = errors.New("the expression builds too much (the limits are 1 GiB of memory beyond its input, and 10,000 levels " +
 	"or 100 million elements in a result): look for a recursion or a range that does not end")
 
-// watchMemory returns a context that ends with [ErrTooLarge] if the heap outgrows the limit, since gojq has none
-// of its own. Most runs end before the first look.
-func watchMemory(ctx context.Context) (context.Context, func()) {
+// watched is a context that ends with [ErrTooLarge] if the heap outgrows the limit during one run, since gojq has no limit of its own.
+type watched struct {
+	context.Context
+	// edges counts the starts and the ends of runs, so it is odd during one.
+	edges atomic.Int64
+}
+
+// Watch returns a context for many runs in turn, which spares each a watch of its own on the memory.
+func Watch(ctx context.Context) (_ context.Context, done func()) { return watch(ctx) }
+
+func watch(ctx context.Context) (_ *watched, done func()) {
+	if w, isWatched := ctx.(*watched); isWatched {
+		return w, func() {}
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	watch := time.AfterFunc(watchInterval, func() {
-		// An expression may fairly copy its input, and the collector lets as much garbage lie as there is data.
-		limit := 4*heapSize() + mostGrowth
-		for ctx.Err() == nil {
-			if heapSize() > limit {
+	w := &watched{Context: ctx}
+	go func() {
+		var run int64
+		var limit uint64
+		for ; ctx.Err() == nil; time.Sleep(watchInterval) {
+			switch now := w.edges.Load(); {
+			case now%2 == 0:
+			case now != run:
+				// An expression may fairly copy its input, and the collector lets as much garbage lie as there is data.
+				run, limit = now, 4*heapSize()+mostGrowth
+			case heapSize() > limit:
 				cancel(ErrTooLarge)
 			}
-			time.Sleep(watchInterval)
 		}
-	})
-	return ctx, func() {
-		watch.Stop()
-		cancel(nil)
-	}
+	}()
+	return w, func() { cancel(nil) }
 }
 
 func heapSize() uint64 {

@@ -222,7 +222,7 @@ func formatted(args []cty.Value) (size limit.Size, _ error) {
 
 // asPrinted reads a string as the number that a verb makes of it.
 func asPrinted(value cty.Value, letter string) cty.Value {
-	if text := textOf(value); text != "" && !strings.Contains("sqvt", letter) {
+	if text := textOf(value); text != "" && !strings.ContainsAny(letter, "sqvt") {
 		if number, err := cty.ParseNumberVal(text); err == nil {
 			return number
 		}
