@@ -16,7 +16,9 @@ import (
 	"github.com/tfstrata/tfstrata/internal/capture/backend/store"
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
 	"github.com/tfstrata/tfstrata/internal/evidence"
+	"github.com/tfstrata/tfstrata/internal/sys/stop"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
@@ -111,7 +113,18 @@ func (g *Gatherer) withFile(path string, read func(io.Reader) error) error {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	return read(file)
+	return read(watchedFile{file, g.Work})
+}
+
+// watchedFile is read no further once the work is given up.
+type watchedFile struct {
+	fs.File
+	work *stop.Work
+}
+
+func (f watchedFile) Read(p []byte) (int, error) {
+	f.work.Checkpoint()
+	return f.File.Read(p)
 }
 
 func (g *Gatherer) read(name string, r io.Reader, want expectation) error {
@@ -233,8 +246,10 @@ func (g *Gatherer) readPlanAs(path, name string) (plan *drift.Plan) {
 
 func (g *Gatherer) readLockFile(name string, r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
-		text, err := io.ReadAll(r)
-		if err != nil {
+		text, err := limit.ReadAll(r)
+		if errors.Is(err, limit.ErrFileSize) {
+			return "", fmt.Errorf("%w: check that it is the lock file", err)
+		} else if err != nil {
 			return "", err
 		}
 		if g.Lock, err = lockfile.Parse(name, text); err != nil {
@@ -247,8 +262,12 @@ func (g *Gatherer) readLockFile(name string, r io.Reader) error {
 
 func (g *Gatherer) readSchemas(r io.Reader) error {
 	return g.recorded(r, func(r io.Reader) (string, error) {
+		text, err := input.ReadJSON(r)
+		if err != nil {
+			return "", err
+		}
 		var schemas tfjson.ProviderSchemas
-		if err := json.NewDecoder(r).Decode(&schemas); err != nil {
+		if err := json.Unmarshal(text, &schemas); err != nil {
 			return "", fmt.Errorf("the provider schemas cannot be read (%w): make the file again with `terraform providers schema -json`", err)
 		}
 		g.Schemas = &schemas

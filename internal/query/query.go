@@ -89,7 +89,7 @@ type Input struct {
 	Stack, Workspace string
 	State            *state.State
 	// Revisit passes each of its objects with its attributes, until visit reports false.
-	Revisit func(visit func(object *state.Object, attributes []byte) bool) error
+	Revisit func(ctx context.Context, visit func(object *state.Object, attributes []byte) bool) error
 	// Redactor is nil where secrets are revealed.
 	Redactor *redact.Redactor
 
@@ -121,6 +121,8 @@ type Failure struct{ error }
 
 // Print writes each result as a line of JSON, or with raw, strings as they are.
 func (q *Query) Print(ctx context.Context, w io.Writer, inputs []*Input, raw bool) error {
+	ctx, done := jq.Watch(ctx)
+	defer done()
 	if q.then == nil {
 		return q.instances(ctx, inputs, func(instance any) error { return q.each.Print(ctx, w, instance, raw) })
 	}
@@ -172,7 +174,7 @@ func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error)
 	}
 	if !allKept && q.reads.anyAttribute() {
 		in.kept = nil
-		readErr := in.Revisit(next)
+		readErr := in.Revisit(ctx, next)
 		return errors.Join(err, readErr)
 	}
 	for len(wanted) > 0 && next(&objects[wanted[0]], in.kept[wanted[0]]) {
@@ -180,3 +182,6 @@ func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error)
 	}
 	return err
 }
+
+// Unwrap returns the error of the expression.
+func (f Failure) Unwrap() error { return f.error }

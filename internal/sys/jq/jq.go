@@ -29,11 +29,18 @@ func Compile(expression string) (*Program, error) {
 
 // Each passes each result to use.
 func (p *Program) Each(ctx context.Context, input any, use func(any) error) error {
-	results := p.code.RunWithContext(ctx, input)
+	w, done := watch(ctx)
+	defer done()
+	w.edges.Add(1)
+	defer w.edges.Add(1)
+	results := p.code.RunWithContext(w.Context, input)
 	for result, more := results.Next(); more; result, more = results.Next() {
 		if err, failed := result.(error); failed {
 			if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil {
 				return nil
+			}
+			if cause := context.Cause(w); errors.Is(cause, ErrTooLarge) {
+				return cause
 			}
 			return err
 		}
@@ -49,6 +56,9 @@ func (p *Program) Print(ctx context.Context, w io.Writer, input any, raw bool) e
 	return p.Each(ctx, input, func(result any) error {
 		text, isString := result.(string)
 		if !raw || !isString {
+			if elements := mostElements; !fits(result, deepest, &elements) {
+				return ErrTooLarge
+			}
 			encoded, err := gojq.Marshal(result)
 			if err != nil {
 				return err

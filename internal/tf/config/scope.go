@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config/funcs"
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -57,6 +58,12 @@ func (s *scope) eval(expr hcl.Expression, bound bindings) result {
 	if expr == nil {
 		return unknown("it is not declared")
 	}
+	tree, budget := s.evaluator.tree, &s.evaluator.budget
+	if budget.chain >= limit.Chain {
+		return tree.pastLimit("the expression", posOf(expr.Range()), limit.ErrChain)
+	}
+	budget.chain++
+	defer func() { budget.chain-- }()
 	var r result
 	uses := s.evaluator.usage(expr)
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: map[string]function.Function{}}
@@ -73,14 +80,11 @@ func (s *scope) eval(expr hcl.Expression, bound bindings) result {
 			ctx.Variables[root] = r.include(s.namespace(root, uses.references, bound))
 		}
 	}
-	value, diags := expr.Value(ctx)
-	switch {
-	case diags.HasErrors():
-		return failure(expr)
-	case r.why == nil || value.IsWhollyKnown():
-		return known(value)
+	own := tree.value(&budget.meter, expr, ctx)
+	if own.why != nil || r.why == nil || own.value.IsWhollyKnown() {
+		return own
 	}
-	return r.with(value)
+	return r.with(own.value)
 }
 
 // namespace returns the object behind a name such as var or local, with only
@@ -131,7 +135,7 @@ func (s *scope) lookup(ref reference, all []reference) result {
 }
 
 func (s *scope) local(name string) result {
-	return s.once("local."+name, func() result { return s.eval(s.module.locals[name], nil) })
+	return s.once("local."+name, func() result { return s.evalKept(s.module.locals[name], nil) })
 }
 
 func (s *scope) variable(v *variable) result {
@@ -144,11 +148,11 @@ func (s *scope) variable(v *variable) result {
 		nullable := v.block.expr("nullable") == nil || isTrue(v.block.expr("nullable"))
 		switch {
 		case !v.required && (len(values) == 0 || !nullable && r.value.IsNull()):
-			r = constant(v.block.expr("default"))
+			r = s.evaluator.tree.constant(v.block.expr("default"))
 		case !nullable && r.value.IsNull():
 			r = invalidValue(v.name)
 		}
-		return typed(r, v.block).secretIf(v.secret)
+		return s.typed(r, v.block).secretIf(v.secret)
 	})
 }
 
@@ -158,7 +162,7 @@ func (s *scope) given(v *variable) []result {
 		return s.evaluator.given[v.name]
 	}
 	if expr := s.module.Call.block.expr(v.name); expr != nil {
-		return []result{s.parent.eval(expr, s.repetition)}
+		return []result{s.parent.evalKept(expr, s.repetition)}
 	}
 	return nil
 }
@@ -169,7 +173,7 @@ func (s *scope) output(name string) result {
 		if o == nil {
 			return unknown(fmt.Sprintf("refers to %s.%s, which is not declared", s.module.Address, name))
 		}
-		return typed(s.eval(o.block.expr("value"), nil), o.block).secretIf(o.secret)
+		return s.typed(s.evalKept(o.block.expr("value"), nil), o.block).secretIf(o.secret)
 	})
 }
 
@@ -177,7 +181,7 @@ func (s *scope) output(name string) result {
 var bareCollections = map[string]cty.Type{"list": cty.List(cty.DynamicPseudoType), "map": cty.Map(cty.DynamicPseudoType)}
 
 // typed converts a value to the type that a block declares, if any.
-func typed(r result, b *block) result {
+func (s *scope) typed(r result, b *block) result {
 	declared := b.expr("type")
 	if declared == nil || !r.value.IsKnown() {
 		return r
@@ -197,6 +201,11 @@ func typed(r result, b *block) result {
 	value, err := convert.Convert(value, want)
 	if err != nil {
 		return unknown(fmt.Sprintf("a value does not fit the type at %s", posOf(declared.Range())))
+	}
+	if !value.Type().Equals(r.value.Type()) { // a short text can become a huge number
+		if _, err := limit.Measure(value); err != nil {
+			return s.evaluator.tree.pastLimit(b.title(), b.pos, err)
+		}
 	}
 	return r.with(value)
 }
