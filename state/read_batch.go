@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -94,19 +95,9 @@ func (r *reader) finish(d *draft) {
 		r.opts.Visit(&d.Object)
 	}
 	if r.opts.Attributes != nil && r.opts.Attributes(d.Address) {
-		d.Attributes = bytes.Clone(unindent(d.Attributes))
+		d.Attributes = bytes.Clone(rawjson.Unindent(d.Attributes[:0], d.Attributes))
 	} else {
 		d.Attributes = nil
 	}
 	r.store.add(&d.Object)
-}
-
-// unindent takes the line breaks and indentation, which are half of a state, out
-// of checked JSON, in place. No string in that spans lines.
-func unindent(text []byte) []byte {
-	kept := text[:0]
-	for line := range bytes.Lines(text) {
-		kept = append(kept, bytes.TrimSpace(line)...)
-	}
-	return kept
 }

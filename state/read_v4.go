@@ -1,8 +1,7 @@
 package state
 
 import (
-	"bytes"
-
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -147,7 +146,7 @@ func (r *reader) readPrivate() string {
 
 func (r *reader) readIdentity() string {
 	if raw := r.Raw(); r.opts.Identity && len(raw) > 0 && raw[0] == '{' {
-		return string(unindent(bytes.Clone(raw)))
+		return string(rawjson.Unindent(nil, raw))
 	}
 	return ""
 }

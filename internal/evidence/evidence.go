@@ -12,6 +12,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/sys/packed"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/lockfile"
 	"github.com/tfstrata/tfstrata/state"
@@ -54,6 +55,8 @@ type Stack struct {
 	Reread Source
 	// Identities are those of State.Objects, one each, or nil.
 	Identities []integrity.Identity
+	// Packed holds the attributes of State.Objects, one each, or is nil. See [Stack.AttributesOf].
+	Packed []packed.Text
 
 	Code   *config.Tree
 	Inputs config.Inputs

@@ -33,10 +33,12 @@ type Change struct {
 	// Planned is nil for a prediction.
 	Planned *tfjson.ResourceChange
 	// Imported is set for the target of an import block, and ImportID is the id of its object if known.
-	Imported bool
 	ImportID string
+	Imported bool
 
 	loaded bool
+	// stored holds the attributes of Stored.
+	stored storedAttributes
 	// recorded caches [Facts.Recorded].
 	recorded map[string]any
 }
@@ -54,10 +56,14 @@ func (ch *Change) Known(name string) bool {
 }
 
 // Changed returns the attributes that get another value that is known.
-func (ch *Change) Changed() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(ch.After)), func(name string) bool {
-		return !ch.Known(name) || value.Equal(ch.Before[name], ch.After[name], nil)
-	})
+func (ch *Change) Changed() (names []string) {
+	for name, after := range ch.After {
+		if ch.Known(name) && !value.Equal(ch.Before[name], after, nil) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // ForcedBy returns the attributes that force a replacement.
@@ -75,9 +81,9 @@ func (ch *Change) LoadAttributes() {
 		return
 	}
 	written := ch.After
-	ch.Before, ch.loaded = value.Attributes(ch.Stored.Attributes), true
+	ch.Before, ch.loaded = ch.stored.decode(), true
 	if !ch.Action.Vacates() {
-		ch.After = map[string]any{}
+		ch.After = make(map[string]any, len(ch.Before))
 		maps.Copy(ch.After, ch.Before)
 		maps.Copy(ch.After, written)
 	}
@@ -87,8 +93,12 @@ func (ch *Change) LoadAttributes() {
 func (f *Facts) Recorded(ch *Change) map[string]any {
 	switch {
 	case ch.recorded != nil:
-	case ch.Stored != nil && ch.Stored.Attributes != nil:
-		ch.recorded = value.Attributes(ch.Stored.Attributes)
+	case ch.stored.exist() && ch.loaded:
+		return ch.Before
+	case ch.stored.exist() && ch.Action == planjson.NoOp:
+		return ch.stored.glance()
+	case ch.stored.exist():
+		ch.recorded = ch.stored.decode()
 	case f.drifted()[ch.String()] != nil:
 		ch.recorded = f.drifted()[ch.String()]
 	default:

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -30,13 +29,8 @@ type Changes struct {
 	Cascades func() [][]Link
 
 	byResource map[addr.Resource][]*Change
-	byKeys     map[keyed]*Change
-}
-
-// keyed finds the instance of a resource that has another's keys.
-type keyed struct {
-	resource addr.Resource
-	keys     string
+	// byKeys caches [Changes.withKeys].
+	byKeys map[addr.Resource]map[string]*Change
 }
 
 type objectKey struct {
@@ -44,14 +38,34 @@ type objectKey struct {
 	deposed string
 }
 
+// changeSet gathers changes. The list keeps the instances of a resource together, as state and the code do.
+type changeSet struct {
+	list  []*Change
+	byKey map[objectKey]*Change
+}
+
+func (s *changeSet) add(ch *Change) {
+	key := objectKey{ch.Address, ch.Deposed}
+	if earlier := s.byKey[key]; earlier != nil { // a state can list an address twice
+		*earlier = *ch
+		return
+	}
+	s.list, s.byKey[key] = append(s.list, ch), ch
+}
+
+func (s *changeSet) at(address addr.Instance, deposed string) *Change {
+	return s.byKey[objectKey{address, deposed}]
+}
+
 // collectChanges lets the code stand in for what a failed plan did not reach.
 func (f *Facts) collectChanges() *Changes {
-	outcome, all := f.Outcome(), map[objectKey]*Change{}
+	outcome := f.Outcome()
+	all := &changeSet{byKey: make(map[objectKey]*Change, len(outcome.Staying)+len(outcome.Reasons))}
 	for _, action := range []planjson.Action{planjson.Destroy, planjson.Replace, planjson.Forget, planjson.NoOp} {
 		for _, object := range *outcome.list(action) {
-			all[objectKey{object.Address, object.Deposed}] = &Change{
+			all.add(&Change{
 				Address: object.Address, Deposed: object.Deposed, Previous: object.Address, Object: object, Action: action, Reason: outcome.Reasons[object],
-			}
+			})
 		}
 	}
 	c := &Changes{}
@@ -67,7 +81,8 @@ func (f *Facts) collectChanges() *Changes {
 	if f.Planned() {
 		f.attachStored(all)
 	}
-	c.All = slices.SortedFunc(maps.Values(all), func(a, b *Change) int {
+	c.All = all.list
+	slices.SortFunc(c.All, func(a, b *Change) int {
 		return cmp.Or(a.Address.Compare(b.Address), strings.Compare(a.Deposed, b.Deposed))
 	})
 	c.index()
@@ -75,15 +90,16 @@ func (f *Facts) collectChanges() *Changes {
 	return c
 }
 
-func (f *Facts) attachStored(all map[objectKey]*Change) {
+func (f *Facts) attachStored(all *changeSet) {
 	s := f.WholeState()
 	if s == nil || f.StateSource == "plan" {
 		return
 	}
+	decoder := newAttributeDecoder(f.Stack, s)
 	for i := range s.Objects {
 		stored := &s.Objects[i]
-		if ch := cmp.Or(all[objectKey{f.moves()[stored.Address], stored.Deposed}], all[objectKey{stored.Address, stored.Deposed}]); ch != nil {
-			ch.Stored = stored
+		if ch := cmp.Or(all.at(f.moves()[stored.Address], stored.Deposed), all.at(stored.Address, stored.Deposed)); ch != nil {
+			ch.Stored, ch.stored = stored, storedAttributes{decoder, i}
 			if ch.Planned == nil || ch.Planned.PreviousAddress == "" {
 				ch.Previous = stored.Address
 			}
@@ -91,13 +107,13 @@ func (f *Facts) attachStored(all map[objectKey]*Change) {
 	}
 }
 
-func addPlanned(all map[objectKey]*Change, planned *tfjson.ResourceChange) {
+func addPlanned(all *changeSet, planned *tfjson.ResourceChange) {
 	address, _ := addr.ParseInstance(planned.Address) // checked when the plan was read
-	key := objectKey{address, planned.DeposedKey}
-	if all[key] == nil {
-		all[key] = &Change{Address: address, Deposed: planned.DeposedKey, Previous: address}
+	ch := all.at(address, planned.DeposedKey)
+	if ch == nil {
+		ch = &Change{Address: address, Deposed: planned.DeposedKey, Previous: address}
+		all.add(ch)
 	}
-	ch := all[key]
 	if previous, err := addr.ParseInstance(planned.PreviousAddress); err == nil {
 		ch.Previous = previous
 	}
@@ -111,13 +127,12 @@ func addPlanned(all map[objectKey]*Change, planned *tfjson.ResourceChange) {
 }
 
 func (c *Changes) index() {
-	c.byResource, c.byKeys = map[addr.Resource][]*Change{}, map[keyed]*Change{}
+	c.byResource, c.byKeys = map[addr.Resource][]*Change{}, map[addr.Resource]map[string]*Change{}
 	c.Outcome, c.Waves = newOutcome(), map[*state.Object]int{}
 	for _, ch := range c.All {
 		if ch.Deposed == "" {
 			resource := ch.Address.Resource()
 			c.byResource[resource] = append(c.byResource[resource], ch)
-			c.byKeys[keyed{resource, ch.Address.Keys()}] = ch
 		}
 		if ch.Object != nil {
 			ch.Reason = c.Outcome.add(ch.Action, ch.Object, ch.Reason)
@@ -130,7 +145,19 @@ func (c *Changes) index() {
 
 // At returns the change of the current object at an address, or nil.
 func (c *Changes) At(instance addr.Instance) *Change {
-	return c.byKeys[keyed{instance.Resource(), instance.Keys()}]
+	return c.withKeys(instance.Resource(), instance.Keys())
+}
+
+// withKeys returns the instance of a resource that has these keys, or nil. It
+// indexes a resource when it is first asked about, as most never are.
+func (c *Changes) withKeys(resource addr.Resource, keys string) *Change {
+	if c.byKeys[resource] == nil {
+		c.byKeys[resource] = map[string]*Change{}
+		for _, ch := range c.byResource[resource] {
+			c.byKeys[resource][ch.Address.Keys()] = ch
+		}
+	}
+	return c.byKeys[resource][keys]
 }
 
 // Instances returns the changes of a resource's current objects.
@@ -139,12 +166,12 @@ func (c *Changes) Instances(resource addr.Resource) []*Change { return c.byResou
 // Counterpart returns the instance of a resource that a reference from ch most
 // likely reads: the only one, or the one with its keys.
 func (c *Changes) Counterpart(ch *Change, resource addr.Resource) *Change {
-	if same := c.byKeys[keyed{resource, ch.Address.Keys()}]; same != nil {
+	if same := c.withKeys(resource, ch.Address.Keys()); same != nil {
 		return same
 	}
 	inModule := ch.Address
 	inModule.Key = addr.Key{}
-	if same := c.byKeys[keyed{resource, inModule.Keys()}]; same != nil {
+	if same := c.withKeys(resource, inModule.Keys()); same != nil {
 		return same
 	}
 	if instances := c.byResource[resource]; len(instances) == 1 {

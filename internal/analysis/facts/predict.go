@@ -6,26 +6,23 @@ import (
 	"sync"
 
 	"github.com/tfstrata/tfstrata/internal/report"
-	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
-	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // predict stands in for a plan as far as the HCL can be evaluated. It cannot
 // tell an update from a replacement, which only the provider knows.
-func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.Resource) {
-	arguments, unexpanded := map[addr.Resource][]string{}, slices.Clone(f.movedByKey)
+func (f *Facts) predict(all *changeSet) (unexpanded, unnamed []addr.Resource) {
+	unexpanded = slices.Clone(f.movedByKey)
 	deleted, occupied := sync.OnceValue(f.deletedByLabel), map[addr.Resource]bool{}
-	for key := range all {
-		occupied[key.address.Resource()] = true
+	for _, ch := range all.list {
+		occupied[ch.Address.Resource()] = true
 	}
 	for _, block := range f.Code.Resources() {
 		if block.Address.Mode != addr.Managed {
 			continue
 		}
-		arguments[block.Address] = block.Arguments()
 		instances, known := f.instancesOf(block.Address)
 		if !known {
 			unexpanded = append(unexpanded, block.Address)
@@ -34,14 +31,15 @@ func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.R
 			instances = append(instances, f.presumedInstances(block.Address, deleted())...)
 		}
 		for _, instance := range instances {
-			if key := (objectKey{address: instance}); all[key] == nil {
-				all[key] = &Change{Address: instance, Previous: instance, Action: planjson.Create}
+			if all.at(instance, "") == nil {
+				all.add(&Change{Address: instance, Previous: instance, Action: planjson.Create})
 			}
 		}
 	}
 	imports := f.Evaluator().Imports()
 	nameless := map[addr.Resource]bool{}
-	for _, ch := range all {
+	var written *arguments
+	for _, ch := range all.list {
 		block := f.Block(ch.Address.Resource())
 		switch kind, lacks := f.Evaluator().Lacks(ch.Address); {
 		case block == nil || ch.Action != planjson.NoOp && ch.Action != planjson.Create:
@@ -52,11 +50,14 @@ func (f *Facts) predict(all map[objectKey]*Change) (unexpanded, unnamed []addr.R
 		case lacks:
 			ch.Action, ch.Reason = planjson.Destroy, lackReasons[kind]
 		default:
-			f.evaluate(ch, block, arguments[block.Address])
+			if written == nil || written.block != block {
+				written = newArguments(f.Evaluator(), block)
+			}
+			written.evaluate(ch)
 			if f.mayShiftUnseen(ch) {
 				nameless[block.Address] = true
 			}
-			ch.settle(block)
+			written.settle(ch)
 		}
 		if id, listed := imports.IDs[ch.Address]; ch.Action == planjson.Create && (listed || imports.Unexpanded[ch.Address.Resource()]) {
 			ch.Action, ch.Imported, ch.ImportID = planjson.NoOp, true, id
@@ -122,43 +123,6 @@ func (f *Facts) mayShiftUnseen(ch *Change) bool {
 	return !slices.ContainsFunc(f.Dependencies(ch.Address.Resource()), func(d config.Dependency) bool {
 		return d.Argument == name && d.On.Mode == addr.Managed
 	})
-}
-
-// evaluate gives a change the values of the code's arguments.
-func (f *Facts) evaluate(ch *Change, block *config.Resource, arguments []string) {
-	if ch.Stored != nil {
-		ch.Before = value.Attributes(rawjson.Pick(ch.Stored.Attributes, func(name string) bool { return slices.Contains(arguments, name) }))
-	}
-	unknown, sensitive := map[string]any{}, map[string]any{}
-	ch.After, ch.Unknown, ch.Sensitive = map[string]any{}, unknown, sensitive
-	for _, name := range arguments {
-		path := addr.Path{value.Member(name)}
-		if block.IgnoresAny(name) && ch.Action == planjson.NoOp {
-			continue
-		}
-		switch v := f.Evaluator().ValueLike(ch.Address, path, ch.Before[name]); v.Status {
-		case config.Known:
-			ch.After[name], sensitive[name] = value.Overlay(v.JSON, ch.Before[name], nil), v.Sensitive
-		case config.Unknown:
-			unknown[name] = true
-		case config.Unset:
-		}
-	}
-}
-
-// settle draws the action from the evaluated arguments.
-func (ch *Change) settle(block *config.Resource) {
-	switch {
-	case ch.Action == planjson.Create:
-	case ch.Object.Tainted && block.Abandons:
-		ch.Action = planjson.ForgetAndCreate
-	case ch.Object.Tainted:
-		ch.Action = planjson.Replace
-	case len(ch.Changed()) > 0:
-		ch.Action = planjson.Update
-	default:
-		ch.Before, ch.After, ch.Unknown, ch.Sensitive = nil, nil, nil, nil
-	}
 }
 
 // Covers reports whether some entry of ignore_changes covers a path.

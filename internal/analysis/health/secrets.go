@@ -21,13 +21,13 @@ func listSecrets(c *pass.Context) {
 	}
 	r := c.Secrets()
 	if c.Schemas != nil { // they come after the state was read
-		for i := range c.State.Objects {
-			r.LearnObject(&c.State.Objects[i])
+		for object := range c.ObjectsWithAttributes() {
+			r.LearnObject(object)
 		}
 	}
 	secrets := []report.Secret{}
-	for i := range c.State.Objects {
-		secrets = append(secrets, r.Locate(&c.State.Objects[i])...)
+	for object := range c.ObjectsWithAttributes() {
+		secrets = append(secrets, r.Locate(object)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.State.Outputs)) {
 		secrets = append(secrets, r.LocateInOutput(name, c.State.Outputs[name])...)

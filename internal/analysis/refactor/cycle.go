@@ -64,9 +64,16 @@ func (c checker) cyclicPart() merged {
 		}
 		vertex(block.Address, dependencies)
 	}
+	// The instances of a resource mostly record the same, and one vertex then serves them all.
+	latest := map[addr.Resource][]*addr.Resource{}
 	for _, ch := range c.Changes().All {
-		if ch.Object != nil && ch.Action != planjson.Forget && !config.IsCall(ch.Address.Resource()) {
-			vertex(ch.Address.Resource(), ch.Object.Dependencies)
+		resource := ch.Address.Resource()
+		if ch.Object == nil || ch.Action == planjson.Forget || config.IsCall(resource) {
+			continue
+		}
+		if recorded, seen := latest[resource]; !seen || !slices.Equal(recorded, ch.Object.Dependencies) {
+			latest[resource] = ch.Object.Dependencies
+			vertex(resource, ch.Object.Dependencies)
 		}
 	}
 	for _, step := range order.Destroy(vertices) {

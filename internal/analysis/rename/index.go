@@ -23,7 +23,8 @@ type source struct {
 	base *config.Digests
 	// identifier is the attribute that names it, or "".
 	identifier string
-	keys       map[key]bool
+	// position is its place on its shelf.
+	position int
 }
 
 // key is something that a source and a target can have in common.
@@ -40,7 +41,24 @@ type index struct {
 // shelf holds the sources of one type. They are read only once a target asks for them.
 type shelf struct {
 	unread []*facts.Change
-	byKey  map[key][]*source
+	// byKey lists sources in the order of their positions, of which count are taken.
+	byKey map[key][]*source
+	count int
+}
+
+func (s *shelf) put(old *source, keys []key) {
+	old.position = s.count
+	s.count++
+	for _, k := range keys {
+		if list := s.byKey[k]; len(list) == 0 || list[len(list)-1] != old {
+			s.byKey[k] = append(list, old)
+		}
+	}
+}
+
+func (s *shelf) has(old *source, k key) bool {
+	_, found := slices.BinarySearchFunc(s.byKey[k], old, func(a, b *source) int { return a.position - b.position })
+	return found
 }
 
 func newIndex(f *facts.Facts) *index {
@@ -68,12 +86,11 @@ func (x *index) add(ch *facts.Change) {
 
 func (x *index) read(ch *facts.Change) *source {
 	ch.LoadAttributes()
-	s := &source{Change: ch, recorded: x.Recorded(ch), keys: map[key]bool{{kind: "address", text: ch.String()}: true}}
+	s := &source{Change: ch, recorded: x.Recorded(ch)}
 	named := maps.Clone(s.recorded)
 	if block, instance := x.BaseBlock(ch); block != nil {
 		s.base = new(x.symbolic.Digests(instance))
 		for name, digest := range s.base.Arguments {
-			s.keys[key{"code", name, digest}] = true
 			if x.CodeOnly && named[name] == nil {
 				named[name] = digest
 			}
@@ -83,14 +100,21 @@ func (x *index) read(ch *facts.Change) *source {
 		}
 	}
 	s.identifier = facts.Identifier(ch.Address.Type, named)
-	keys := append(placeKeys(ch.Address), valueKeys(s.recorded)...)
-	if !reflect.DeepEqual(s.recorded, ch.Before) {
-		keys = append(keys, valueKeys(ch.Before)...)
-	}
-	for _, k := range keys {
-		s.keys[k] = true
-	}
 	return s
+}
+
+func (s *source) keys() []key {
+	keys := append(valueKeys(s.recorded), key{kind: "address", text: s.String()})
+	keys = append(keys, placeKeys(s.Address)...)
+	if !reflect.DeepEqual(s.recorded, s.Before) {
+		keys = append(keys, valueKeys(s.Before)...)
+	}
+	if s.base != nil {
+		for name, digest := range s.base.Arguments {
+			keys = append(keys, key{"code", name, digest})
+		}
+	}
+	return keys
 }
 
 func placeKeys(instance addr.Instance) []key {
@@ -112,9 +136,7 @@ func (x *index) lookUp(t *target, former []addr.Instance) (sure, sampled []*sour
 	shelf := x.byType[t.Address.Type]
 	for _, ch := range shelf.unread {
 		s := x.read(ch)
-		for k := range s.keys {
-			shelf.byKey[k] = append(shelf.byKey[k], s)
-		}
+		shelf.put(s, s.keys())
 	}
 	shelf.unread = nil
 
@@ -145,7 +167,7 @@ func (s *shelf) withAll(keys []key) (alike []*source) {
 		if len(alike) > few {
 			break
 		}
-		if !slices.ContainsFunc(keys, func(k key) bool { return !old.keys[k] }) {
+		if !slices.ContainsFunc(keys, func(k key) bool { return !s.has(old, k) }) {
 			alike = append(alike, old)
 		}
 	}

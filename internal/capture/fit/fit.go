@@ -20,7 +20,7 @@ func Check(e *evidence.Stack) (doubt string, err error) {
 	var reference records
 	referenceName := "the normal plan"
 	if e.WholeState() != nil && e.StateSource != "plan" {
-		reference, referenceName = recordedIn(e.State), "the state"
+		reference, referenceName = recordedIn(e), "the state"
 	}
 	for _, plan := range plans {
 		var difference, ownDoubt string

@@ -12,9 +12,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/drift"
+	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
-	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -29,11 +29,12 @@ type record struct {
 // records are keyed by address.
 type records map[string]record
 
-func recordedIn(s *state.State) records {
+func recordedIn(e *evidence.Stack) records {
 	all := records{}
-	for i := range s.Objects {
-		if o := &s.Objects[i]; o.Address.Mode == addr.Managed && o.Deposed == "" {
-			all[o.Address.String()] = record{func() map[string]any { return value.Attributes(o.Attributes) }, o.Tainted, o.SchemaVersion}
+	for i := range e.State.Objects {
+		if o := &e.State.Objects[i]; o.Address.Mode == addr.Managed && o.Deposed == "" {
+			attributes := func() map[string]any { return value.Attributes(e.AttributesOf(e.State, i).Unpack(nil)) }
+			all[o.Address.String()] = record{attributes, o.Tainted, o.SchemaVersion}
 		}
 	}
 	return all

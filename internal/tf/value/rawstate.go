@@ -3,15 +3,19 @@ package value
 import (
 	"slices"
 
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // Attributes decodes an object's attributes as raw state stores them. It takes
 // off the {"value": ..., "type": ...} around those of dynamic type, which a plan
 // does not have.
-func Attributes(raw []byte) map[string]any {
-	decoded, _ := Decode(raw) // the state reader has checked it
-	attributes, _ := decoded.(map[string]any)
+func Attributes(raw []byte) map[string]any { return SharedAttributes(raw, nil) }
+
+// SharedAttributes is [Attributes] for many objects that are kept. What they have
+// in common is in memory once, so no attribute's value may be changed.
+func SharedAttributes(raw []byte, shared *rawjson.Shared) map[string]any {
+	attributes := shared.DecodeObject(raw) // the state reader has checked it
 	for name, member := range attributes {
 		wrapper, _ := member.(map[string]any)
 		if inner, has := wrapper["value"]; has && len(wrapper) == 2 && isType(wrapper["type"]) {
