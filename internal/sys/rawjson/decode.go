@@ -21,7 +21,16 @@ const (
 // is spelt as a recent one was, it returns that one, so no value may be changed.
 // The zero value is ready, and a nil one shares nothing.
 type Shared struct {
+	// ScalarsOnly makes each object and list anew, so that those may be changed.
+	ScalarsOnly bool
+
 	values map[string]any
+}
+
+// Decode returns any one value.
+func (s *Shared) Decode(text []byte) any {
+	text = skipFiller(text)
+	return s.value(text[:valueEnd(text)], 0)
 }
 
 // DecodeObject returns a new map of an object's members, and nil for any other text.
@@ -50,7 +59,7 @@ func (s *Shared) object(text []byte, depth int) map[string]any {
 }
 
 func (s *Shared) value(text []byte, depth int) any {
-	if s == nil || len(text) > sharedLength {
+	if s == nil || len(text) == 0 || len(text) > sharedLength || s.ScalarsOnly && (text[0] == '{' || text[0] == '[') {
 		return s.decode(text, depth)
 	}
 	v, known := s.values[string(text)]
