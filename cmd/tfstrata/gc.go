@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -8,33 +9,41 @@ import (
 )
 
 const (
-	// firstPercent lets the heap reach about 72 MB: the first goal is 4 MB for each 100.
-	firstPercent = 1800
-	// A heap may grow by leastRoom between two collections, or by leastPercent if that is more.
-	leastRoom    = 48 << 20
-	leastPercent = 33
+	// firstCollectionAt is how much memory the runtime may take before it collects.
+	firstCollectionAt = 84 << 20
+	// Between two collections the heap may grow by all that it keeps beyond
+	// firstKept, and by leastRoom in any case.
+	firstKept = 100 << 20
+	leastRoom = 32 << 20
 )
 
-// delayFirstCollection paces the garbage collector for a run that keeps most of what it
-// reads. Early collections would free nothing and cost a fifth of the run, and a large
-// heap need not double before the next.
+// delayFirstCollection paces the garbage collector, unless the user does. Nearly
+// all that is allocated while a large state is read stays alive. So the early
+// collections would free nothing and cost a fifth of the run, and the heap need not
+// double on account of it before each later one.
 func delayFirstCollection() {
-	if os.Getenv("GOGC") == "" {
-		collectAt(firstPercent)
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
 	}
+	// A percentage would multiply whatever the packages' init happens to have left.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstCollectionAt)
+	afterNextCollection(pace)
 }
 
-// collectAt sets the growth at which the next collection starts, and sets it anew after that.
-func collectAt(percent int) {
-	debug.SetGCPercent(percent)
-	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		collectAt(percentFor(live[0].Value.Uint64()))
-	}, struct{}{})
+func pace() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(growthPercent(int64(live[0].Value.Uint64())))
+	debug.SetMemoryLimit(math.MaxInt64)
+	afterNextCollection(pace)
 }
 
-// percentFor is at most Go's usual 100.
-func percentFor(live uint64) int {
-	return max(leastPercent, int(100*leastRoom/max(live, leastRoom)))
+func afterNextCollection(run func()) {
+	runtime.AddCleanup(new([64]byte), func(run func()) { run() }, run)
+}
+
+// growthPercent is at most Go's usual 100.
+func growthPercent(live int64) int {
+	return int(100 * max(leastRoom, live-firstKept) / max(live, leastRoom))
 }
