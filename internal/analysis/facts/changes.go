@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -40,27 +41,34 @@ type objectKey struct {
 
 // changeSet gathers changes. The list keeps the instances of a resource together, as state and the code do.
 type changeSet struct {
-	list  []*Change
-	byKey map[objectKey]*Change
+	list []*Change
+	// byHash takes a quarter of the memory that the keys themselves would.
+	byHash map[uint64][]*Change
+	seed   maphash.Seed
 }
 
 func (s *changeSet) add(ch *Change) {
-	key := objectKey{ch.Address, ch.Deposed}
-	if earlier := s.byKey[key]; earlier != nil { // a state can list an address twice
+	if earlier := s.at(ch.Address, ch.Deposed); earlier != nil { // a state can list an address twice
 		*earlier = *ch
 		return
 	}
-	s.list, s.byKey[key] = append(s.list, ch), ch
+	hash := maphash.Comparable(s.seed, objectKey{ch.Address, ch.Deposed})
+	s.list, s.byHash[hash] = append(s.list, ch), append(s.byHash[hash], ch)
 }
 
 func (s *changeSet) at(address addr.Instance, deposed string) *Change {
-	return s.byKey[objectKey{address, deposed}]
+	for _, ch := range s.byHash[maphash.Comparable(s.seed, objectKey{address, deposed})] {
+		if ch.Address == address && ch.Deposed == deposed {
+			return ch
+		}
+	}
+	return nil
 }
 
 // collectChanges lets the code stand in for what a failed plan did not reach.
 func (f *Facts) collectChanges() *Changes {
 	outcome := f.Outcome()
-	all := &changeSet{byKey: make(map[objectKey]*Change, len(outcome.Staying)+len(outcome.Reasons))}
+	all := &changeSet{byHash: make(map[uint64][]*Change, len(outcome.Staying)+len(outcome.Reasons)), seed: maphash.MakeSeed()}
 	for _, action := range []planjson.Action{planjson.Destroy, planjson.Replace, planjson.Forget, planjson.NoOp} {
 		for _, object := range *outcome.list(action) {
 			all.add(&Change{

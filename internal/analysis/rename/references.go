@@ -13,15 +13,10 @@ import (
 // side holds the managed objects before the apply, or after it.
 type side struct {
 	byResource map[addr.Resource][]*facts.Change
-	// byKeys has each under all its keys, and under those of its modules alone.
-	byKeys map[keyed][]*facts.Change
+	// byKeys caches [side.withKeys].
+	byKeys map[addr.Resource]map[string][]*facts.Change
 	// symbolic evaluates that side's code. It is nil where there is none.
 	symbolic *config.Evaluator
-}
-
-type keyed struct {
-	resource addr.Resource
-	keys     string
 }
 
 func moduleKeys(instance addr.Instance) string {
@@ -29,18 +24,30 @@ func moduleKeys(instance addr.Instance) string {
 }
 
 func sideOf(changes *facts.Changes, includes func(*facts.Change) bool) side {
-	s := side{byResource: map[addr.Resource][]*facts.Change{}, byKeys: map[keyed][]*facts.Change{}}
+	s := side{byResource: map[addr.Resource][]*facts.Change{}, byKeys: map[addr.Resource]map[string][]*facts.Change{}}
 	for _, ch := range changes.All {
 		if ch.Address.Mode != addr.Managed || ch.Deposed != "" || !includes(ch) {
 			continue
 		}
 		resource := ch.Address.Resource()
 		s.byResource[resource] = append(s.byResource[resource], ch)
-		for _, keys := range slices.Compact([]string{ch.Address.Keys(), moduleKeys(ch.Address)}) {
-			s.byKeys[keyed{resource, keys}] = append(s.byKeys[keyed{resource, keys}], ch)
-		}
 	}
 	return s
+}
+
+// withKeys returns the instances of a resource that have these keys, or whose modules
+// alone do. It indexes a resource when it is first asked about, as most never are.
+func (s side) withKeys(resource addr.Resource, keys string) []*facts.Change {
+	if s.byKeys[resource] == nil {
+		byKeys := map[string][]*facts.Change{}
+		for _, ch := range s.byResource[resource] {
+			for _, own := range slices.Compact([]string{ch.Address.Keys(), moduleKeys(ch.Address)}) {
+				byKeys[own] = append(byKeys[own], ch)
+			}
+		}
+		s.byKeys[resource] = byKeys
+	}
+	return s.byKeys[resource][keys]
 }
 
 // readBy returns the instances of a resource that an argument reads. Where the code
@@ -48,12 +55,12 @@ func sideOf(changes *facts.Changes, includes func(*facts.Change) bool) side {
 func (s side) readBy(reader addr.Instance, argument string, resource addr.Resource) (read []*facts.Change) {
 	if s.symbolic != nil && len(s.byResource[resource]) > 1 {
 		for _, instance := range s.symbolic.Reads(reader, argument, resource) {
-			read = append(read, s.byKeys[keyed{resource, instance.Keys()}]...)
+			read = append(read, s.withKeys(resource, instance.Keys())...)
 		}
 	}
 	for _, keys := range []string{reader.Keys(), moduleKeys(reader)} {
 		if read == nil {
-			read = s.byKeys[keyed{resource, keys}]
+			read = s.withKeys(resource, keys)
 		}
 	}
 	if read == nil {

@@ -99,13 +99,16 @@ func (s *sweep) record() {
 
 // recordMisses goes through the candidates whose two ends are both left over.
 func (s *sweep) recordMisses() {
-	slices.SortStableFunc(s.misses, heaviestFirst)
-	for _, c := range s.misses {
-		if s.Explained[c.old.Change] || s.pairs[c.new.Change] != nil || s.Ambiguous[c.new.Change] != nil {
+	slices.SortStableFunc(s.misses, func(a, b miss) int { return b.weight - a.weight })
+	for _, m := range s.misses {
+		if s.Explained[m.old.Change] || s.pairs[m.new.Change] != nil || s.Ambiguous[m.new.Change] != nil {
 			continue
 		}
-		if why := c.doubt(); why != "" && s.LookAlikes[c.old.Change] == "" {
-			s.LookAlikes[c.old.Change] = fmt.Sprintf("%s looks like it, but %s.", c.new, why)
+		c := &candidate{sweep: s, old: m.old, new: m.new, comparison: compare(m.old, m.new), objection: m.objection}
+		if s.LookAlikes[c.old.Change] == "" {
+			if why := c.doubt(); why != "" {
+				s.LookAlikes[c.old.Change] = fmt.Sprintf("%s looks like it, but %s.", c.new, why)
+			}
 		}
 		if c.objection == "" && len(c.open) > 0 && len(c.differing) == 0 && !s.Planned() {
 			s.Uncompared = append(s.Uncompared, c.new.Address)

@@ -21,7 +21,7 @@ type sweep struct {
 	pairs, claims map[*facts.Change]*candidate
 	// ties holds the candidates that nothing tells apart, and misses those that fell short.
 	ties   map[*facts.Change][]*candidate
-	misses []*candidate
+	misses []miss
 	// origins leads from a resource in the code to that of its first paired object.
 	origins map[addr.Resource]*facts.Change
 	// handedOver holds the resources in which an address in use gets or loses an object.
@@ -29,6 +29,16 @@ type sweep struct {
 	// supposing and symbolic evaluate the code as if the pairs so far had their moved blocks.
 	supposing, symbolic *config.Evaluator
 }
+
+// miss is what is kept of a candidate that fell short. There can be a dozen for each address.
+type miss struct {
+	old       *source
+	new       *target
+	weight    int
+	objection string
+}
+
+func (c *candidate) asMiss() miss { return miss{c.old, c.new, c.weight, c.objection} }
 
 func (m *matcher) sweep(around *surroundings) *sweep {
 	s := &sweep{
@@ -77,7 +87,7 @@ func (s *sweep) gather(ch *facts.Change) (eligible []*candidate) {
 		if c.isEligible() {
 			eligible = append(eligible, c)
 		} else if s.around != nil && old.Action == planjson.Destroy && ch.Action == planjson.Create && c.weight >= worthADraft {
-			s.misses = append(s.misses, c)
+			s.misses = append(s.misses, c.asMiss())
 		}
 	}
 	for _, c := range eligible {
@@ -111,7 +121,7 @@ func (s *sweep) assign(candidates []*candidate) {
 			if wanted[c.old] == 1 && offered[c.new] == 1 && !c.sampled {
 				s.pair(c)
 			} else {
-				s.ties[c.new.Change], s.misses = append(s.ties[c.new.Change], c), append(s.misses, c)
+				s.ties[c.new.Change], s.misses = append(s.ties[c.new.Change], c), append(s.misses, c.asMiss())
 			}
 		}
 		candidates = candidates[n:]

@@ -34,7 +34,9 @@ func (e *Evaluator) ProviderOf(instance addr.Instance) (ProviderConfig, bool) {
 	}
 	s := e.scopeAt(instance.Module)
 	p := ProviderConfig{Source: e.tree.ProviderSource(s.module, r.ProviderName), Alias: r.ProviderAlias}
-	p.Key = s.providerKey(r.block.expr("provider"), s.expand(r.block).bindings(instance.Key))
+	if chosen := r.block.expr("provider"); chosen != nil {
+		p.Key = s.providerKey(chosen, s.expand(r.block).bindings(instance.Key))
+	}
 	for ; s.parent != nil && !configures(e.tree.providerBlock(s.module, p)); s = s.parent {
 		pairs, _ := members(s.module.Call.block.expr("providers"))
 		at := slices.IndexFunc(pairs, func(pair hcl.KeyValuePair) bool {
