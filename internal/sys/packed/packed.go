@@ -53,7 +53,7 @@ type kind struct {
 // Pack returns a copy of a text.
 func (p *Packer) Pack(kindName string, text []byte) Text {
 	k := p.kind(kindName)
-	if k.sample != nil {
+	if k.sample != nil && len(text) > 0 {
 		p.scratch = k.sample.Encode(p.scratch[:cap(p.scratch)], text)
 		return Text{k.sample, string(p.scratch)}
 	}
