@@ -3,11 +3,16 @@ package evidence
 import (
 	"iter"
 
+	"github.com/tfstrata/tfstrata/internal/sys/gcpace"
 	"github.com/tfstrata/tfstrata/internal/sys/packed"
 	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
+
+// heldPerObject is roughly what the analysis keeps of each object until it ends:
+// the object, its packed attributes, its change, and their places in indexes.
+const heldPerObject = 1500
 
 // PackAttributes returns options by which reading a state keeps the attributes of
 // all its objects in Packed, at about a tenth of their size. Data sources have
@@ -15,7 +20,7 @@ import (
 func (s *Stack) PackAttributes(options state.ReadOptions) state.ReadOptions {
 	var packer packed.Packer
 	var text []byte
-	visit := options.Visit
+	visit, hold := options.Visit, gcpace.Holder(s)
 	s.Packed = nil
 	options.Attributes = func(instance addr.Instance) bool { return instance.Mode == addr.Data }
 	options.Visit = func(object *state.Object) {
@@ -24,6 +29,7 @@ func (s *Stack) PackAttributes(options state.ReadOptions) state.ReadOptions {
 		}
 		text = rawjson.Unindent(text[:0], object.Attributes)
 		s.Packed = append(s.Packed, packer.Pack(object.Address.Type, text))
+		hold(heldPerObject)
 	}
 	return options
 }

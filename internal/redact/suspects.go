@@ -21,15 +21,14 @@ func (r *Redactor) suspects(object *state.Object, shape *value.Shape) (attribute
 			continue
 		}
 		if r.takesAnother(name, raw) {
-			decoded, _ := value.Decode(object.Attributes) // the state reader has checked it
-			attributes, _ = decoded.(map[string]any)
+			attributes, _ = rawjson.Decode(object.Attributes).(map[string]any) // the state reader has checked it
 			return attributes
 		}
 		if r.isSuspectAttribute(object, shape, name, raw) {
 			if attributes == nil {
 				attributes = map[string]any{}
 			}
-			attributes[string(name)], _ = value.Decode(raw)
+			attributes[string(name)] = rawjson.Decode(raw)
 		}
 	}
 	return attributes

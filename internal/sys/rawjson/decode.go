@@ -27,6 +27,9 @@ type Shared struct {
 	values map[string]any
 }
 
+// Decode returns a value that shares nothing. It is several times faster than encoding/json.
+func Decode(text []byte) any { return (*Shared)(nil).Decode(text) }
+
 // Decode returns any one value.
 func (s *Shared) Decode(text []byte) any {
 	text = skipFiller(text)

@@ -11,6 +11,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfstrata/tfstrata/internal/sys/rawjson"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
@@ -63,8 +64,7 @@ func Marks(resource *tfjson.StateResource) any {
 	if len(resource.SensitiveValues) <= len("{}") {
 		return nil
 	}
-	marks, _ := value.Decode(resource.SensitiveValues) // a raw message is valid JSON
-	return marks
+	return rawjson.Decode(resource.SensitiveValues) // a raw message is valid JSON
 }
 
 // ReplacePaths returns the attributes that force a replacement.
