@@ -31,8 +31,9 @@ func Order(stacks []*report.Stack) *report.StackOrder {
 	}
 	order := &report.StackOrder{Stacks: make([]report.OrderedStack, len(names)), Edges: []report.Edge{}}
 	for _, component := range readers.Components() {
-		wave := 1
+		wave, within := 1, map[int32]bool{}
 		for _, node := range component {
+			within[node] = true
 			for _, reader := range readers[node] {
 				wave = max(wave, order.Stacks[reader].Wave+1)
 			}
@@ -41,7 +42,7 @@ func Order(stacks []*report.Stack) *report.StackOrder {
 			placed := report.OrderedStack{Name: names[node], Wave: wave, After: []string{}, Cyclic: len(component) > 1, NotRun: !wasRun[names[node]]}
 			for _, reader := range readers[node] {
 				placed.After = append(placed.After, names[reader])
-				order.Edges = append(order.Edges, report.Edge{From: names[reader], To: names[node], Cyclic: slices.Contains(component, reader)})
+				order.Edges = append(order.Edges, report.Edge{From: names[reader], To: names[node], Cyclic: within[reader]})
 			}
 			order.Stacks[node], order.Waves = placed, max(order.Waves, wave)
 		}

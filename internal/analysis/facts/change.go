@@ -93,7 +93,7 @@ func (ch *Change) LoadAttributes() {
 func (f *Facts) Recorded(ch *Change) map[string]any {
 	switch {
 	case ch.recorded != nil:
-	case ch.stored.exist() && ch.loaded:
+	case ch.stored.exist() && ch.loaded && ch.Planned == nil: // a plan's Before is refreshed
 		return ch.Before
 	case ch.stored.exist() && ch.Action == planjson.NoOp:
 		return ch.stored.glance()
