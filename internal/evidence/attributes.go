@@ -10,9 +10,8 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// heldPerObject is roughly what the analysis keeps of each object until it ends:
-// the object, its packed attributes, its change, and their places in indexes.
-const heldPerObject = 1500
+// heldPerObject is roughly the size of an object with its packed attributes.
+const heldPerObject = 400
 
 // PackAttributes returns options by which reading a state keeps the attributes of
 // all its objects in Packed, at about a tenth of their size. Data sources have

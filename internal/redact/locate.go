@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -10,14 +11,17 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// Locate returns the places in an object's attributes that hold a secret. Call
+// Locate returns the places in the attributes of objects that hold a secret. Call
 // it once all the evidence has been learnt.
-func (r *Redactor) Locate(object *state.Object) []report.Secret {
-	shape := r.shapeOf(object)
-	if suspects := r.suspectsAndCopies(object, object.Address.String(), shape); suspects != nil {
-		return r.locateAmong(value.Attributes(suspects), object, shape)
+func (r *Redactor) Locate(objects iter.Seq[*state.Object]) []report.Secret {
+	secrets, plain := []report.Secret{}, plainKeys{}
+	for object := range objects {
+		shape := r.shapeOf(object)
+		if suspects := r.suspectsAndCopies(object, shape, plain); suspects != nil {
+			secrets = append(secrets, r.locateAmong(value.Attributes(suspects), object, shape)...)
+		}
 	}
-	return nil
+	return secrets
 }
 
 func (r *Redactor) locateAmong(attributes map[string]any, object *state.Object, shape *value.Shape) []report.Secret {

@@ -36,14 +36,14 @@ func (r *Redactor) suspects(object *state.Object, shape *value.Shape) (attribute
 
 // suspectsAndCopies returns an object of just those attributes that a [locator]
 // may find something in, or nil. Decoding the rest would be most of an audit.
-func (r *Redactor) suspectsAndCopies(object *state.Object, address string, shape *value.Shape) []byte {
-	names := map[string]bool{}
+func (r *Redactor) suspectsAndCopies(object *state.Object, shape *value.Shape, plain plainKeys) []byte {
+	names, address := map[string]bool{}, object.Address.String()
 	for name, raw := range rawjson.Members(object.Attributes) {
 		switch {
 		case rawjson.StartsEmpty(raw):
 		case r.takesAnother(name, raw):
 			return object.Attributes
-		case r.isSuspectAttribute(object, shape, name, raw) || r.mayQuoteSecret(address, raw):
+		case r.isSuspectAttribute(object, shape, name, raw) || r.mayQuoteSecret(address, raw, plain):
 			names[string(name)] = true
 		}
 	}
@@ -53,11 +53,23 @@ func (r *Redactor) suspectsAndCopies(object *state.Object, address string, shape
 	return rawjson.Pick(object.Attributes, func(name string) bool { return names[name] })
 }
 
+// plainKeys holds keys that are no secret, as every object of a type has much the
+// same. It is valid only while nothing is learnt.
+type plainKeys map[string]bool
+
+const mostPlainKeys = 1 << 14
+
 // mayQuoteSecret reports whether any key or string in a value may hold a secret.
-func (r *Redactor) mayQuoteSecret(address string, raw []byte) bool {
+func (r *Redactor) mayQuoteSecret(address string, raw []byte, plain plainKeys) bool {
 	for quoted, named := range rawjson.Strings(raw) {
-		if text := string(rawjson.Text(quoted)); named != nil && r.isSecretKey(text) || named == nil && r.isSecretString(address, text) {
+		switch text := rawjson.Text(quoted); {
+		case named == nil && r.isSecretString(address, string(text)):
 			return true
+		case named == nil || plain[string(text)]:
+		case r.isSecretKey(string(text)):
+			return true
+		case len(plain) < mostPlainKeys:
+			plain[string(text)] = true
 		}
 	}
 	return !utf8.Valid(raw) // decoding changes such text

@@ -62,7 +62,7 @@ func TestLocateMissesNothingByDecodingLess(t *testing.T) {
 		r := New()
 		r.Learn("x", []any{"known-secret", "known\ufffdsecret"})
 		r.LearnObject(object)
-		if got, want := r.Locate(object), r.locateAmong(value.Attributes(object.Attributes), object, nil); !slices.Equal(got, want) {
+		if got, want := r.Locate(slices.Values([]*state.Object{object})), r.locateAmong(value.Attributes(object.Attributes), object, nil); !slices.Equal(got, want) {
 			t.Fatalf("found %v in %s, want %v", got, text, want)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfstrata/tfstrata/internal/sys/gcpace"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -65,10 +66,16 @@ func (s *changeSet) at(address addr.Instance, deposed string) *Change {
 	return nil
 }
 
+// heldPerChange is roughly the size of a change, with its places in the indexes that are made of it.
+const heldPerChange = 1100
+
 // collectChanges lets the code stand in for what a failed plan did not reach.
 func (f *Facts) collectChanges() *Changes {
 	outcome := f.Outcome()
-	all := &changeSet{byHash: make(map[uint64][]*Change, len(outcome.Staying)+len(outcome.Reasons)), seed: maphash.MakeSeed()}
+	objects := len(outcome.Staying) + len(outcome.Reasons)
+	hold := gcpace.Holder(outcome)
+	hold(objects * heldPerChange)
+	all := &changeSet{byHash: make(map[uint64][]*Change, objects), seed: maphash.MakeSeed()}
 	for _, action := range []planjson.Action{planjson.Destroy, planjson.Replace, planjson.Forget, planjson.NoOp} {
 		for _, object := range *outcome.list(action) {
 			all.add(&Change{

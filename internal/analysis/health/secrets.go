@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/evidence"
-	"github.com/tfstrata/tfstrata/internal/report"
 )
 
 func init() {
@@ -25,10 +24,7 @@ func listSecrets(c *pass.Context) {
 			r.LearnObject(object)
 		}
 	}
-	secrets := []report.Secret{}
-	for object := range c.ObjectsWithAttributes() {
-		secrets = append(secrets, r.Locate(object)...)
-	}
+	secrets := r.Locate(c.ObjectsWithAttributes())
 	for _, name := range slices.Sorted(maps.Keys(c.State.Outputs)) {
 		secrets = append(secrets, r.LocateInOutput(name, c.State.Outputs[name])...)
 	}
