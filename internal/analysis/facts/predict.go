@@ -14,28 +14,7 @@ import (
 // predict stands in for a plan as far as the HCL can be evaluated. It cannot
 // tell an update from a replacement, which only the provider knows.
 func (f *Facts) predict(all *changeSet) (unexpanded, unnamed []addr.Resource) {
-	unexpanded = slices.Clone(f.movedByKey)
-	deleted, occupied := sync.OnceValue(f.deletedByLabel), map[addr.Resource]bool{}
-	for _, ch := range all.list {
-		occupied[ch.Address.Resource()] = true
-	}
-	for _, block := range f.Code.Resources() {
-		if block.Address.Mode != addr.Managed {
-			continue
-		}
-		instances, known := f.instancesOf(block.Address)
-		if !known {
-			unexpanded = append(unexpanded, block.Address)
-		}
-		if !known && !occupied[block.Address] {
-			instances = append(instances, f.presumedInstances(block.Address, deleted())...)
-		}
-		for _, instance := range instances {
-			if all.at(instance, "") == nil {
-				all.add(&Change{Address: instance, Previous: instance, Action: planjson.Create})
-			}
-		}
-	}
+	unexpanded = slices.Concat(f.movedByKey, f.addCreated(all))
 	imports := f.Evaluator().Imports()
 	nameless := map[addr.Resource]bool{}
 	var written *arguments
@@ -68,6 +47,32 @@ func (f *Facts) predict(all *changeSet) (unexpanded, unnamed []addr.Resource) {
 	}
 	slices.SortFunc(unexpanded, addr.Resource.Compare)
 	return slices.Compact(unexpanded), slices.SortedFunc(maps.Keys(nameless), addr.Resource.Compare)
+}
+
+// addCreated adds the instances that the code makes and state lacks. It returns the resources of which it cannot tell.
+func (f *Facts) addCreated(all *changeSet) (unexpanded []addr.Resource) {
+	deleted, occupied := sync.OnceValue(f.deletedByLabel), map[addr.Resource]bool{}
+	for _, ch := range all.list {
+		occupied[ch.Address.Resource()] = true
+	}
+	for _, block := range f.Code.Resources() {
+		if block.Address.Mode != addr.Managed {
+			continue
+		}
+		instances, known := f.instancesOf(block.Address)
+		if !known {
+			unexpanded = append(unexpanded, block.Address)
+		}
+		if !known && !occupied[block.Address] {
+			instances = append(instances, f.presumedInstances(block.Address, deleted())...)
+		}
+		for _, instance := range instances {
+			if all.at(instance, "") == nil {
+				all.add(&Change{Address: instance, Previous: instance, Action: planjson.Create})
+			}
+		}
+	}
+	return unexpanded
 }
 
 var lackReasons = map[addr.KeyKind]report.Reason{addr.NoKey: report.Disabled, addr.CountKey: report.CountShrunk, addr.ForEachKey: report.KeyGone}
