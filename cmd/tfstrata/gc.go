@@ -2,18 +2,13 @@ package main
 
 import (
 	"os"
-	"runtime"
-	"runtime/debug"
+
+	"github.com/tfstrata/tfstrata/internal/sys/gcpace"
 )
 
-// delayFirstCollection lets the heap reach about 72 MB before the first garbage
-// collection, and then returns to the usual pace. Nearly all that is allocated
-// while a large state is read stays alive, so the early collections free nothing
-// and cost a fifth of the run.
+// delayFirstCollection also paces the later ones, unless the user has set either.
 func delayFirstCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		gcpace.Start()
 	}
-	usual := debug.SetGCPercent(1800) // the first goal is 4 MB for each 100
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
