@@ -136,6 +136,20 @@ func maskedMap(n int) files {
 	return stackOf(block("r", "variables = "+mapOf(n, "v"), ignoring("variables")), driftedMap(n))
 }
 
+func maskedKeys(n int) files {
+	return stackOf(block("r", "variables = "+mapOf(n, "v"), ignoring(numbered(n, `variables["k#"]`, ", "))), driftedMap(n))
+}
+
+func sharedMap(n int) files {
+	things := make([]thing, n)
+	for i := range things {
+		things[i] = thing{module: fmt.Sprintf(`module.m["k%d"]`, i), name: "r", recorded: fmt.Sprintf(`"note":"v%d"`, i)}
+	}
+	stack := stackOf("locals {\nm = "+mapOf(n, "v")+"\n}\nmodule \"m\" {\nsource = \"./m\"\nfor_each = local.m\nall = local.m\nkey = each.key\n}\n", things...)
+	stack["m/main.tf"] = "variable \"all\" { type = map(string) }\nvariable \"key\" {}\n" + block("r", "note = lookup(var.all, var.key)")
+	return stack
+}
+
 func revertedMap(n int) files {
 	t := driftedMap(n)
 	t.planned = t.recorded

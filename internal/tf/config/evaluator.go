@@ -48,6 +48,17 @@ type Evaluator struct {
 	usages    map[hcl.Expression]usage
 	flows     *flow
 	budget    budget
+	// last is kept because the keys of a map are asked for one after another.
+	last argument
+}
+
+// argument is the value of one argument of an instance, or of its nested blocks of one name.
+type argument struct {
+	instance addr.Instance
+	name     string
+	result   result
+	// ambiguous is set where it holds an object in JSON syntax.
+	ambiguous bool
 }
 
 // Evaluator returns an evaluator for the code with the given inputs.
@@ -87,13 +98,16 @@ func (e *Evaluator) ValueLike(instance addr.Instance, path addr.Path, like any) 
 		if s == nil {
 			return unknown("the instance is not in the code")
 		}
-		bound := s.expand(resource.block).bindings(instance.Key)
-		ambiguous = e.holdsJSONObjects(resource.body, field(path, 0))
+		bound, name := s.expand(resource.block).bindings(instance.Key), field(path, 0)
 		if len(path) == 0 {
+			ambiguous = e.holdsJSONObjects(resource.body, "")
 			return s.object(resource.body, bound)
 		}
-		name := field(path, 0)
-		return descend(s.member(resource.body, name, bound), path[1:], ambiguous || resource.body.expr(name) == nil)
+		if e.last.instance != instance || e.last.name != name {
+			e.last = argument{instance, name, s.member(resource.body, name, bound), e.holdsJSONObjects(resource.body, name)}
+		}
+		ambiguous = e.last.ambiguous
+		return descend(e.last.result, path[1:], ambiguous || resource.body.expr(name) == nil)
 	})
 	value, marks := r.value.UnmarkDeep()
 	decoded, ok := ToJSON(value)

@@ -30,6 +30,7 @@ type scope struct {
 	digests    map[string]string
 	expansions map[*block]*expansion
 	children   map[addr.Call]*scope
+	shared     limit.Shared
 }
 
 // bindings are the names that a block adds: count, each and iterators.
@@ -80,6 +81,13 @@ func (s *scope) eval(expr hcl.Expression, bound bindings) result {
 			ctx.Variables[root] = r.include(s.namespace(root, uses.references, bound))
 		}
 	}
+	shared := &s.shared
+	for name := range bound {
+		if limit.IsOfModule(name) { // an iterator has taken the name
+			shared = nil
+		}
+	}
+	defer budget.meter.Sharing(shared)()
 	own := tree.value(&budget.meter, expr, ctx)
 	if own.why != nil || r.why == nil || own.value.IsWhollyKnown() {
 		return own
@@ -140,20 +148,38 @@ func (s *scope) local(name string) result {
 
 func (s *scope) variable(v *variable) result {
 	return s.once("var."+v.name, func() result {
-		r := unknown(fmt.Sprintf("refers to var.%s, which has no value", v.name))
-		values := s.given(v)
-		if len(values) > 0 {
-			r = values[len(values)-1]
+		if !s.shares(v) {
+			return s.convertedVariable(v)
 		}
-		nullable := v.block.expr("nullable") == nil || isTrue(v.block.expr("nullable"))
-		switch {
-		case !v.required && (len(values) == 0 || !nullable && r.value.IsNull()):
-			r = s.evaluator.tree.constant(v.block.expr("default"))
-		case !nullable && r.value.IsNull():
-			r = invalidValue(v.name)
-		}
-		return s.typed(r, v.block).secretIf(v.secret)
+		return s.parent.once(s.module.Address.String()+".var."+v.name, func() result { return s.convertedVariable(v) })
 	})
+}
+
+// shares reports whether all instances of a call get the same value for a variable, which may be a large map.
+func (s *scope) shares(v *variable) bool {
+	if s.parent == nil || s.module.Call.Repeat == addr.NoKey {
+		return false
+	}
+	expr := s.module.Call.block.expr(v.name)
+	return expr == nil || !slices.ContainsFunc(s.evaluator.usage(expr).references, func(ref reference) bool {
+		return ref.path[0].Attr == "count" || ref.path[0].Attr == "each"
+	})
+}
+
+func (s *scope) convertedVariable(v *variable) result {
+	r := unknown(fmt.Sprintf("refers to var.%s, which has no value", v.name))
+	values := s.given(v)
+	if len(values) > 0 {
+		r = values[len(values)-1]
+	}
+	nullable := v.block.expr("nullable") == nil || isTrue(v.block.expr("nullable"))
+	switch {
+	case !v.required && (len(values) == 0 || !nullable && r.value.IsNull()):
+		r = s.evaluator.tree.constant(v.block.expr("default"))
+	case !nullable && r.value.IsNull():
+		r = invalidValue(v.name)
+	}
+	return s.typed(r, v.block).secretIf(v.secret)
 }
 
 // given returns the values given for a variable, the winner last.

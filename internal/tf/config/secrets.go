@@ -26,7 +26,12 @@ func (e *Evaluator) Secrets() []Secret {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	found := secrets{}
-	e.root.eachScope(found.addScope)
+	// The instances of a call follow each other, so what they share is searched at the first.
+	callers := map[*Module]*scope{}
+	e.root.eachScope(func(s *scope) {
+		found.addScope(s, callers[s.module] != s.parent)
+		callers[s.module] = s.parent
+	})
 	var sorted []Secret
 	for _, key := range slices.Sorted(maps.Keys(found)) {
 		sorted = append(sorted, found[key])
@@ -57,8 +62,11 @@ func (s *scope) eachScope(visit func(*scope)) {
 // secrets is keyed by value and name, to drop repeats.
 type secrets map[string]Secret
 
-func (found secrets) addScope(s *scope) {
+func (found secrets) addScope(s *scope, isFirst bool) {
 	for _, v := range s.module.variables {
+		if !isFirst && s.shares(v) {
+			continue
+		}
 		found.addMarked(v.name, s.variable(v).value)
 		if v.secret {
 			found.addOverridden(s, v)

@@ -41,7 +41,7 @@ func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.ConditionalExpr:
 		c := *e
 		c.Condition, c.TrueResult, c.FalseResult = m.copy(e.Condition), m.copy(e.TrueResult), m.copy(e.FalseResult)
-		return m.counting(&c)
+		return m.sharing(e, m.counting(&c))
 	case *hclsyntax.UnaryOpExpr:
 		c := *e
 		c.Val = m.copy(e.Val)
@@ -57,7 +57,7 @@ func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.FunctionCallExpr:
 		c := *e
 		c.Args = m.copyAll(e.Args)
-		return m.building(&c)
+		return m.sharing(e, m.building(&c))
 	case *hclsyntax.TupleConsExpr:
 		c := *e
 		c.Exprs = m.copyAll(e.Exprs)
@@ -70,6 +70,10 @@ func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 		}
 		return m.building(&c)
 	case *hclsyntax.ForExpr:
+		if IsOfModule(e.KeyVar) || IsOfModule(e.ValVar) {
+			m.shadowed++
+			defer func() { m.shadowed-- }()
+		}
 		c := *e
 		c.CollExpr, c.ValExpr = m.copy(e.CollExpr), m.counting(m.copy(e.ValExpr))
 		if e.KeyExpr != nil {
@@ -78,7 +82,7 @@ func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 		if e.CondExpr != nil {
 			c.CondExpr = m.counting(m.copy(e.CondExpr))
 		}
-		return m.building(&c)
+		return m.sharing(e, m.building(&c))
 	case *hclsyntax.TemplateJoinExpr:
 		c := *e
 		c.Tuple = m.copy(e.Tuple)

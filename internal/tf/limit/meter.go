@@ -17,6 +17,10 @@ type Meter struct {
 	copies map[hcl.Expression][]hclsyntax.Expression
 	// failed keeps an expression from passing its limit again for each instance.
 	failed map[hcl.Expression]error
+	// shared is nil unless [Meter.Sharing] has set it.
+	shared *Shared
+	// shadowed counts the loops around what is being copied that bind local or var.
+	shadowed int
 	// These are those of the outermost expression that is being evaluated.
 	steps  int
 	passed error
