@@ -60,11 +60,8 @@ func ReadPlan(r io.Reader) (*Plan, error) {
 		return nil, err
 	}
 	var file planFile
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err = decoder.Decode(&file)
-	if err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
-		return nil, explainFailure(text, err)
+	if planjson.Unmarshal(text, &file) != nil {
+		return nil, explainFailure(text)
 	}
 	if err := file.check(); err != nil {
 		return nil, err
@@ -83,10 +80,11 @@ func ReadPlan(r io.Reader) (*Plan, error) {
 const regenerateHint = "make the file again with `terraform show -json PLANFILE`"
 
 // explainFailure replaces a decoder's error, whose own text may quote a secret.
-func explainFailure(text []byte, err error) error {
+func explainFailure(text []byte) error {
 	if damage := input.CheckJSON(bytes.NewReader(text)); damage != nil {
 		return damage
 	}
+	err := json.Unmarshal(text, new(planFile)) // which names fields, and no key of a map
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s holds the wrong kind of value for plan JSON: %s", mismatch.Field, regenerateHint)
 	}

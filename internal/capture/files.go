@@ -172,8 +172,10 @@ func (g *Gatherer) readState(r io.Reader) error {
 	secrets := &learner{redactor: g.Secrets}
 	options := state.ReadOptions{Visit: g.visitor(secrets), Digest: g.Needs.Digest, Identity: g.Needs.Identity}
 	// A saved plan is held against every object, and the plans' data sources against theirs.
-	if all := g.Needs.Attributes || g.visit == nil && (g.plansGiven || len(g.Files.Plans) > 0); all || g.Needs.Drift {
-		options.Attributes = func(instance addr.Instance) bool { return all || instance.Mode == addr.Data }
+	if g.Needs.Attributes || g.visit == nil && (g.plansGiven || len(g.Files.Plans) > 0) {
+		options = g.PackAttributes(options)
+	} else if g.Needs.Drift {
+		options.Attributes = func(instance addr.Instance) bool { return instance.Mode == addr.Data }
 	}
 	if g.visit != nil {
 		r, g.Reread = g.rereadable(r)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -79,8 +80,23 @@ func countKeys(count cty.Value) map[addr.Key]cty.Value {
 	if !ok || keyOf(count).Kind() != addr.CountKey {
 		return nil
 	}
-	each := map[addr.Key]cty.Value{}
-	for i := range keyOf(count).Index() {
+	if n := keyOf(count).Index(); n < len(fewIndexes()) {
+		return fewIndexes()[n]
+	}
+	return indexes(keyOf(count).Index())
+}
+
+// fewIndexes holds the keys of each small count, for the thousands of blocks that have one.
+var fewIndexes = sync.OnceValue(func() (byCount []map[addr.Key]cty.Value) {
+	for count := range 33 {
+		byCount = append(byCount, indexes(count))
+	}
+	return byCount
+})
+
+func indexes(count int) map[addr.Key]cty.Value {
+	each := make(map[addr.Key]cty.Value, count)
+	for i := range count {
 		each[addr.IntKey(i)] = cty.NilVal
 	}
 	return each

@@ -21,9 +21,19 @@ func Flagged(flags any, path addr.Path) bool {
 // FlaggedWithin reports whether a tree of flags is true at path, above it or
 // anywhere below it.
 func FlaggedWithin(flags any, path addr.Path) bool {
-	found := Flagged(flags, path)
-	Leaves(Get(flags, path), func(_ addr.Path, leaf any) { found = found || leaf == true })
-	return found
+	return Flagged(flags, path) || holdsFlag(Get(flags, path))
+}
+
+func holdsFlag(flags any) bool {
+	if members, isObject := flags.(map[string]any); isObject {
+		for _, member := range members {
+			if holdsFlag(member) {
+				return true
+			}
+		}
+	}
+	elements, _ := flags.([]any)
+	return flags == true || slices.ContainsFunc(elements, holdsFlag)
 }
 
 // FlagsIn returns a tree of flags for a value, which is true at each path in the index.
