@@ -44,7 +44,7 @@ func (r *reporter) attach(cmd *cobra.Command) *cobra.Command {
 	needs, scheduled := analysis.Needs(r.Question), r.Question.Asks(pass.Drift)
 	if scheduled {
 		r.Request.Needs.Plans = needs.Plans
-		addChoice(cmd, &r.Request.Needs.Plans, "plans", "plans to run", evidence.Auto, evidence.RefreshOnly, evidence.Normal, evidence.Both)
+		addChoice(cmd, &r.Request.Needs.Plans, "plans", "plans to run", evidence.PlanChoices...)
 		cmd.Flags().BoolVar(&r.Request.Needs.Deep, "deep", false, "plan a copy without ignore_changes, to see all that they hide")
 		cmd.Flags().BoolVar(&r.Question.ListNoise, "noise", false, "list the differences in spelling only, such as null for {}")
 		r.addEventsFlag(cmd)
@@ -72,6 +72,9 @@ func (r *reporter) run(cmd *cobra.Command, targets []string) error {
 	}
 	if r.Recursive && !cmd.Flags().Changed("timeout") {
 		r.Timeout = pipeline.FleetTimeout
+	}
+	if !cmd.Flags().Changed("plans") {
+		r.Request.Needs.Plans = evidence.NoPlans // which leaves the choice to the settings
 	}
 	defer r.stopProgress()
 	if err := r.source.prepare(cmd, targets); err != nil {

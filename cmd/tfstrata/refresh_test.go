@@ -229,6 +229,20 @@ func TestAWorkspaceIsPlannedOnItsRefreshedState(t *testing.T) {
 	})
 }
 
+func TestTheSettingsChooseThePlans(t *testing.T) {
+	t.Parallel()
+	bin := tftest.Terraform(t)
+	s := applied(t, bin, block("web", "size = 1"), ".tfstrata.hcl", `stack "**" { plans = "normal" }`)
+	setOutside(s, "web", "size", 2)
+	run, steps := costlySteps(t, bin, s, "drift")
+	wantEqual(t, "by the settings", append(run.exits(2).stack().Plans, steps), []string{"normal", "refresh show"})
+	wantEqual(t, "by the flag", live(t, bin, s, "drift", "--plans", "auto").exits(2).stack().Plans, []string{"refresh-only", "normal"})
+	s.Write(".tfstrata.hcl", `stack "**" { plans = "refresh-only" }`)
+	wantEqual(t, "what check plans", len(live(t, bin, s, "check").stack().Pending), 1)
+	s.Write(".tfstrata.hcl", `stack "**" { plans = "quick" }`)
+	live(t, bin, s, "drift").exits(1).complains(".tfstrata.hcl:1", "write auto, refresh-only, normal or both")
+}
+
 func TestAnEncryptedPlanIsShown(t *testing.T) {
 	t.Parallel()
 	bin := tftest.Tofu(t)

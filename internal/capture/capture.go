@@ -107,8 +107,8 @@ type Gatherer struct {
 	assessedAt time.Time
 	// capturedTimes are those that a bundle has of its evidence.
 	capturedTimes []evidence.Time
-	// mayPlanNormally is set once a refresh-only plan has run on this machine, and a normal one may follow.
-	mayPlanNormally bool
+	// refreshed is the refresh-only plan, once it has succeeded on this machine.
+	refreshed *terraform.Plan
 	// givenState reads the file of --state again, for the plans to start from.
 	givenState evidence.Source
 	tofu       bool

@@ -36,7 +36,7 @@ func (g *Gatherer) firstPlan(ctx context.Context) {
 func (g *Gatherer) refreshOrFallBack(ctx context.Context) {
 	saved, err := g.session.PlanUnshown(ctx, terraform.RefreshOnly)
 	if err == nil {
-		g.started, g.mayPlanNormally = append(g.started, saved), true
+		g.started, g.refreshed = append(g.started, saved), saved
 		g.refreshCode()
 		return
 	}
@@ -61,8 +61,8 @@ func (g *Gatherer) refreshOrFallBack(ctx context.Context) {
 func (g *Gatherer) laterPlans(ctx context.Context) {
 	switch {
 	case g.Offline || g.mocked != "" || g.Needs.Plans == evidence.NoPlans || g.NoState && len(g.Files.Plans) == 0:
-	case g.mayPlanNormally:
-		g.followRefresh(ctx, g.started[0])
+	case g.refreshed != nil:
+		g.followRefresh(ctx)
 	default:
 		g.planDeep(ctx)
 	}

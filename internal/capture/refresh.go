@@ -37,8 +37,8 @@ func (g *Gatherer) outlineOf(saved *terraform.Plan) *planfile.Outline {
 }
 
 // followRefresh gets the refresh-only plan into the evidence, with the plans that it calls for.
-func (g *Gatherer) followRefresh(ctx context.Context, saved *terraform.Plan) {
-	r := refresh{saved, g.outlineOf(saved)}
+func (g *Gatherer) followRefresh(ctx context.Context) {
+	r := refresh{g.refreshed, g.outlineOf(g.refreshed)}
 	mayPlan := g.Needs.Plans != evidence.RefreshOnly && len(g.Errors) == 0
 	mustPlan := mayPlan && (g.Needs.Plans == evidence.Both || r.Log.Drifted > 0)
 	switch {
@@ -59,13 +59,9 @@ func (g *Gatherer) followRefresh(ctx context.Context, saved *terraform.Plan) {
 		g.showRefresh(ctx, &r)
 	}
 	g.planDeep(ctx)
-	if r.outline != nil && g.printsValues(ctx) {
+	if r.outline != nil && g.stillLacks(ctx).Marks {
 		g.showRefresh(ctx, &r)
 	}
-}
-
-func (g *Gatherer) printsValues(ctx context.Context) bool {
-	return g.Schemas != nil || g.stillLacks(ctx).NormalPlan
 }
 
 func (g *Gatherer) showRefresh(ctx context.Context, r *refresh) {

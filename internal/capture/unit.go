@@ -88,7 +88,7 @@ func (g *Gatherer) useWorkingCopy(run *terragrunt.Open) {
 	g.Unit = estate.LayoutOf(g.unit.Unit, run.Module)
 	g.Unit.Outputs = run.Outputs
 	if g.unit.err != nil {
-		g.Missing.Parts = append(g.Missing.Parts, "which stacks it reads: "+g.unit.err.Error())
+		g.Missing.Parts = append(g.Missing.Parts, report.GapOfUnitReads+": "+g.unit.err.Error())
 	}
 	var mocked []string
 	for _, name := range slices.Sorted(maps.Keys(run.Mocked)) {

@@ -48,6 +48,9 @@ const (
 	Both        Plans = "both"
 )
 
+// PlanChoices are those that a user can make.
+var PlanChoices = []Plans{Auto, RefreshOnly, Normal, Both}
+
 // Union returns the evidence that serves both.
 func (n Needs) Union(m Needs) Needs {
 	plans := cmp.Or(n.Plans, m.Plans)
@@ -69,4 +72,6 @@ type Lacks struct {
 	NormalPlan, Schemas bool
 	// UnmaskedPlan is a plan of the code without its ignore_changes.
 	UnmaskedPlan bool
+	// Marks is set where values will be printed, which takes the sensitive marks that only `show` gives.
+	Marks bool
 }

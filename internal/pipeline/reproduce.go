@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/analysis/pass"
 	"github.com/tfstrata/tfstrata/internal/capture"
-	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/publish/marker"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/sys/shell"
@@ -37,9 +36,7 @@ func (p Publication) reproduce(root, command string, s *report.Stack) string {
 		add("--workspace", s.Workspace)
 	}
 	add("--base", needs.Base)
-	if needs.Plans == evidence.RefreshOnly || needs.Plans == evidence.Normal || needs.Plans == evidence.Both && command == "drift" {
-		add("--plans", string(needs.Plans))
-	}
+	add("--plans", string(needs.Plans))
 	addFiles("--state", request.Files.State)
 	addFiles("--plan", request.Files.Plans...)
 	addFiles("--schema", request.Files.Schema)

@@ -164,7 +164,10 @@ func (r runner) attempt(ctx context.Context, u unit, retries *atomic.Int64) (*st
 func (r runner) gather(ctx context.Context, u unit) *facts.Facts {
 	request := r.request(ctx, u.target, u.workspace, r.steps(u))
 	needs := analysis.Needs(r.question).Union(request.Needs)
-	needs.Plans, needs.Digest = cmp.Or(request.Needs.Plans, needs.Plans), r.History != ""
+	if r.question.Asks(pass.Drift) {
+		needs.Plans = cmp.Or(request.Needs.Plans, r.Settings.Plans(u.target), needs.Plans)
+	}
+	needs.Digest = r.History != ""
 	if needs.CodeOnly {
 		needs.Plans = evidence.NoPlans
 	}

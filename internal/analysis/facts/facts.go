@@ -142,6 +142,7 @@ func (f *Facts) Lacks() evidence.Lacks {
 		NormalPlan:   f.RefreshChanged() || f.readsDependencies() || result.NeedsNormal || slices.ContainsFunc(result.Changes, drift.Change.Outside),
 		Schemas:      result.NeedsSchemas,
 		UnmaskedPlan: slices.ContainsFunc(result.Rules, func(use drift.RuleUse) bool { return len(use.Gaps) > 0 }),
+		Marks:        len(result.Changes) > 0,
 	}
 }
 

@@ -39,7 +39,7 @@ func (c checker) reportTrial() {
 	case slices.ContainsFunc(trial.Diagnostics, isRefusedMove):
 		c.withdrawMoves(trial.Diagnostics[slices.IndexFunc(trial.Diagnostics, isRefusedMove)].Summary)
 	case trial.Plan == nil:
-		c.NotChecked("the plan with %s: %s", these, trial.Failure)
+		c.NotChecked(report.GapOfTrialPlan+"%s: %s", these, trial.Failure)
 	default:
 		c.Out.WithMoves = sumUp(trial.Plan, these)
 	}

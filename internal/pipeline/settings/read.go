@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/input"
 	"github.com/tfstrata/tfstrata/internal/tf/limit"
@@ -44,16 +45,18 @@ type fileSyntax struct {
 }
 
 type stackSyntax struct {
-	Pattern       string         `hcl:"pattern,label"`
-	At            hcl.Range      `hcl:",def_range"`
-	Binary        string         `hcl:"binary,optional"`
-	Workspaces    []string       `hcl:"workspaces,optional"`
-	VarFiles      []string       `hcl:"var_files,optional"`
-	BackendConfig hcl.Expression `hcl:"backend_config,optional"`
-	Labels        []string       `hcl:"labels,optional"`
-	LabelsAt      hcl.Range      `hcl:"labels,attr_range"`
-	Assignees     []string       `hcl:"assignees,optional"`
-	AssigneesAt   hcl.Range      `hcl:"assignees,attr_range"`
+	Pattern       string          `hcl:"pattern,label"`
+	At            hcl.Range       `hcl:",def_range"`
+	Binary        string          `hcl:"binary,optional"`
+	Plans         *evidence.Plans `hcl:"plans,optional"`
+	PlansAt       hcl.Range       `hcl:"plans,attr_range"`
+	Workspaces    []string        `hcl:"workspaces,optional"`
+	VarFiles      []string        `hcl:"var_files,optional"`
+	BackendConfig hcl.Expression  `hcl:"backend_config,optional"`
+	Labels        []string        `hcl:"labels,optional"`
+	LabelsAt      hcl.Range       `hcl:"labels,attr_range"`
+	Assignees     []string        `hcl:"assignees,optional"`
+	AssigneesAt   hcl.Range       `hcl:"assignees,attr_range"`
 }
 
 type ruleSyntax struct {
@@ -183,6 +186,10 @@ func (d *decoder) stack(block stackSyntax) {
 	s := stack{pattern: d.pattern(block.Pattern, block.At), binary: block.Binary, workspaces: block.Workspaces, varFiles: block.VarFiles}
 	d.check(block.Workspaces == nil || len(block.Workspaces) > 0 && !slices.Contains(block.Workspaces, ""), block.At,
 		"workspaces names none: list some, or leave it out")
+	if block.Plans != nil {
+		s.plans = *block.Plans
+		d.check(slices.Contains(evidence.PlanChoices, s.plans), block.PlansAt, "%q is not a choice of plans: write auto, refresh-only, normal or both", s.plans)
+	}
 	var pairs map[string]string
 	if gohcl.DecodeExpression(block.BackendConfig, scope, &s.backendConfig).HasErrors() {
 		d.check(!gohcl.DecodeExpression(block.BackendConfig, scope, &pairs).HasErrors(), block.BackendConfig.Range(),

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tfstrata/tfstrata/internal/capture/terraform"
+	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
 )
 
@@ -45,6 +46,7 @@ type stack struct {
 	pattern, binary                     string
 	workspaces, varFiles, backendConfig []string
 	labels, assignees                   []string
+	plans                               evidence.Plans
 }
 
 // Find reads the nearest file in or above a target, up to the root of its
@@ -104,6 +106,16 @@ func (f *File) Workspaces(target string) (workspaces []string) {
 		}
 	}
 	return workspaces
+}
+
+// Plans returns those that drift and audit are to run for a target, if any block says.
+func (f *File) Plans(target string) (plans evidence.Plans) {
+	for _, s := range f.stacks {
+		if f.matches(s.pattern, target) {
+			plans = cmp.Or(s.plans, plans)
+		}
+	}
+	return plans
 }
 
 // Routing returns the labels and assignees of a target's issue. The labels of all blocks add up,

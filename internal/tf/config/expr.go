@@ -12,8 +12,6 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-func withoutBOM(source []byte) []byte { return limit.WithoutBOM(source) }
-
 func isJSON(expr hcl.Expression) bool {
 	_, native := expr.(hclsyntax.Expression)
 	return expr != nil && !native

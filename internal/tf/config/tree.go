@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
@@ -92,7 +93,7 @@ func (t *Tree) Line(pos Pos) string {
 	t.linesMu.Lock()
 	defer t.linesMu.Unlock()
 	if t.lines[pos.File] == nil {
-		t.lines[pos.File] = slices.Collect(strings.Lines(string(withoutBOM(t.Sources[pos.File]))))
+		t.lines[pos.File] = slices.Collect(strings.Lines(string(limit.WithoutBOM(t.Sources[pos.File]))))
 	}
 	if lines := t.lines[pos.File]; 1 <= pos.Line && pos.Line <= len(lines) {
 		return strings.TrimRight(lines[pos.Line-1], "\r\n")
@@ -105,7 +106,7 @@ func (t *Tree) text(expr hcl.Expression) string {
 	if text, ok := literalString(expr); ok && isJSON(expr) {
 		return text
 	}
-	return string(expr.Range().SliceBytes(withoutBOM(t.Sources[expr.Range().Filename])))
+	return string(expr.Range().SliceBytes(limit.WithoutBOM(t.Sources[expr.Range().Filename])))
 }
 
 // CallThatDownloads returns the outermost call through which a file was downloaded, or nil. So may the tree be.

@@ -10,19 +10,12 @@ import (
 	"github.com/zclconf/go-cty/cty/gocty"
 )
 
-// cty goes through all of each argument before a call, in search of marks. These functions
-// need only a part of a collection, and are often called once for each of its elements.
-func init() {
-	table["lookup"] = withShortcut(table["lookup"], lookupShortcut)
-	table["element"] = withShortcut(table["element"], elementShortcut)
-	table["length"] = withShortcut(table["length"], lengthShortcut)
-}
-
 // shortcut gives the result of f without passing it all of a collection, or reports false.
 // The collection is known and not null, and rest has the further arguments that f requires.
 type shortcut func(f function.Function, collection cty.Value, rest []cty.Value) (result cty.Value, ok bool, err error)
 
-// withShortcut takes the collection as an expression, so that cty does not see its value.
+// withShortcut takes the collection as an expression, so that cty does not see its value. cty goes through all of each
+// argument in search of marks, and a function that needs only a part is often called once for each element.
 func withShortcut(f function.Function, short shortcut) function.Function {
 	required := f.Params()[1:]
 	return variadic(func(args []cty.Value) (cty.Value, error) {
