@@ -69,7 +69,7 @@ test-fleet: tools
 
 # ONLY=state,plans runs just those sections.
 bench: build tools
-	@case ",$(or $(ONLY),backend)," in *,backend,*) sh fixtures/install.sh aws moto ;; esac
+	@case ",$(or $(ONLY),backend)," in *,backend,* | *,aws,*) sh fixtures/install.sh aws moto ;; esac
 	go run ./internal/dev/bench -only "$(ONLY)"
 
 # Installs from an archive and from the last commit, as a user would. It compiles all again, so CI leaves it out.

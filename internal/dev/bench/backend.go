@@ -3,13 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"time"
 )
 
 const awsStack = `terraform {
@@ -26,18 +21,12 @@ const awsStack = `terraform {
 }
 `
 
-// backend reads a state with 1,000 versions from an emulator of S3. The provider
-// comes from a mirror on disk, so init downloads nothing.
+// backend reads a state with 1,000 versions from an emulator of S3.
 func (b *bench) backend() {
-	tools := filepath.Dir(b.dir)
-	endpoint, stop := startMoto(filepath.Join(tools, "moto", "moto_server"))
-	defer stop()
-	b.write("aws.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", filepath.Join(tools, "aws-mirror")))
+	onAWS, moto := b.onMoto()
+	defer moto.stop()
+	endpoint := moto.endpoint
 	b.write("remote/main.tf", awsStack)
-	onAWS := *b
-	onAWS.env = slices.Concat(b.env, []string{
-		"TF_CLI_CONFIG_FILE=" + b.path("aws.tfrc"), "AWS_ENDPOINT_URL=" + endpoint, "AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
-	})
 	b.writeState("remote.tfstate", 1, ordinary(100, 1))
 	state, err := os.ReadFile(b.path("remote.tfstate"))
 	check(err)
@@ -49,27 +38,6 @@ func (b *bench) backend() {
 	onAWS.once("remote", "terraform init && rm -r .terraform") // for the lock file
 	onAWS.against(fmt.Sprintf("A fresh clone with the AWS provider, and a state of 100 instances (%d kB) in S3", len(state)/1000), "remote",
 		"terraform init && terraform state pull && rm -r .terraform", "tfstrata state", "tfstrata timeline --backend", "tfstrata timeline --backend --last 0")
-}
-
-func startMoto(program string) (endpoint string, stop func()) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(err)
-	address := listener.Addr().String()
-	check(listener.Close())
-	host, port, _ := net.SplitHostPort(address)
-	// It ends with its input, so also where the benchmark fails.
-	server := exec.Command("sh", "-c", `"$0" "$@" & read -r _; kill $!`, program, "-H", host, "-p", port)
-	input, err := server.StdinPipe()
-	check(err)
-	check(server.Start())
-	for range 600 {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			conn.Close()
-			break
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	return "http://" + address, func() { check(input.Close()) }
 }
 
 func put(address string, content []byte) {

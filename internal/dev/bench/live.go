@@ -45,11 +45,11 @@ func (b *bench) fixtureStack(dir string, objects, actualSize int, label string) 
 
 func (b *bench) liveStack() {
 	b.fixtureStack("clean", 1000, 1, "r")
-	// The difference is smaller than that between two runs of one command.
+	// The difference is near that between two runs of one command.
 	patient := *b
-	patient.runs = 4*b.runs + 1
+	patient.runs = 2*b.runs + 1
 	patient.against(fmt.Sprint("A clean, initialised stack of 1,000 resources, median of ", patient.runs), "clean",
-		"terraform plan -refresh-only -out=plan && terraform show -json plan", "tfstrata drift")
+		"terraform plan -detailed-exitcode", "terraform plan -refresh-only -out=plan && terraform show -json plan", "tfstrata drift")
 }
 
 func (b *bench) fleet() {

@@ -19,12 +19,12 @@ var sections = []struct {
 }{
 	{"state", (*bench).largeState}, {"scaling", (*bench).scaling}, {"graphs", (*bench).hardGraphs},
 	{"plans", (*bench).largePlans}, {"live", (*bench).liveStack}, {"fleet", (*bench).fleet}, {"backend", (*bench).backend},
-	{"growth", (*bench).shapes},
+	{"aws", (*bench).liveAWS}, {"growth", (*bench).shapes},
 }
 
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", "", "sections to run, joined by commas: state, scaling, graphs, plans, live, fleet, backend, growth")
+	only := flag.String("only", "", "sections to run, joined by commas: state, scaling, graphs, plans, live, fleet, backend, aws, growth")
 	runs := flag.Int("runs", 5, "runs of each command, of which the median counts")
 	flag.Parse()
 	b := newBench(*runs)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/text/language"
@@ -19,6 +20,8 @@ type bench struct {
 	dir, tfstrata string
 	env           []string
 	runs          int
+	// calls, if set, counts those that an emulator has answered.
+	calls *atomic.Int64
 }
 
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
@@ -36,6 +39,7 @@ func (b *bench) write(name, content string) {
 // cost is what a command took.
 type cost struct {
 	seconds, mebibytes float64
+	calls              int64
 }
 
 // once runs a shell command in a folder of the inputs, and discards its output.
@@ -44,11 +48,13 @@ func (b *bench) once(dir, command string) cost {
 	var stderr strings.Builder
 	cmd := exec.Command("sh", "-c", strings.ReplaceAll(command, "tfstrata ", `"$0" `), b.tfstrata)
 	cmd.Dir, cmd.Env, cmd.Stderr = b.path(dir), b.env, &stderr
+	calls := cmp.Or(b.calls, new(atomic.Int64))
+	calls.Store(0)
 	started := time.Now()
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 2 {
 		log.Fatalf("%s: %v\n%s", command, err, &stderr)
 	}
-	return cost{time.Since(started).Seconds(), peakMebibytes(cmd.ProcessState)}
+	return cost{time.Since(started).Seconds(), peakMebibytes(cmd.ProcessState), calls.Load()}
 }
 
 // compare measures commands in turn, so that a change in the machine's load
