@@ -66,6 +66,9 @@ func (g *Gatherer) followRefresh(ctx context.Context) {
 
 func (g *Gatherer) showRefresh(ctx context.Context, r *refresh) {
 	g.Refresh, r.outline = nil, nil
+	if ctx.Err() != nil && len(g.Errors) > 0 {
+		return // it has been said that the run was stopped
+	}
 	if g.ok(g.session.Show(ctx, r.Plan)) {
 		g.Refresh = g.readPlanAs(r.JSONPath, refreshFile)
 	}
