@@ -20,7 +20,7 @@ type focus struct {
 	wanted []selector.Selector
 	isMet  []bool
 	// former are the addresses that wanted objects have in state, where no moved block says so.
-	former []selector.Selector
+	former selector.Set
 }
 
 // Narrow keeps what is about the question's Only, and the findings on the stack as a whole.
@@ -84,7 +84,7 @@ func (f *focus) concerns(text string) bool {
 	if err != nil {
 		return false
 	}
-	concerned := slices.ContainsFunc(f.former, func(former selector.Selector) bool { return former.Contains(address) || address.Contains(former) })
+	concerned := f.former.Nests(address)
 	for i, wanted := range f.wanted {
 		concerned = concerned || address.Contains(wanted)
 		if wanted.Contains(address) {
@@ -98,7 +98,7 @@ func (f *focus) concerns(text string) bool {
 func (f *focus) followMoves(moves []report.Move) {
 	for _, move := range moves {
 		if from, err := selector.Parse(move.From); err == nil && f.concerns(move.To) {
-			f.former = append(f.former, from)
+			f.former.Add(from)
 		}
 	}
 }
