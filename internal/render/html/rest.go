@@ -28,16 +28,37 @@ const mostRepeated = 20
 // lists finds what texts leave out. Findings and sections word a long list as its first names
 // and a count, for every format alike. The report has the whole list, and the page has room for it.
 type lists struct {
-	// byOwner goes by the address or the name of what has the list.
-	byOwner  map[string][][]string
-	byLength map[int][][]string
+	shelves map[shelf][][]string
+	// openings holds the lists of a shelf by their first names, as far as texts have asked for them.
+	openings map[cutting]*openings
 	// written holds the ids of the long rests so far, by their names. All lists of a page share it.
 	written map[string]string
 }
 
+// shelf is the lists of one length: those of any owner, or those of the one with an address or a name.
+type shelf struct {
+	length   int
+	owner    string
+	anyOwner bool
+}
+
+// cutting is a way to word the lists of a shelf: some names shown, and then a count left out.
+type cutting struct {
+	shelf
+	shown, count int
+	separator    string
+}
+
+// openings holds what a cutting leaves out, by the text that it shows. That is nil where lists differ in it.
+type openings struct {
+	rests map[string][]string
+	// sizes are the lengths of those texts.
+	sizes map[int]bool
+}
+
 // newLists gathers the lists in a part of a report. It goes by reflection, so that no field added later is missed.
 func newLists(part any, written map[string]string) *lists {
-	l := &lists{byOwner: map[string][][]string{}, byLength: map[int][][]string{}, written: written}
+	l := &lists{shelves: map[shelf][][]string{}, openings: map[cutting]*openings{}, written: written}
 	l.gather(reflect.ValueOf(part), "")
 	return l
 }
@@ -59,7 +80,9 @@ func (l *lists) gather(v reflect.Value, owner string) {
 		}
 	case reflect.Slice:
 		if names := namesIn(v.Interface()); len(names) > 1 {
-			l.byOwner[owner], l.byLength[len(names)] = append(l.byOwner[owner], names), append(l.byLength[len(names)], names)
+			for _, s := range []shelf{{length: len(names), owner: owner}, {length: len(names), anyOwner: true}} {
+				l.shelves[s] = append(l.shelves[s], names)
+			}
 		}
 		for i := range v.Len() {
 			l.gather(v.Index(i), owner)
@@ -106,23 +129,50 @@ func (l *lists) find(shown, separator string, count int, subject string) []strin
 		ends = 2 // a chain shows as many names at its end as at its start
 	}
 	var found [][]string
-	try := func(candidates [][]string) {
-		for _, names := range candidates {
-			n := (len(names) - count) / ends
-			if n > 0 && strings.HasSuffix(shown, names[n-1]) && strings.HasSuffix(shown, strings.Join(names[:n], separator)) {
-				found = append(found, names[n:n+count])
+	for _, s := range []shelf{{owner: subject}, {anyOwner: true}} {
+		for n := 1; n <= mostShown; n++ {
+			s.length = ends*n + count
+			if l.shelves[s] != nil {
+				found = append(found, l.openingsOf(cutting{s, n, count, separator}).restsAfter(shown)...)
 			}
 		}
-	}
-	try(l.byOwner[subject])
-	isOwn := found != nil
-	for n := 1; n <= mostShown && !isOwn; n++ {
-		try(l.byLength[ends*n+count])
+		if found != nil {
+			break
+		}
 	}
 	if found = slices.CompactFunc(found, slices.Equal); len(found) != 1 {
 		return nil
 	}
 	return found[0]
+}
+
+func (l *lists) openingsOf(c cutting) *openings {
+	if known := l.openings[c]; known != nil {
+		return known
+	}
+	o := &openings{map[string][]string{}, map[int]bool{}}
+	for _, names := range l.shelves[c.shelf] {
+		opening, left := strings.Join(names[:c.shown], c.separator), names[c.shown:c.shown+c.count]
+		if other, isShared := o.rests[opening]; isShared && !slices.Equal(other, left) {
+			left = nil
+		}
+		o.rests[opening], o.sizes[len(opening)] = left, true
+	}
+	l.openings[c] = o
+	return o
+}
+
+// restsAfter returns the rest of each opening that a text ends in.
+func (o *openings) restsAfter(text string) (found [][]string) {
+	for size := range o.sizes {
+		if size > len(text) {
+			continue
+		}
+		if left, fits := o.rests[text[len(text)-size:]]; fits {
+			found = append(found, left)
+		}
+	}
+	return found
 }
 
 func (l *lists) rest(names string) *rest {

@@ -39,6 +39,27 @@ func TestWhatATextLeavesOutIsFoundAndNeverGuessed(t *testing.T) {
 	}
 }
 
+// The lists end their first names alike, so that a look at each would have to join those names.
+func TestFindingAListDoesNotLookAtAllOfItsLength(t *testing.T) {
+	allocations := func(n int) float64 {
+		d := &report.Destroy{}
+		for i := range n {
+			d.Objects = append(d.Objects, report.Doomed{Address: fmt.Sprint("t.r", i), After: []string{fmt.Sprint("t.first", i), "t.shared", fmt.Sprint("t.last", i)}})
+		}
+		return testing.AllocsPerRun(1, func() {
+			l := newLists(d, map[string]string{})
+			for _, o := range d.Objects {
+				if diff := cmp.Diff(o.After[2:], l.find("after "+o.After[0]+", t.shared", ", ", 1, "another")); diff != "" {
+					t.Fatal(diff)
+				}
+			}
+		})
+	}
+	if growth := allocations(1000) / allocations(250); growth > 5 {
+		t.Errorf("four times the lists take %.1f times the allocations", growth)
+	}
+}
+
 func TestALongListThatManyShareIsWrittenOnce(t *testing.T) {
 	var after []string
 	d := &report.Destroy{}
