@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // Privacy says whether a line may be quoted.
@@ -47,10 +48,10 @@ type line struct {
 
 // Of returns the patch of one file, or "" if the versions are equal. The path is from the repository's root.
 func Of(path string, before, after Version) (string, error) {
-	lines, err := compare(before, after)
-	if err != nil || len(lines) == 0 {
-		return "", err
+	if before.Text == after.Text {
+		return "", nil
 	}
+	lines := compare(before, after)
 	for i := range lines {
 		if lines[i].Kind != udiff.Equal {
 			showAround(lines, i)
@@ -80,13 +81,9 @@ func Of(path string, before, after Version) (string, error) {
 	return out.String(), nil
 }
 
-func compare(before, after Version) (lines []line, err error) {
-	whole, err := udiff.ToUnifiedDiff("", "", before.Text, udiff.Lines(before.Text, after.Text), strings.Count(before.Text, "\n")+1)
-	if err != nil || len(whole.Hunks) == 0 {
-		return nil, err
-	}
+func compare(before, after Version) (lines []line) {
 	next := line{before: 1, after: 1}
-	for _, next.Line = range slid(whole.Hunks[0].Lines) {
+	for _, next.Line = range slid(appendDiff(nil, slices.Collect(strings.Lines(before.Text)), slices.Collect(strings.Lines(after.Text)))) {
 		if next.Kind == udiff.Insert {
 			next.privacy = after.Privacy(next.after)
 		} else {
@@ -100,7 +97,31 @@ func compare(before, after Version) (lines []line, err error) {
 			next.after++
 		}
 	}
-	return lines, nil
+	return lines
+}
+
+// appendDiff adds all the lines of two versions. The library gives up after about a hundred differences and calls
+// the rest one change, which would quote every secret in it. So each change that it finds is compared again.
+func appendDiff(lines []udiff.Line, before, after []string) []udiff.Line {
+	add := func(kind udiff.OpKind, contents []string) {
+		for _, content := range contents {
+			lines = append(lines, udiff.Line{Kind: kind, Content: content})
+		}
+	}
+	done := 0
+	for _, change := range lcs.DiffLines(before, after) {
+		add(udiff.Equal, before[done:change.Start])
+		removed, added := before[change.Start:change.End], after[change.ReplStart:change.ReplEnd]
+		if len(removed) > 0 && len(added) > 0 && len(removed) < len(before) {
+			lines = appendDiff(lines, removed, added)
+		} else {
+			add(udiff.Delete, removed)
+			add(udiff.Insert, added)
+		}
+		done = change.End
+	}
+	add(udiff.Equal, before[done:])
+	return lines
 }
 
 // slid moves each run of added or of removed lines as far down as it can go, so that a whole block ends in its own brace.

@@ -81,6 +81,18 @@ func drawVersions(random *rand.Rand) (before, after string) {
 	return before, after
 }
 
+func TestManyChangesQuoteNoSecretBetweenThem(t *testing.T) {
+	t.Parallel()
+	var code strings.Builder
+	for n := range 300 {
+		fmt.Fprintf(&code, "block%d {\nsize = 1\nzone = 3\nCANARY\n}\n", n)
+	}
+	got, err := patch.Of("f", version(code.String()), version(strings.ReplaceAll(code.String(), "size = 1", "size = 2")))
+	if changes := strings.Count(got, "\n-size = 1\n+size = 2\n zone = 3\n"); err != nil || changes != 300 || strings.Contains(got, "CANARY") {
+		t.Errorf("got %v and %d changes, want 300 and no secret:\n%.1000s", err, changes, got)
+	}
+}
+
 func TestContextStopsAtWhatIsPrivate(t *testing.T) {
 	t.Parallel()
 	got, err := patch.Of("f", version("a\n# b\nc\nd\n# e\n# f\ng\n"), version("a\n# b\nc\nD\n# e\n# f\ng\n"))
