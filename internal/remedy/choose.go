@@ -20,17 +20,28 @@ func (w *work) choose() error {
 		return err
 	}
 	all := w.entries()
-	w.changesOf = map[addr.Instance][]*drift.Change{}
+	// Masked drift is chosen by an address under which there is no other drift.
+	onlyMasked := slices.DeleteFunc(slices.Clone(w.Addresses), func(s selector.Selector) bool {
+		return slices.ContainsFunc(all, func(i *item) bool { return s.Covers(i.address) && isAgainstCode(i.change) })
+	})
+	w.masked = map[addr.Instance][]*drift.Change{}
 	for _, i := range all {
-		w.changesOf[i.address] = append(w.changesOf[i.address], i.change)
-		if w.isChosen(i, all) {
+		if i.change.MaskedBy != nil {
+			w.masked[i.address] = append(w.masked[i.address], i.change)
+		}
+		if w.isChosen(i, onlyMasked) {
 			w.items = append(w.items, i)
 		}
 	}
-	if w.Mode == report.IgnoreDrift {
-		w.items = append(w.items, w.mends()...)
+	var prepare func(*item)
+	switch w.Mode {
+	case report.Adopt:
+		prepare = w.adopt
+	case report.IgnoreDrift:
+		prepare = w.ignoring()
+	case report.Revert:
+		prepare = w.revert
 	}
-	prepare := map[report.FixMode]func(*item){report.Adopt: w.adopt, report.IgnoreDrift: w.ignore, report.Revert: w.revert}[w.Mode]
 	for _, i := range w.items {
 		switch {
 		case i.change == nil:
@@ -93,7 +104,7 @@ func (w *work) entries() (items []*item) {
 
 // isChosen takes what drift would have the user act on. Naming an entry also chooses one that the
 // settings accept, and masked drift unless there is other drift under the same address.
-func (w *work) isChosen(i *item, all []*item) bool {
+func (w *work) isChosen(i *item, onlyMasked []selector.Selector) bool {
 	isMasked := i.change.Class == drift.Masked
 	switch {
 	case !w.covers(i.address) || !w.coversPath(i.change.Path), isMasked && w.Mode == report.IgnoreDrift:
@@ -107,9 +118,7 @@ func (w *work) isChosen(i *item, all []*item) bool {
 	case !isMasked || len(w.Paths) > 0:
 		return true
 	}
-	return slices.ContainsFunc(w.Addresses, func(s selector.Selector) bool {
-		return s.Covers(i.address) && !slices.ContainsFunc(all, func(other *item) bool { return s.Covers(other.address) && isAgainstCode(other.change) })
-	})
+	return slices.ContainsFunc(onlyMasked, func(s selector.Selector) bool { return s.Covers(i.address) })
 }
 
 func isAgainstCode(change *drift.Change) bool {

@@ -16,8 +16,17 @@ import (
 	"github.com/tfstrata/tfstrata/state/addr"
 )
 
-// ignore readies an item to put its path under ignore_changes.
-func (w *work) ignore(i *item) {
+// ignoring adds the items that mend entries of ignore_changes, and returns what readies each of the others.
+func (w *work) ignoring() func(*item) {
+	mends, blocksAt := map[addr.Resource][]*item{}, w.blocksByPos()
+	for _, mend := range w.mends() {
+		w.items, mends[mend.resource] = append(w.items, mend), append(mends[mend.resource], mend)
+	}
+	return func(i *item) { w.ignore(i, mends[i.resource], blocksAt) }
+}
+
+// ignore readies an item to put its path under ignore_changes. The mends are those of its resource.
+func (w *work) ignore(i *item, mends []*item, blocksAt map[config.Pos][]string) {
 	block := w.Code.Resource(i.resource)
 	switch {
 	case i.change.Class == drift.Deleted:
@@ -34,28 +43,27 @@ func (w *work) ignore(i *item) {
 		return
 	}
 	i.next = func(code *follow.Code) (*hcledit.Edit, error) {
-		return code.Ignore(i.resource, w.ignorablePaths(i), block.Ignores)
+		return code.Ignore(i.resource, w.ignorablePaths(i), w.original.Code)
 	}
 	// Where a rule was meant to cover it, mending that rule is the edit.
-	for _, mend := range w.items {
-		if mend.Mends && mend.resource == i.resource && !mend.isLeft() && w.mendCovers(mend, i.change.Path) {
+	for _, mend := range mends {
+		if slices.ContainsFunc(mend.instead, func(path addr.Path) bool { return path.Contains(i.change.Path) }) {
 			i.next = mend.next
 		}
 	}
 	switch {
 	case exposure(i) != "":
 		i.Caution = exposure(i) + ", and with this no plan will show or undo that"
-	case len(w.blocksAt(block.Pos)) > 1 || i.address.Keys() != "":
-		i.Caution = "the rule holds for every instance of " + report.List(w.blocksAt(block.Pos), 3)
+	case len(blocksAt[block.Pos]) > 1 || i.address.Keys() != "":
+		i.Caution = "the rule holds for every instance of " + report.List(blocksAt[block.Pos], 3)
 	}
 }
 
-// blocksAt names the resources that one block makes, in each call of its module.
-func (w *work) blocksAt(at config.Pos) (names []string) {
+// blocksByPos names the resources that each block makes, in each call of its module.
+func (w *work) blocksByPos() map[config.Pos][]string {
+	names := map[config.Pos][]string{}
 	for _, resource := range w.Code.Resources() {
-		if resource.Pos == at {
-			names = append(names, resource.Address.String())
-		}
+		names[resource.Pos] = append(names[resource.Pos], resource.Address.String())
 	}
 	return names
 }
@@ -86,7 +94,7 @@ func (w *work) mends() (items []*item) {
 		if use.Status != drift.Ineffective || !isChosen || !slices.ContainsFunc(append(slices.Clip(use.Instead), use.Rule.Path), w.coversPath) {
 			continue
 		}
-		i := &item{FixEntry: &report.FixEntry{Address: use.Resource.String(), Path: use.Rule.Text, Mends: true}, resource: use.Resource}
+		i := &item{FixEntry: &report.FixEntry{Address: use.Resource.String(), Path: use.Rule.Text, Mends: true}, resource: use.Resource, instead: use.Instead}
 		i.next = func(code *follow.Code) (*hcledit.Edit, error) {
 			if len(use.Instead) == 0 {
 				return nil, errors.New(use.Reason + ", and no other entry is known to work")
@@ -96,10 +104,4 @@ func (w *work) mends() (items []*item) {
 		items = append(items, i)
 	}
 	return items
-}
-
-func (w *work) mendCovers(mend *item, path addr.Path) bool {
-	return slices.ContainsFunc(w.Drift().Rules, func(use drift.RuleUse) bool {
-		return use.Resource == mend.resource && use.Rule.Text == mend.Path && slices.ContainsFunc(use.Instead, func(p addr.Path) bool { return p.Contains(path) })
-	})
 }

@@ -1,13 +1,12 @@
 package remedy
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/tfstrata/tfstrata/drift"
-	"github.com/tfstrata/tfstrata/internal/remedy/patch"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
@@ -26,20 +25,24 @@ func (w *work) judgedDraft(items []*item) (*draft, verdict) {
 	if len(faults) > 0 {
 		return d, faults
 	}
-	for _, fault := range []func(*draft, []*item) string{w.sharedFault, w.danglingFault, w.unmetFault, w.secretFault} {
+	for _, fault := range []func(*draft, []*item) string{w.sharedFault, w.danglingFault, w.unmetFault} {
 		if why := fault(d, items); why != "" {
 			return d, verdict{nil: why}
 		}
 	}
-	return d, nil
+	return d, w.secretFaults(d, items)
 }
 
 // sharedFault names what else the edits give another value, or take out of the code.
 func (w *work) sharedFault(d *draft, items []*item) string {
 	before, after := w.original.arguments().Made, d.arguments().Made
-	own := map[string][]*item{}
-	for _, i := range items {
+	own, targets := map[string][]*item{}, map[string]*value.PathIndex{}
+	for at, i := range items {
 		own[i.Address] = append(own[i.Address], i)
+		if i.target != nil {
+			targets[i.Address] = cmp.Or(targets[i.Address], &value.PathIndex{})
+			targets[i.Address].Add(i.target.Path, at)
+		}
 	}
 	last := items[len(items)-1]
 	var others []string
@@ -58,7 +61,7 @@ func (w *work) sharedFault(d *draft, items []*item) string {
 			if index := slices.IndexFunc(path, func(step addr.Step) bool { return step.Key.Kind() == addr.CountKey }); index >= 0 {
 				path = path[:index]
 			}
-			if delta.Meaning != value.Changed || slices.ContainsFunc(own[address], func(i *item) bool { return i.target != nil && i.target.Path.Overlaps(path) }) {
+			if delta.Meaning != value.Changed || len(targets[address].Overlapping(path)) > 0 {
 				continue
 			}
 			if source, err := addr.ParseInstance(address); err == nil && source.Mode == addr.Data && w.Checkout.Plan != nil {
@@ -139,6 +142,7 @@ func (w *work) dormantReaders(d *draft) (names []string) {
 
 // unmetFault leaves it to the plan where that will tell. It does not where the plan keeps the value whatever the code says.
 func (w *work) unmetFault(d *draft, items []*item) string {
+	changesDataSources := w.changesDataSources(d)
 	for _, i := range items {
 		if i.target == nil {
 			continue
@@ -148,7 +152,7 @@ func (w *work) unmetFault(d *draft, items []*item) string {
 		switch {
 		case !known && i.change.Class == drift.Masked:
 			return "ignore_changes hides it from a plan, and the code alone does not show that an edit gives it this value"
-		case known && !meets && (!showsInPlan || !w.changesDataSources(d)):
+		case known && !meets && (!showsInPlan || !changesDataSources):
 			return "the edit does not reach it, as a type, a function or a merge on the way changes the value"
 		}
 	}
@@ -164,21 +168,4 @@ func (w *work) changesDataSources(d *draft) bool {
 		}
 	}
 	return false
-}
-
-func (w *work) secretFault(d *draft, items []*item) string {
-	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		_, err := w.patchOf(name, name, d)
-		secret, isSecret := errors.AsType[*patch.SecretError](err)
-		switch {
-		case isSecret && secret.Added:
-			return "the edit would write a secret into the code"
-		case isSecret:
-			at := w.position(config.Pos{File: name, Line: secret.Line})
-			return fmt.Sprintf("a patch would have to quote %s, which holds a secret: make the edit%s by hand", at, w.editedAt(items[len(items)-1]))
-		case err != nil:
-			return err.Error()
-		}
-	}
-	return ""
 }

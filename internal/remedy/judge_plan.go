@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -116,14 +117,15 @@ func (w *work) ownFault(i *item, changes plannedChanges) string {
 // otherFault names what a plan does otherwise than the baseline, beyond the items.
 func (w *work) otherFault(trial *drift.Plan, items []*item) string {
 	before, after := w.changesIn(w.baseline), w.changesIn(trial)
+	edited, chosen := byObject(items), byObject(w.items)
 	var added, hidden []string
 	for _, address := range slices.SortedFunc(maps.Keys(after), addr.Instance.Compare) {
-		if what := w.addedTo(address, before[address], after[address], items); what != "" {
+		if what := w.addedTo(address, before[address], after[address], edited[address]); what != "" {
 			added = append(added, what)
 		}
 	}
 	for _, address := range slices.SortedFunc(maps.Keys(before), addr.Instance.Compare) {
-		if what := w.hiddenOf(address, before[address], after[address]); what != "" {
+		if what := w.hiddenOf(address, before[address], after[address], chosen[address]); what != "" {
 			hidden = append(hidden, what)
 		}
 	}
@@ -138,50 +140,58 @@ func (w *work) otherFault(trial *drift.Plan, items []*item) string {
 }
 
 // addedTo says what more a plan does to an object than an earlier one, or returns "".
-func (w *work) addedTo(address addr.Instance, earlier, later planned, items []*item) string {
+func (w *work) addedTo(address addr.Instance, earlier, later planned, own objectItems) string {
 	if later.action != earlier.action && later.action != planjson.Update {
 		return string(later.action) + " " + address.String()
 	}
-	own := itemsOf(items, address)
 	for _, d := range differences(earlier, later) {
-		if !concerns(own, d) && !later.isFollowing(d) && !w.volatile[report.Place{Address: address.String(), Path: d.Path.String()}] {
+		if !own.concerns(d) && !later.isFollowing(d) && !w.volatile[report.Place{Address: address.String(), Path: d.Path.String()}] {
 			return "change " + d.Path.String() + " of " + address.String()
 		}
 	}
-	if earlier.action == "" && !slices.ContainsFunc(later.deltas, func(d value.Delta) bool { return concerns(own, d) }) {
+	if earlier.action == "" && !slices.ContainsFunc(later.deltas, own.concerns) {
 		return "update " + address.String()
 	}
 	return ""
 }
 
-func itemsOf(items []*item, address addr.Instance) (own []*item) {
-	for _, i := range items {
-		if i.change != nil && i.address == address {
-			own = append(own, i)
-		}
-	}
-	return own
+// objectItems are the items of one object, with the paths of their changes.
+type objectItems struct {
+	items []*item
+	paths *value.PathIndex
 }
 
-// concerns reports whether a delta is at the path of one of an object's items.
-func concerns(items []*item, d value.Delta) bool {
-	return slices.ContainsFunc(items, func(i *item) bool {
-		return slices.ContainsFunc(pathsOf(i.change), func(path addr.Path) bool { return path.Overlaps(d.Path) })
-	})
+func byObject(items []*item) map[addr.Instance]objectItems {
+	objects := map[addr.Instance]objectItems{}
+	for _, i := range items {
+		if i.change == nil {
+			continue
+		}
+		own := objects[i.address]
+		own.paths = cmp.Or(own.paths, &value.PathIndex{})
+		for _, path := range pathsOf(i.change) {
+			own.paths.Add(path, len(own.items))
+		}
+		own.items = append(own.items, i)
+		objects[i.address] = own
+	}
+	return objects
 }
+
+// concerns reports whether a delta is at the path of one of the items.
+func (o objectItems) concerns(d value.Delta) bool { return len(o.paths.Overlapping(d.Path)) > 0 }
 
 // hiddenOf names a change that a later plan no longer makes, though it was neither chosen nor a consequence of another.
-func (w *work) hiddenOf(address addr.Instance, earlier, later planned) string {
-	own := itemsOf(w.items, address)
-	if earlier.replaces() && len(own) > 0 || slices.ContainsFunc(own, (*item).deletes) || w.isDownstream(address) {
+func (w *work) hiddenOf(address addr.Instance, earlier, later planned, own objectItems) string {
+	if earlier.replaces() && len(own.items) > 0 || slices.ContainsFunc(own.items, (*item).deletes) || w.isDownstream(address) {
 		return ""
 	}
 	for _, d := range earlier.deltas {
-		if !concerns(own, d) && !earlier.isFollowing(d) && !earlier.isOpen(d.Path) && !later.touches(d.Path) {
+		if !own.concerns(d) && !earlier.isFollowing(d) && !earlier.isOpen(d.Path) && !later.touches(d.Path) {
 			return d.Path.String() + " of " + address.String()
 		}
 	}
-	if len(earlier.deltas) == 0 && later.action == "" && len(own) == 0 {
+	if len(earlier.deltas) == 0 && later.action == "" && len(own.items) == 0 {
 		return address.String()
 	}
 	return ""

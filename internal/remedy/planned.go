@@ -19,6 +19,7 @@ type planned struct {
 	after any
 	// deltas are the values that an update or a replacement changes.
 	deltas []value.Delta
+	paths  *value.PathIndex // of the deltas
 	shape  *value.Shape
 }
 
@@ -51,14 +52,13 @@ func plannedOf(change *tfjson.Change, action planjson.Action, shape *value.Shape
 		_, isDocument := value.Document(d.Before)
 		return d.Meaning == value.Respelled && !isDocument
 	})
+	p.paths = value.IndexPaths(p.deltas, func(d value.Delta) addr.Path { return d.Path })
 	return p
 }
 
 // touches reports whether the plan changes any of some paths.
 func (p planned) touches(paths ...addr.Path) bool {
-	return slices.ContainsFunc(p.deltas, func(d value.Delta) bool {
-		return slices.ContainsFunc(paths, func(path addr.Path) bool { return path.Overlaps(d.Path) })
-	})
+	return slices.ContainsFunc(paths, func(path addr.Path) bool { return len(p.paths.Overlapping(path)) > 0 })
 }
 
 // isOpen reports whether any of the value at a path is known only after the apply.

@@ -53,8 +53,8 @@ type work struct {
 	objects map[addr.Instance]object
 	// items are all that were chosen, and kept those whose edits hold, in the order in which they were judged.
 	items, kept []*item
-	// changesOf holds all the drift of each object, chosen or not.
-	changesOf map[addr.Instance][]*drift.Change
+	// masked holds the drift of each object that a rule masks, chosen or not.
+	masked map[addr.Instance][]*drift.Change
 	// original is the code with no edit.
 	original *draft
 	located  map[string]location
@@ -78,9 +78,10 @@ type object struct {
 type item struct {
 	*report.FixEntry
 	address addr.Instance
-	// change is nil for an entry of ignore_changes that is mended, and resource then its block.
+	// change is nil for an entry of ignore_changes that is mended, resource then its block, and instead the entries to take its place.
 	change   *drift.Change
 	resource addr.Resource
+	instead  []addr.Path
 	// leads is set where it has an exposure that the settings do not excuse.
 	leads bool
 	// next returns the next edit, or nil once there is none to make. It is nil where the item takes no patch.
@@ -90,6 +91,8 @@ type item struct {
 	// edits are those of the last draft, and tried the places of those that failed.
 	edits []hcledit.Edit
 	tried map[string]bool
+	// editsOriginal is set where the first of those edits was made on the code with no other.
+	editsOriginal bool
 	// failure is why its first edits failed, and attempts counts those that did.
 	failure  string
 	attempts int

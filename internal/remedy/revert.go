@@ -48,8 +48,8 @@ func (w *work) ruleAgainstRevert(change *drift.Change) *drift.Rule {
 		return change.MaskedBy
 	}
 	o := w.objects[change.Address]
-	for _, other := range w.changesOf[change.Address] {
-		if other.MaskedBy != nil && value.DerivedFrom(o.attributes, o.shape, other.Path) == change.Path[0].Attr && slices.Equal(other.Path[1:], change.Path[1:]) {
+	for _, other := range w.masked[change.Address] {
+		if value.DerivedFrom(o.attributes, o.shape, other.Path) == change.Path[0].Attr && slices.Equal(other.Path[1:], change.Path[1:]) {
 			return other.MaskedBy
 		}
 	}
@@ -119,7 +119,7 @@ func (w *work) withoutSecretKeys(address string) string {
 	return address
 }
 
-// targetedChanges plans the targets. Where it cannot, it takes from the normal plan what they depend on.
+// targetedChanges plans the targets, which are sorted. Where it cannot, it takes from the normal plan what they depend on.
 func (w *work) targetedChanges(d *draft, targets []string) (plannedChanges, error) {
 	if w.Checkout.Plan == nil && w.Normal == nil {
 		return nil, nil
@@ -148,22 +148,24 @@ func (w *work) targetedChanges(d *draft, targets []string) (plannedChanges, erro
 		}
 	}
 	maps.DeleteFunc(changes, func(address addr.Instance, _ planned) bool {
-		return !reached[address.Resource()] && !slices.Contains(targets, address.String())
+		_, isTarget := slices.BinarySearch(targets, address.String())
+		return !reached[address.Resource()] && !isTarget
 	})
 	return changes, nil
 }
 
 // otherChanges leaves out of some changes the reverts that were asked for.
 func (w *work) otherChanges(changes plannedChanges) (others []report.OtherChange) {
+	reverted := byObject(slices.DeleteFunc(slices.Clone(w.items), (*item).isLeft))
 	for _, address := range slices.SortedFunc(maps.Keys(changes), addr.Instance.Compare) {
-		p, other := changes[address], report.OtherChange{Address: address.String()}
-		own := slices.DeleteFunc(itemsOf(w.items, address), (*item).isLeft)
+		p, other := changes[address], report.OtherChange{Address: address.String(), Action: string(changes[address].action)}
+		own := reverted[address]
 		for _, d := range p.deltas {
-			if !concerns(own, d) && !p.isFollowing(d) {
+			if !own.concerns(d) && !p.isFollowing(d) {
 				other.Paths = append(other.Paths, d.Path.String())
 			}
 		}
-		if other.Action = string(p.action); len(own) == 0 || len(other.Paths) > 0 || p.action != planjson.Update && p.action != planjson.Create {
+		if len(own.items) == 0 || len(other.Paths) > 0 || p.action != planjson.Update && p.action != planjson.Create {
 			others = append(others, other)
 		}
 	}

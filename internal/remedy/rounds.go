@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tfstrata/tfstrata/internal/remedy/follow"
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
+	"github.com/tfstrata/tfstrata/internal/tf/value"
 )
 
 // mostEdits bounds those of one item, in case two of them undo each other.
@@ -17,7 +19,7 @@ const mostEdits = 100
 func (w *work) draft(items []*item) (*draft, verdict) {
 	d, open := w.original, items
 	for _, i := range items {
-		i.edits = nil
+		i.edits, i.editsOriginal = nil, false
 	}
 	for len(open) > 0 && w.ctx.Err() == nil {
 		wanted, faults := w.nextEdits(d, open)
@@ -28,6 +30,11 @@ func (w *work) draft(items []*item) (*draft, verdict) {
 		maps.Copy(files, d.files)
 		for name, edits := range compatible(wanted) {
 			files[name] = hcledit.Apply(d.Source(name), edits)
+		}
+		if d == w.original {
+			for _, i := range open {
+				i.editsOriginal = len(i.edits) > 0
+			}
 		}
 		next, err := w.load(files)
 		if err != nil {
@@ -67,13 +74,18 @@ func (w *work) nextEdits(d *draft, items []*item) (wishes []wish, faults verdict
 		}
 	}
 	for _, all := range rivals {
+		unlikeFirst := slices.DeleteFunc(slices.Clone(all), func(other wish) bool { return other.edit.Text == all[0].edit.Text })
 		for _, own := range all {
-			at := slices.IndexFunc(all, func(other wish) bool {
+			others := all
+			if own.edit.Text == all[0].edit.Text {
+				others = unlikeFirst
+			}
+			at := slices.IndexFunc(others, func(other wish) bool {
 				return other.item.address != own.item.address && other.edit.Text != own.edit.Text
 			})
 			if at >= 0 {
 				own.item.edits = append(own.item.edits, own.edit)
-				faults[own.item] = fmt.Sprintf("its value%s is shared with %s, which has drifted to another", w.editedAt(own.item), all[at].item.Address)
+				faults[own.item] = fmt.Sprintf("its value%s is shared with %s, which has drifted to another", w.editedAt(own.item), others[at].item.Address)
 			}
 		}
 	}
@@ -82,16 +94,48 @@ func (w *work) nextEdits(d *draft, items []*item) (wishes []wish, faults verdict
 
 // compatible picks, by file, edits that can be made at once, and notes them with their items. The others wait for the next round.
 func compatible(wishes []wish) map[string][]hcledit.Edit {
-	round, made := map[string][]hcledit.Edit{}, map[hcledit.Edit]bool{}
+	spots, round, made := map[string][]*spot{}, map[string][]hcledit.Edit{}, map[hcledit.Edit]bool{}
 	for _, want := range wishes {
-		if edit := want.edit; !made[edit] && !slices.ContainsFunc(round[edit.File], edit.Touches) {
-			round[edit.File], made[edit] = append(round[edit.File], edit), true
+		edit := want.edit
+		if !made[edit] {
+			// The spots of a file are in order, and no two touch.
+			taken := spots[edit.File]
+			at, _ := slices.BinarySearchFunc(taken, edit.Start, func(s *spot, start int) int { return cmp.Compare(s.first.End, start) })
+			if at == len(taken) || !taken[at].first.Touches(edit) {
+				spots[edit.File] = slices.Insert(taken, at, &spot{first: edit})
+			}
+			if spots[edit.File][at].admit(want) {
+				round[edit.File], made[edit] = append(round[edit.File], edit), true
+			}
 		}
-		if made[want.edit] {
-			want.item.edits = append(want.item.edits, want.edit)
+		if made[edit] {
+			want.item.edits = append(want.item.edits, edit)
 		}
 	}
 	return round
+}
+
+// spot is a part of a file that a round edits. It takes one edit, or any number that append to one ignore_changes.
+type spot struct {
+	first hcledit.Edit
+	// appended holds the paths of the entries so far.
+	appended value.PathIndex
+	// isFull is set by the first edit that does not append, so that entries keep their order.
+	isFull bool
+}
+
+// admit reports whether an edit that touches the spot is made in this round.
+func (s *spot) admit(want wish) bool {
+	if s.isFull || !want.edit.Appends || want.edit.Start != s.first.Start {
+		s.isFull = true
+		return want.edit == s.first
+	}
+	path := want.item.change.Path
+	if len(s.appended.Around(path)) > 0 {
+		return false // the next round finds that it needs no entry
+	}
+	s.appended.Add(path, 0)
+	return true
 }
 
 func (w *work) nextEdit(d *draft, i *item) (*hcledit.Edit, error) {

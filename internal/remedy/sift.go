@@ -48,15 +48,15 @@ func (w *work) groups() (groups []group) {
 
 // byReplacement joins the groups of an object that the plan replaces, as it may take all of them to spare it that.
 func byReplacement(groups []group) (joined []group) {
-	byObject := map[string]int{}
+	placeOf := map[string]int{}
 	for _, g := range groups {
-		at, found := byObject[g[0].Address]
+		at, found := placeOf[g[0].Address]
 		if !found {
 			at, joined = len(joined), append(joined, nil)
 		}
 		joined[at] = append(joined[at], g...)
 		if g[0].change != nil && g[0].change.Next == drift.Replaces {
-			byObject[g[0].Address] = at
+			placeOf[g[0].Address] = at
 		}
 	}
 	return joined

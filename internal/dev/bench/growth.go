@@ -17,6 +17,7 @@ type shape struct {
 const (
 	checkOffline = "check --offline"
 	driftOffline = "drift --offline --plan plan.json"
+	fixOffline   = "fix --offline --plan plan.json"
 	diffStates   = "diff terraform.tfstate later.tfstate"
 )
 
@@ -35,6 +36,12 @@ var hardShapes = []shape{
 	{"A set that gained N elements", driftOffline, 1000, 4000, driftedSet(false), "members"},
 	{"N identical objects renamed", checkOffline, 500, 2000, identicalObjects, "looks the same as what is destroyed"},
 	{"N refused `moved` blocks", checkOffline, 500, 2000, refusedMoves, "which the code still declares"},
+	{"N objects, each drifted on the line above a secret", fixOffline + " --adopt", 500, 2000, objectsWithSecrets(true), "would have to quote main.tf:3,"},
+	{"N objects with a secret, each drifted on another line", fixOffline + " --adopt", 500, 2000, objectsWithSecrets(false), "+size = 2 name"},
+	{"N keys of a map to ignore", fixOffline + " --ignore", 1000, 4000, revertedMap, `variables["k0"], variables["k1"],`},
+	{"N keys of a map to revert", fixOffline + " --revert", 1000, 4000, revertedMap, "-target=test_thing.r"},
+	{"N objects to ignore", fixOffline + " --ignore", 500, 2000, objectsWithSecrets(false), "ignore_changes = [size]"},
+	{"N objects to revert", fixOffline + " --revert", 500, 2000, objectsWithSecrets(false), "-target=test_thing.r0"},
 }
 
 // shapes prints how much longer each shape takes at its larger size.

@@ -142,6 +142,22 @@ func revertedMap(n int) files {
 	return stackOf(block("r", "variables = "+mapOf(n, "v")), t)
 }
 
+// objectsWithSecrets have drifted in size. A patch has to quote the line below that, which may be the password's.
+func objectsWithSecrets(isBelow bool) func(int) files {
+	return func(n int) files {
+		things := make([]thing, n)
+		for i := range things {
+			rest := fmt.Sprintf(`,"name":"n%d","password":"CANARY-%d-secret"`, i, i)
+			things[i] = thing{name: fmt.Sprint("r", i), recorded: `"size":1` + rest, actual: `"size":2` + rest, planned: `"size":1` + rest}
+		}
+		below, last := `name = "n#"`, `password = "CANARY-#-secret"`
+		if isBelow {
+			below, last = last, below
+		}
+		return stackOf(numbered(n, block("r#", "size = 1", below, last), ""), things...)
+	}
+}
+
 func nestedValue(opening, closing string) func(int) files {
 	return func(n int) files {
 		around := func(leaf string) string {

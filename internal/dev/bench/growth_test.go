@@ -42,5 +42,8 @@ func allocated(t *testing.T, s shape, input files) uint64 {
 	if code == 1 || !strings.Contains(strings.Join(strings.Fields(out.String()), " "), s.shows) {
 		t.Fatalf("exit %d, and no %q in:\n%.2000s", code, s.shows, &out)
 	}
+	if strings.Contains(out.String(), "CANARY") {
+		t.Fatalf("a secret is printed in:\n%.2000s", &out)
+	}
 	return after.TotalAlloc - before.TotalAlloc
 }

@@ -41,7 +41,24 @@ type Code struct {
 	// Allow says why an edit must not be made, or returns nil. Another is then looked for.
 	Allow func(hcledit.Edit) error
 
+	// These are worked out once, as thousands of entries may ask for the same.
 	assignments map[string]hcl.Attributes
+	values      map[addr.Instance]any
+	rules       map[addr.Resource]*value.PathIndex
+	ruleLists   map[addr.Resource]hcledit.Collection
+}
+
+// remembered computes the value of a key once. It makes the map if that is nil.
+func remembered[K comparable, V any](known *map[K]V, key K, compute func() V) V {
+	if *known == nil {
+		*known = map[K]V{}
+	}
+	v, has := (*known)[key]
+	if !has {
+		v = compute()
+		(*known)[key] = v
+	}
+	return v
 }
 
 // Target is the value that a path of an object is to have.
@@ -73,7 +90,7 @@ func (c *Code) Set(t Target) (*hcledit.Edit, error) {
 		return nil, err
 	}
 	body.shape = t.Shape
-	return c.explain((&solver{Code: c, legacySDK: t.Shape.LegacySDK()}).member(body, t.goal(body.value())))
+	return c.explain((&solver{Code: c, legacySDK: t.Shape.LegacySDK()}).member(body, t.goal(remembered(&c.values, t.Address, body.value))))
 }
 
 // Meets reports whether the code gives a target its value, and whether it can be evaluated that far.
@@ -82,7 +99,7 @@ func (c *Code) Meets(t Target) (meets, known bool) {
 	if err != nil {
 		return false, true
 	}
-	code := body.value()
+	code := remembered(&c.values, t.Address, body.value)
 	g := t.goal(code)
 	held := valueAt(code, g.path)
 	return g.isMetBy(held), !isPartlyUnknown(held)

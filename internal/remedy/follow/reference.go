@@ -133,13 +133,7 @@ func (s *solver) rootVariable(v variable, g goal) (*hcledit.Edit, error) {
 
 // assignmentsIn parses a variable file, once. One that does not parse has failed the plan.
 func (s *solver) assignmentsIn(name string) hcl.Attributes {
-	if s.assignments == nil {
-		s.assignments = map[string]hcl.Attributes{}
-	}
-	if _, done := s.assignments[name]; !done {
-		s.assignments[name] = config.Assignments(name, s.Source(name))
-	}
-	return s.assignments[name]
+	return remembered(&s.assignments, name, func() hcl.Attributes { return config.Assignments(name, s.Source(name)) })
 }
 
 func (s *solver) assign(name, variable string, want any) hcledit.Edit {

@@ -66,6 +66,23 @@ func (c Collection) Insert(index int, text string) Edit {
 	}
 }
 
+// Append adds an item at the end of a list. Where that takes no more than inserting text, the edit is one that [Edit.Appends].
+func (c Collection) Append(text string) Edit {
+	e := c.Insert(len(c.items), text)
+	if len(c.items) == 0 {
+		return e
+	}
+	// A list with one item to a line is rewritten from its last item to its last line.
+	old := string(c.file.Source[e.Start:e.End])
+	if added, keeps := strings.CutPrefix(e.Text, old); keeps {
+		e = c.file.edit(e.End, e.End, added)
+	} else if added, keeps := strings.CutSuffix(e.Text, old); keeps && strings.TrimSpace(old) == "" {
+		e = c.file.edit(e.Start, e.Start, added)
+	}
+	e.Appends = e.Start == e.End
+	return e
+}
+
 // addLine adds a last item to a collection that is closed on a line of its own.
 func (c Collection) addLine(text string) Edit {
 	f, end := c.file, c.file.lineStart(c.at.End.Byte-1)

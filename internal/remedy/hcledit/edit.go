@@ -30,6 +30,8 @@ type Edit struct {
 	Place string
 	// Replaces is set where the bytes are one value.
 	Replaces bool
+	// Appends is set where the text is a last item of a list, which others may follow in the same place.
+	Appends bool
 }
 
 // Touches reports whether two edits cannot be made at once.
@@ -40,11 +42,11 @@ func (e Edit) Touches(other Edit) bool {
 // Identity is the same for just those edits of one text that are equal.
 func (e Edit) Identity() string { return fmt.Sprint(e.Start, e.Place) }
 
-// Apply makes edits of one file, of which no two touch.
+// Apply makes edits of one file, of which no two touch, but for those that append. These keep their order.
 func Apply(source []byte, edits []Edit) []byte {
 	var out []byte
 	done := 0
-	for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b Edit) int { return a.Start - b.Start }) {
+	for _, e := range slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int { return a.Start - b.Start }) {
 		out = append(append(out, source[done:e.Start]...), e.Text...)
 		done = e.End
 	}
