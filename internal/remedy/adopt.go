@@ -6,6 +6,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/remedy/hcledit"
 	"github.com/tfstrata/tfstrata/internal/report"
 	"github.com/tfstrata/tfstrata/internal/tf/value"
+	"github.com/tfstrata/tfstrata/state/addr"
 )
 
 // adopt readies an item to put reality into the code.
@@ -30,11 +31,20 @@ func (w *work) adopt(i *item) {
 		was = change.Coded.JSON
 	}
 	actual := w.objects[i.address].attributes
-	w.aim(i, actual, value.With(actual, change.Path, was))
+	w.aim(i, valuesOf(actual), valuesWith(actual, change.Path, was))
+}
+
+func valuesOf(object any) func(addr.Path) any {
+	return func(at addr.Path) any { return value.Get(object, at) }
+}
+
+// valuesWith gives the values along a path as if another stood at its end. It copies only the one asked for, as the object may be large.
+func valuesWith(object any, path addr.Path, other any) func(addr.Path) any {
+	return func(at addr.Path) any { return value.With(value.Get(object, at), path[len(at):], other) }
 }
 
 // aim has an item edit the code until it gives the wanted value.
-func (w *work) aim(i *item, want, was any) {
+func (w *work) aim(i *item, want, was func(addr.Path) any) {
 	i.target = &follow.Target{Address: i.address, Path: i.change.Path, Want: want, Was: was, Shape: w.objects[i.address].shape}
 	i.next = func(code *follow.Code) (*hcledit.Edit, error) { return code.Set(*i.target) }
 }

@@ -98,23 +98,23 @@ func (w *work) danglingFault(d *draft, items []*item) string {
 		if !i.deletes() || d.Tree.Resource(i.resource) != nil {
 			continue
 		}
-		// Where a whole call went, it is the call that they name.
-		module, name := addr.Module{}, ""
-		for _, call := range i.resource.Module.Calls() {
-			if name == "" && d.Tree.Module(module.Child(call)) == nil {
-				name = "module." + call
-			} else if name == "" {
-				module = module.Child(call)
-			}
-		}
-		if name == "" {
-			name = i.resource.Type + "." + i.resource.Name
-		}
+		module, name := nameOfGone(d.Tree, i.resource)
 		if mentions := d.Tree.Module(module).Mentions()[name]; len(mentions) > 0 {
 			return "the code still refers to it, in " + slices.MinFunc(mentions, config.Mention.Compare).Block
 		}
 	}
 	return ""
+}
+
+// nameOfGone returns what the code would call a resource that it no longer has, and in which module. Where a whole call went, it is the call.
+func nameOfGone(tree *config.Tree, resource addr.Resource) (module addr.Module, name string) {
+	for _, call := range resource.Module.Calls() {
+		if tree.Module(module.Child(call)) == nil {
+			return module, "module." + call
+		}
+		module = module.Child(call)
+	}
+	return module, resource.Type + "." + resource.Name
 }
 
 // otherReaders names the resources that read a data source, but for those of the items. Only a plan shows what they make of it.

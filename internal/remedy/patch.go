@@ -23,13 +23,15 @@ func (w *work) describePatch(fix *report.Fix, d *draft) error {
 		root = w.commonFolder(names)
 		fix.ApplyIn = relpath.From(w.Here, root)
 	}
+	var whole strings.Builder
 	for _, name := range names {
 		text, err := w.patchOf(name, relpath.From(root, w.locate(name).path), d)
 		if err != nil {
 			return err
 		}
-		fix.Patch += text
+		whole.WriteString(text)
 	}
+	fix.Patch = whole.String()
 	for _, i := range w.items {
 		for _, edit := range i.edits {
 			if file := relpath.From(root, w.locate(edit.File).path); !slices.Contains(i.Files, file) {

@@ -38,12 +38,13 @@ func (w *work) changesIn(plan *drift.Plan) plannedChanges {
 }
 
 func plannedOf(change *tfjson.Change, action planjson.Action, shape *value.Shape) planned {
-	p := planned{action: action, after: change.After, shape: shape}
+	after := value.Edit(change.After)
 	value.Leaves(change.AfterUnknown, func(path addr.Path, isUnknown any) {
 		if isUnknown == true {
-			p.after = value.With(p.after, slices.Clone(path), config.UnknownText)
+			after.Set(path, config.UnknownText)
 		}
 	})
+	p := planned{action: action, after: after.Value, shape: shape}
 	if change.Before == nil || change.After == nil {
 		return p
 	}

@@ -37,7 +37,7 @@ func (w *work) revert(i *item) {
 		if _, isList := change.Actual.([]any); isList && recorded == nil {
 			recorded = []any{}
 		}
-		w.aim(i, value.With(actual, change.Path, recorded), actual)
+		w.aim(i, valuesWith(actual, change.Path, recorded), valuesOf(actual))
 	}
 }
 
@@ -158,8 +158,8 @@ func (w *work) targetedChanges(d *draft, targets []string) (plannedChanges, erro
 func (w *work) otherChanges(changes plannedChanges) (others []report.OtherChange) {
 	reverted := byObject(slices.DeleteFunc(slices.Clone(w.items), (*item).isLeft))
 	for _, address := range slices.SortedFunc(maps.Keys(changes), addr.Instance.Compare) {
-		p, other := changes[address], report.OtherChange{Address: address.String(), Action: string(changes[address].action)}
-		own := reverted[address]
+		p, own := changes[address], reverted[address]
+		other := report.OtherChange{Address: address.String(), Action: string(p.action)}
 		for _, d := range p.deltas {
 			if !own.concerns(d) && !p.isFollowing(d) {
 				other.Paths = append(other.Paths, d.Path.String())

@@ -58,11 +58,11 @@ func settingsOf(u *unit.Unit) (texts []string) {
 
 // filled takes each part of a value that is not known from another.
 func filled(partial, known any) any {
-	result := partial
+	result := value.Edit(partial)
 	value.Leaves(partial, func(path addr.Path, leaf any) {
 		if leaf == config.UnknownText {
-			result = value.With(result, slices.Clone(path), value.Get(known, path))
+			result.Set(path, value.Get(known, path))
 		}
 	})
-	return result
+	return result.Value
 }

@@ -39,6 +39,7 @@ var hardShapes = []shape{
 	{"N objects, each drifted on the line above a secret", fixOffline + " --adopt", 500, 2000, objectsWithSecrets(true), "would have to quote main.tf:3,"},
 	{"N objects with a secret, each drifted on another line", fixOffline + " --adopt", 500, 2000, objectsWithSecrets(false), "+size = 2 name"},
 	{"N keys of a map to ignore", fixOffline + " --ignore", 1000, 4000, revertedMap, `variables["k0"], variables["k1"],`},
+	{"N keys of a map to adopt", fixOffline + " --adopt", 1000, 4000, revertedMap, `"k0":"w0","k1":"w1"`},
 	{"N keys of a map to revert", fixOffline + " --revert", 1000, 4000, revertedMap, "-target=test_thing.r"},
 	{"N objects to ignore", fixOffline + " --ignore", 500, 2000, objectsWithSecrets(false), "ignore_changes = [size]"},
 	{"N objects to revert", fixOffline + " --revert", 500, 2000, objectsWithSecrets(false), "-target=test_thing.r0"},

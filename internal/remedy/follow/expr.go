@@ -34,8 +34,8 @@ func (s *solver) set(n node, g goal) (*hcledit.Edit, error) {
 			g, _ = g.firstUnmet(object)
 		}
 	}
-	if pairs, diags := hcl.ExprMap(n.expr); !diags.HasErrors() {
-		return s.object(n, pairs, g)
+	if object, isObject := s.objectOf(n); isObject {
+		return s.object(n, object, g)
 	}
 	if items, diags := hcl.ExprList(n.expr); !diags.HasErrors() {
 		return s.tuple(n, items, g)
@@ -139,7 +139,7 @@ func (s *solver) jsonScalar(n node, g goal) (*hcledit.Edit, error) {
 }
 
 // object edits an object that is written out.
-func (s *solver) object(n node, pairs []hcl.KeyValuePair, g goal) (*hcledit.Edit, error) {
+func (s *solver) object(n node, object writtenObject, g goal) (*hcledit.Edit, error) {
 	if len(g.path) == 0 {
 		return s.replace(n, g)
 	}
@@ -150,19 +150,42 @@ func (s *solver) object(n node, pairs []hcl.KeyValuePair, g goal) (*hcledit.Edit
 		name = strconv.Itoa(g.path[0].Key.Index())
 	}
 	file := s.fileOf(n)
-	for i, pair := range slices.Backward(pairs) {
-		switch {
-		case value.LeafKey(n.with(pair.Key).value()) != name:
-		case g.removes():
-			return s.offer(file.Collection(n.expr).Remove(i))
-		default:
-			return s.set(n.with(pair.Value), g.inside())
-		}
-	}
-	if g.remove {
+	at, has := object.places[name]
+	switch {
+	case has && g.removes():
+		return s.offer(file.Collection(n.expr).Remove(at))
+	case has:
+		return s.set(n.with(object.pairs[at].Value), g.inside())
+	case g.remove:
 		return nil, nil
 	}
 	return s.offer(file.Collection(n.expr).AddMember(name, file.Value(g.inside().appliedTo(nil))))
+}
+
+// writtenObject is an object in braces, with the place of each key. Of two that are equal the last counts.
+type writtenObject struct {
+	pairs  []hcl.KeyValuePair
+	places map[string]int
+}
+
+// objectOf reads an object in braces, and only once if its keys are the same in every scope.
+func (s *solver) objectOf(n node) (object writtenObject, isObject bool) {
+	native, _ := n.expr.(*hclsyntax.ObjectConsExpr)
+	if known, isKnown := s.objects[native]; isKnown {
+		return known, true
+	}
+	pairs, diags := hcl.ExprMap(n.expr)
+	if diags.HasErrors() {
+		return writtenObject{}, false
+	}
+	object = writtenObject{pairs, map[string]int{}}
+	for at, pair := range pairs {
+		object.places[value.LeafKey(n.with(pair.Key).value())] = at
+	}
+	if native == nil || slices.ContainsFunc(pairs, func(pair hcl.KeyValuePair) bool { return len(pair.Key.Variables()) > 0 }) {
+		return object, true
+	}
+	return remembered(&s.objects, native, func() writtenObject { return object }), true
 }
 
 // index follows collection[key].

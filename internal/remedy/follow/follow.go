@@ -44,6 +44,7 @@ type Code struct {
 	// These are worked out once, as thousands of entries may ask for the same.
 	assignments map[string]hcl.Attributes
 	values      map[addr.Instance]any
+	objects     map[*hclsyntax.ObjectConsExpr]writtenObject
 	rules       map[addr.Resource]*value.PathIndex
 	ruleLists   map[addr.Resource]hcledit.Collection
 }
@@ -65,8 +66,8 @@ func remembered[K comparable, V any](known *map[K]V, key K, compute func() V) V 
 type Target struct {
 	Address addr.Instance
 	Path    addr.Path
-	// Want and Was are all the object's attributes: as wanted, and as the code has led to so far.
-	Want, Was any
+	// Want and Was give the object's value at Path, or at a start of it: as wanted, and as the code has led to so far.
+	Want, Was func(addr.Path) any
 	Shape     *value.Shape
 }
 
@@ -111,12 +112,12 @@ func (t Target) goal(code any) goal {
 	for i, step := range path {
 		_, isField := step.Field()
 		isBlock := t.Shape.At(path[:i]).Traits().Block
-		if (!isField || isBlock) && (valueAt(code, path[:i]) == nil || !isField && (valueAt(code, path[:i+1]) == nil || value.Get(t.Want, path[:i+1]) == nil)) {
+		if (!isField || isBlock) && (valueAt(code, path[:i]) == nil || !isField && (valueAt(code, path[:i+1]) == nil || t.Want(path[:i+1]) == nil)) {
 			path = path[:i]
 			break
 		}
 	}
-	g := goal{path: path, want: value.Get(t.Want, path), was: value.Get(t.Was, path), shape: t.Shape.At(path)}
+	g := goal{path: path, want: t.Want(path), was: t.Was(path), shape: t.Shape.At(path)}
 	g.remove = g.want == nil && path[len(path)-1].Key.Kind() == addr.ForEachKey
 	return g
 }

@@ -201,7 +201,9 @@ func (e example) solve(t *testing.T, files map[string]string, shapes *value.Shap
 	address, _ := addr.ParseInstance(map[bool]string{true: "aws_vpc.a", false: e.address}[e.address == ""])
 	target := follow.Target{Address: address, Shape: shapes.Of("", addr.Managed, address.Type)}
 	target.Path, _ = addr.ParsePath(e.path)
-	target.Want, _ = value.Decode([]byte(e.want))
+	wanted, _ := value.Decode([]byte(e.want))
+	target.Want = func(at addr.Path) any { return value.Get(wanted, at) }
+	target.Was = func(addr.Path) any { return nil }
 	for range 10 {
 		code := load(t, maps.Clone(files))
 		code.Shapes = shapes
@@ -224,7 +226,7 @@ func (e example) solve(t *testing.T, files map[string]string, shapes *value.Shap
 // misses is false for a JSON document, which may come of a file or a data source, and which the files show anyway.
 func misses(code *follow.Code, target follow.Target) bool {
 	meets, known := code.Meets(target)
-	_, isDocument := value.Document(value.Get(target.Want, target.Path))
+	_, isDocument := value.Document(target.Want(target.Path))
 	return known && !meets && !isDocument
 }
 
