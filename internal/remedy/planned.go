@@ -19,6 +19,7 @@ type planned struct {
 	after any
 	// deltas are the values that an update or a replacement changes.
 	deltas []value.Delta
+	paths  *value.PathIndex // of the deltas
 	shape  *value.Shape
 }
 
@@ -37,12 +38,13 @@ func (w *work) changesIn(plan *drift.Plan) plannedChanges {
 }
 
 func plannedOf(change *tfjson.Change, action planjson.Action, shape *value.Shape) planned {
-	p := planned{action: action, after: change.After, shape: shape}
+	after := value.Edit(change.After)
 	value.Leaves(change.AfterUnknown, func(path addr.Path, isUnknown any) {
 		if isUnknown == true {
-			p.after = value.With(p.after, slices.Clone(path), config.UnknownText)
+			after.Set(path, config.UnknownText)
 		}
 	})
+	p := planned{action: action, after: after.Value, shape: shape}
 	if change.Before == nil || change.After == nil {
 		return p
 	}
@@ -51,14 +53,13 @@ func plannedOf(change *tfjson.Change, action planjson.Action, shape *value.Shape
 		_, isDocument := value.Document(d.Before)
 		return d.Meaning == value.Respelled && !isDocument
 	})
+	p.paths = value.IndexPaths(p.deltas, func(d value.Delta) addr.Path { return d.Path })
 	return p
 }
 
 // touches reports whether the plan changes any of some paths.
 func (p planned) touches(paths ...addr.Path) bool {
-	return slices.ContainsFunc(p.deltas, func(d value.Delta) bool {
-		return slices.ContainsFunc(paths, func(path addr.Path) bool { return path.Overlaps(d.Path) })
-	})
+	return slices.ContainsFunc(paths, func(path addr.Path) bool { return len(p.paths.Overlapping(path)) > 0 })
 }
 
 // isOpen reports whether any of the value at a path is known only after the apply.

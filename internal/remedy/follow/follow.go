@@ -41,15 +41,33 @@ type Code struct {
 	// Allow says why an edit must not be made, or returns nil. Another is then looked for.
 	Allow func(hcledit.Edit) error
 
+	// These are worked out once, as thousands of entries may ask for the same.
 	assignments map[string]hcl.Attributes
+	values      map[addr.Instance]any
+	objects     map[*hclsyntax.ObjectConsExpr]writtenObject
+	rules       map[addr.Resource]*value.PathIndex
+	ruleLists   map[addr.Resource]hcledit.Collection
+}
+
+// remembered computes the value of a key once. It makes the map if that is nil.
+func remembered[K comparable, V any](known *map[K]V, key K, compute func() V) V {
+	if *known == nil {
+		*known = map[K]V{}
+	}
+	v, has := (*known)[key]
+	if !has {
+		v = compute()
+		(*known)[key] = v
+	}
+	return v
 }
 
 // Target is the value that a path of an object is to have.
 type Target struct {
 	Address addr.Instance
 	Path    addr.Path
-	// Want and Was are all the object's attributes: as wanted, and as the code has led to so far.
-	Want, Was any
+	// Want and Was give the object's value at Path, or at a start of it: as wanted, and as the code has led to so far.
+	Want, Was func(addr.Path) any
 	Shape     *value.Shape
 }
 
@@ -73,7 +91,7 @@ func (c *Code) Set(t Target) (*hcledit.Edit, error) {
 		return nil, err
 	}
 	body.shape = t.Shape
-	return c.explain((&solver{Code: c, legacySDK: t.Shape.LegacySDK()}).member(body, t.goal(body.value())))
+	return c.explain((&solver{Code: c, legacySDK: t.Shape.LegacySDK()}).member(body, t.goal(remembered(&c.values, t.Address, body.value))))
 }
 
 // Meets reports whether the code gives a target its value, and whether it can be evaluated that far.
@@ -82,7 +100,7 @@ func (c *Code) Meets(t Target) (meets, known bool) {
 	if err != nil {
 		return false, true
 	}
-	code := body.value()
+	code := remembered(&c.values, t.Address, body.value)
 	g := t.goal(code)
 	held := valueAt(code, g.path)
 	return g.isMetBy(held), !isPartlyUnknown(held)
@@ -94,12 +112,12 @@ func (t Target) goal(code any) goal {
 	for i, step := range path {
 		_, isField := step.Field()
 		isBlock := t.Shape.At(path[:i]).Traits().Block
-		if (!isField || isBlock) && (valueAt(code, path[:i]) == nil || !isField && (valueAt(code, path[:i+1]) == nil || value.Get(t.Want, path[:i+1]) == nil)) {
+		if (!isField || isBlock) && (valueAt(code, path[:i]) == nil || !isField && (valueAt(code, path[:i+1]) == nil || t.Want(path[:i+1]) == nil)) {
 			path = path[:i]
 			break
 		}
 	}
-	g := goal{path: path, want: value.Get(t.Want, path), was: value.Get(t.Was, path), shape: t.Shape.At(path)}
+	g := goal{path: path, want: t.Want(path), was: t.Was(path), shape: t.Shape.At(path)}
 	g.remove = g.want == nil && path[len(path)-1].Key.Kind() == addr.ForEachKey
 	return g
 }
