@@ -53,9 +53,9 @@ type Stack struct {
 	// Reread reads State once more. It is set only where attributes are wanted
 	// that are too large to keep.
 	Reread Source
-	// Identities are those of State.Objects, one each, or nil.
+	// Identities are gathered while a state is read. See [Stack.StateIdentities].
 	Identities []integrity.Identity
-	// Packed holds the attributes of State.Objects, one each, or is nil. See [Stack.AttributesOf].
+	// Packed holds the attributes that are gathered likewise. See [Stack.AttributesOf].
 	Packed []packed.Text
 
 	Code   *config.Tree

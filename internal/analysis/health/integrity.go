@@ -92,7 +92,7 @@ func checkIntegrity(c *pass.Context) {
 	if c.State == nil || c.Encrypted {
 		return
 	}
-	for _, problem := range integrity.Check(c.State, c.Identities) {
+	for _, problem := range integrity.Check(c.State, c.StateIdentities()) {
 		if problem.Missing != nil && c.Code != nil {
 			// A block with no instances explains the dependency.
 			problem.Missing = slices.DeleteFunc(problem.Missing, func(r addr.Resource) bool { return c.Code.Resource(r) != nil })
