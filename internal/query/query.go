@@ -119,6 +119,9 @@ func (in *Input) Visit(ctx context.Context, object *state.Object) {
 // Failure is an error of the expression. It may quote what the expression saw.
 type Failure struct{ error }
 
+// Unwrap returns the error of the expression.
+func (f Failure) Unwrap() error { return f.error }
+
 // Print writes each result as a line of JSON, or with raw, strings as they are.
 func (q *Query) Print(ctx context.Context, w io.Writer, inputs []*Input, raw bool) error {
 	ctx, done := jq.Watch(ctx)
@@ -158,6 +161,9 @@ func (q *Query) instances(ctx context.Context, inputs []*Input, use func(any) er
 // instancesOf passes on those that pass the gate, in the order of the file.
 func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error) error {
 	v, objects := view{in, in.Redactor}, in.State.Objects
+	if in.visited != len(objects) { // a reading that was given up has shifted the numbers
+		in.kept = nil
+	}
 	var wanted []int
 	allKept := true
 	for i := range objects {
@@ -182,6 +188,3 @@ func (q *Query) instancesOf(ctx context.Context, in *Input, use func(any) error)
 	}
 	return err
 }
-
-// Unwrap returns the error of the expression.
-func (f Failure) Unwrap() error { return f.error }

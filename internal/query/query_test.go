@@ -79,3 +79,24 @@ func TestStateIsReadAgainOnlyForAttributes(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadingThatWasGivenUpLeavesNoAttributes(t *testing.T) {
+	const expression = `.[].attributes.id`
+	q, err := Compile(expression)
+	if err != nil {
+		t.Fatal(err)
+	}
+	in := q.NewInput()
+	in.Visit(t.Context(), &state.Object{Attributes: []byte(`{"id":"of the first reading"}`)})
+	stack := capture.New(capture.Request{Target: "-", Stdin: strings.NewReader(snapshot)})
+	stack.Scan(t.Context(), func(object *state.Object) { in.Visit(t.Context(), object) })
+	in.State = stack.State
+	in.Revisit = func(ctx context.Context, visit func(*state.Object, []byte) bool) error {
+		return capture.Revisit(ctx, stack.Reread, stack.State, visit)
+	}
+	var out bytes.Buffer
+	err = q.Print(t.Context(), &out, []*Input{in}, false)
+	if want := "\"1\"\n\"2\"\nnull\nnull\n"; out.String() != want || err != nil {
+		t.Errorf("got %q, %v, want %q", &out, err, want)
+	}
+}
