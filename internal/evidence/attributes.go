@@ -34,7 +34,8 @@ func (s *Stack) PackAttributes(options state.ReadOptions) state.ReadOptions {
 }
 
 // AttributesOf returns those of an object, by its index in a state. The text is
-// zero if they were not kept.
+// zero if they were not kept. Once they are packed, a managed object of State has
+// none of its own, so this is the only way to read them.
 func (s *Stack) AttributesOf(in *state.State, i int) packed.Text {
 	if in == s.State && s.StateSource != "plan" && s.Packed != nil {
 		return s.Packed[i]

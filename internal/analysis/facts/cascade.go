@@ -1,10 +1,10 @@
 package facts
 
 import (
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"maps"
 	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"

@@ -23,16 +23,18 @@ type Change struct {
 	// Previous is the address in state, before any moved block.
 	Previous addr.Instance
 	// Object has the new address, and Stored is the entry in raw state. Either may be nil.
+	// Neither holds the attributes of a managed object: see [Facts.Recorded].
 	Object, Stored *state.Object
 	Action         planjson.Action
 	Reason         report.Reason
 	// Before and After are attributes. For a prediction, see [Change.LoadAttributes].
+	// Changes share the values in them, so none may be changed.
 	Before, After map[string]any
 	// Unknown and Sensitive are trees of flags.
 	Unknown, Sensitive any
 	// Planned is nil for a prediction.
 	Planned *tfjson.ResourceChange
-	// Imported is set for the target of an import block, and ImportID is the id of its object if known.
+	// ImportID is the id, if known, of an object that is Imported, as the target of an import block is.
 	ImportID string
 	Imported bool
 
@@ -90,6 +92,7 @@ func (ch *Change) LoadAttributes() {
 }
 
 // Recorded returns the attributes of an object as state holds them, before any refresh.
+// They are shared, and must not be changed.
 func (f *Facts) Recorded(ch *Change) map[string]any {
 	switch {
 	case ch.recorded != nil:
