@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -52,8 +53,8 @@ func (s *scope) instanceKeys() (keys []Literal) {
 	for _, resource := range s.module.resources {
 		add(resource.Address, resource.block)
 	}
-	for _, call := range s.module.Calls {
-		add(addr.Resource{}, call.block)
+	for _, name := range slices.Sorted(maps.Keys(s.module.Calls)) {
+		add(addr.Resource{}, s.module.Calls[name].block)
 	}
 	return keys
 }

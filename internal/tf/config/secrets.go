@@ -62,8 +62,10 @@ func (s *scope) eachScope(visit func(*scope)) {
 // secrets is keyed by value and name, to drop repeats.
 type secrets map[string]Secret
 
+// addScope goes in order, as [scope.eachScope] does.
 func (found secrets) addScope(s *scope, isFirst bool) {
-	for _, v := range s.module.variables {
+	for _, name := range s.module.Variables() {
+		v := s.module.variables[name]
 		if !isFirst && s.shares(v) {
 			continue
 		}
@@ -75,7 +77,7 @@ func (found secrets) addScope(s *scope, isFirst bool) {
 	for _, name := range slices.Sorted(maps.Keys(s.module.locals)) {
 		found.addMarked(name, s.local(name).value)
 	}
-	for name := range s.module.Outputs {
+	for _, name := range slices.Sorted(maps.Keys(s.module.Outputs)) {
 		found.addMarked(name, s.output(name).value)
 	}
 }

@@ -35,8 +35,8 @@ func (e *Evaluator) Uses() Uses {
 	defer e.mu.Unlock()
 	f, uses := e.flow(), Uses{map[Use][]string{}, map[string][]string{}}
 	for _, m := range e.tree.Modules() {
-		for _, expr := range m.locals {
-			uses.add(completed(f.expr(site{module: m}, expr)), "")
+		for _, name := range slices.Sorted(maps.Keys(m.locals)) {
+			uses.add(completed(f.expr(site{module: m}, m.locals[name])), "")
 		}
 		for _, b := range m.blocks {
 			uses.add(f.block(m, b))
