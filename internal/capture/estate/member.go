@@ -3,6 +3,7 @@ package estate
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -121,10 +122,10 @@ func (e *estate) load(dir string) *Member {
 	}
 	m.workspaces, m.Inputs = workspaces, config.Inputs{Env: options.Env, Workspace: session.Workspace()}
 	for _, arg := range session.VarArgs() {
-		if source, err := limit.ReadFile(arg.File); err == nil {
-			m.Inputs.Files = append(m.Inputs.Files, config.VarFile{Name: arg.File, Source: source})
-		} else if arg.File == "" {
+		if arg.File == "" {
 			m.Inputs.Files = append(m.Inputs.Files, config.Var(arg.Assignment))
+		} else {
+			m.Inputs.Files = withVarFile(m.Inputs.Files, arg.File, arg.File)
 		}
 	}
 	if m.Unit == nil || m.Unit.Module != "" {
@@ -136,6 +137,18 @@ func (e *estate) load(dir string) *Member {
 	}
 	m.findPlace(options)
 	return m
+}
+
+// withVarFile adds the variable file at a path, if there is one.
+func withVarFile(files []config.VarFile, name, path string) []config.VarFile {
+	switch source, err := limit.ReadFile(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return files
+	case err != nil:
+		return append(files, config.UnreadableVarFile(name))
+	default:
+		return append(files, config.VarFile{Name: name, Source: source})
+	}
 }
 
 // findPlace works out where the stack keeps its states.

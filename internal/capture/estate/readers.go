@@ -3,6 +3,7 @@ package estate
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,14 +144,13 @@ func (e *estate) strays(q Question, workspace string, former []evidence.Read) (s
 // spareVarFiles returns the variable files of a stack that Terraform does not read unasked, such as envs/prod.tfvars.
 func spareVarFiles(dir string) (spare []config.VarFile) {
 	files := config.Dir(dir, "")
-	names, _ := doublestar.Glob(os.DirFS(dir), "{,*/,*/*/}*.{tfvars,tfvars.json}") // the pattern is valid
+	names, _ := doublestar.Glob(os.DirFS(dir), "{,*/,*/*/}*.{tfvars,tfvars.json}", doublestar.WithFilesOnly()) // the pattern is valid
 	slices.Sort(names)
 	for _, name := range names {
 		beside, _ := files.ReadDir(path.Dir(name))
-		source, err := files.ReadFile(name)
 		isOwn := path.Dir(name) == "." || !strings.HasPrefix(name, ".") && !slices.ContainsFunc(beside, config.IsCode)
-		if err == nil && isOwn && !config.IsAutoVarFile(name) {
-			spare = append(spare, config.VarFile{Name: name, Source: source})
+		if isOwn && !config.IsAutoVarFile(name) {
+			spare = withVarFile(spare, name, filepath.Join(dir, name))
 		}
 	}
 	return spare

@@ -43,6 +43,9 @@ func Var(assignment string) VarFile {
 	return VarFile{Name: FromFlag, Source: []byte(assignment), assignment: true}
 }
 
+// UnreadableVarFile returns the entry of [Inputs.Files] for a file that cannot be read, and so may set any variable.
+func UnreadableVarFile(name string) VarFile { return VarFile{Name: name, unreadable: true} }
+
 // given holds all the values given for each root variable, the winner last.
 type given map[string][]result
 
