@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -121,6 +122,11 @@ func (b *block) title() string {
 		title += " " + strconv.Quote(label)
 	}
 	return title
+}
+
+// address spells a top-level block within its module, as in aws_instance.web or output.id.
+func (b *block) address() string {
+	return strings.TrimPrefix(strings.Join(slices.Concat([]string{b.kind}, b.labels), "."), "resource.")
 }
 
 func (b *block) isDynamic() bool { return b.kind == "dynamic" && len(b.labels) == 1 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/state/addr"
@@ -44,8 +43,7 @@ func (m *Module) Mentions() map[string][]Mention {
 		if b.kind == "variable" {
 			b = b.without("default", "description", "type")
 		}
-		block := strings.TrimPrefix(strings.Join(slices.Concat([]string{b.kind}, b.labels), "."), "resource.")
-		lifecycle := b.child("lifecycle")
+		block, lifecycle := b.address(), b.child("lifecycle")
 		search(block, DependsOnArg, staticReferences(b.expr("depends_on")))
 		search(block, ReplaceTrigger, staticReferences(lifecycle.expr("replace_triggered_by")))
 		search(block, Reference, b.without("depends_on", "lifecycle").allReferences(nil))

@@ -161,9 +161,7 @@ func (s *scope) shares(v *variable) bool {
 		return false
 	}
 	expr := s.module.Call.block.expr(v.name)
-	return expr == nil || !slices.ContainsFunc(s.evaluator.usage(expr).references, func(ref reference) bool {
-		return ref.path[0].Attr == "count" || ref.path[0].Attr == "each"
-	})
+	return expr == nil || s.evaluator.usage(expr).isUniform()
 }
 
 func (s *scope) convertedVariable(v *variable) result {

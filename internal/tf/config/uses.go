@@ -70,8 +70,7 @@ func (f *flow) block(m *Module, b *block) (trails []trail, user string) {
 	if b.kind == "module" && m.Calls[b.labels[0]].module != nil || b.kind == "output" && m.Call != nil {
 		return completed(trails), ""
 	}
-	name := strings.TrimPrefix(strings.Join(slices.Concat([]string{b.kind}, b.labels), "."), "resource.")
-	return trails, strings.TrimPrefix(m.Address.String()+"."+name, ".")
+	return trails, strings.TrimPrefix(m.Address.String()+"."+b.address(), ".")
 }
 
 func (u Uses) add(trails []trail, user string) {
