@@ -32,12 +32,13 @@ type origin struct {
 	behind *Call
 }
 
-// resolve tells the entries of a depends_on in m that name a whole module.
+// resolve ties the entries of a depends_on to m, and marks those that name a whole module.
 func (g *graph) resolve(m *Module, entries []DependsOn) {
 	for i := range entries {
 		entry := &entries[i]
 		entry.module = m
-		if ref, call := entry.reference, m.Calls[field(entry.reference.path, 1)]; call != nil && ref.path[0].Attr == "module" {
+		ref := entry.reference
+		if call := m.Calls[field(ref.path, 1)]; call != nil && ref.path[0].Attr == "module" {
 			output, _ := ref.member(2, call.Repeat)
 			entry.Module = output == ""
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfstrata/tfstrata/internal/tf/limit"
-
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfstrata/tfstrata/internal/tf/limit"
 )
 
 // The limits on a whole stack. docs/limits.md states them, with those of package limit.

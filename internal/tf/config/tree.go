@@ -109,7 +109,7 @@ func (t *Tree) text(expr hcl.Expression) string {
 	return string(expr.Range().SliceBytes(limit.WithoutBOM(t.Sources[expr.Range().Filename])))
 }
 
-// CallThatDownloads returns the outermost call through which a file was downloaded, or nil. So may the tree be.
+// CallThatDownloads returns the outermost call through which a file was downloaded, or nil. The tree may be nil.
 func (t *Tree) CallThatDownloads(file string) *Call {
 	if t == nil {
 		return nil
