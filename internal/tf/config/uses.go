@@ -35,8 +35,8 @@ func (e *Evaluator) Uses() Uses {
 	defer e.mu.Unlock()
 	f, uses := e.flow(), Uses{map[Use][]string{}, map[string][]string{}}
 	for _, m := range e.tree.Modules() {
-		for _, expr := range m.locals {
-			uses.add(completed(f.expr(site{module: m}, expr)), "")
+		for _, name := range slices.Sorted(maps.Keys(m.locals)) {
+			uses.add(completed(f.expr(site{module: m}, m.locals[name])), "")
 		}
 		for _, b := range m.blocks {
 			uses.add(f.block(m, b))
@@ -70,8 +70,7 @@ func (f *flow) block(m *Module, b *block) (trails []trail, user string) {
 	if b.kind == "module" && m.Calls[b.labels[0]].module != nil || b.kind == "output" && m.Call != nil {
 		return completed(trails), ""
 	}
-	name := strings.TrimPrefix(strings.Join(slices.Concat([]string{b.kind}, b.labels), "."), "resource.")
-	return trails, strings.TrimPrefix(m.Address.String()+"."+name, ".")
+	return trails, strings.TrimPrefix(m.Address.String()+"."+b.address(), ".")
 }
 
 func (u Uses) add(trails []trail, user string) {
