@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 )
@@ -49,7 +49,7 @@ func (g *Gatherer) moduleAtBase(ctx context.Context) (module unit.Folder, found 
 	u, base := g.unit, g.unit.base
 	isKnown := !strings.Contains(base.Source, config.UnknownText)
 	switch {
-	case base.Module != "" && (base.Module != u.Module || within(u.root, base.Module)):
+	case base.Module != "" && (base.Module != u.Module || relpath.Within(u.root, base.Module)):
 		return base.LocalModule(), true, nil
 	case base.Module != "": // git does not hold it
 		return u.LocalModule(), true, nil
@@ -62,11 +62,6 @@ func (g *Gatherer) moduleAtBase(ctx context.Context) (module unit.Folder, found 
 		g.Missing.Parts = append(g.Missing.Parts, fmt.Sprintf("the source that the unit had at %s: its code is not on disk", g.BaseName))
 	}
 	return module, false, nil
-}
-
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // inputsAtBase notes the inputs that were edited. The others keep the values that they have now.

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 )
 
 // Error is a failure with its cause and its fix.
@@ -176,7 +178,7 @@ func (s *Session) stackRelative(file string) string {
 	if !filepath.IsAbs(file) {
 		return file
 	}
-	if inside(s.scratch, file) {
+	if relpath.Within(s.scratch, file) {
 		if target, err := resolve(file); err == nil {
 			file = target
 		}

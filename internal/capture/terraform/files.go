@@ -32,12 +32,6 @@ func resolve(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute(path))
 }
 
-// inside reports whether path is dir or lies below it.
-func inside(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 )
 
 // shadow is a folder of links that looks like the stack, with a lock file of
@@ -85,7 +87,7 @@ func (t *shadow) unfold(dir string) error {
 	if dir == t.root {
 		return nil
 	}
-	if !inside(t.root, dir) {
+	if !relpath.Within(t.root, dir) {
 		return fmt.Errorf("%s lies outside the temporary folder", dir)
 	}
 	if err := t.unfold(filepath.Dir(dir)); err != nil {
@@ -145,7 +147,7 @@ func (t *shadow) finish(data, scratch string) error {
 // and every attribute built from it.
 func (t *shadow) restoreModulePaths(manifest, scratch string) error {
 	return editManifest(manifest, func(source, dir string) (string, error) {
-		if !filepath.IsAbs(dir) || inside(scratch, dir) || !strings.HasPrefix(source, ".") {
+		if !filepath.IsAbs(dir) || relpath.Within(scratch, dir) || !strings.HasPrefix(source, ".") {
 			return dir, nil
 		}
 		if rel, err := filepath.Rel(t.stack, dir); err == nil {

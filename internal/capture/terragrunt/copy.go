@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfstrata/tfstrata/internal/sys/relpath"
 	"github.com/tfstrata/tfstrata/internal/tf/unit"
 )
 
@@ -52,7 +53,7 @@ func (w *replica) restored(text string) string {
 func (w *replica) holds(path string) bool {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return inside(w.tree, resolved)
+			return relpath.Within(w.tree, resolved)
 		}
 	}
 	return false
@@ -170,9 +171,4 @@ func under(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-func inside(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -11,3 +11,9 @@ func From(dir, file string) string {
 	}
 	return filepath.ToSlash(name)
 }
+
+// Within reports whether path is dir or lies below it.
+func Within(dir, path string) bool {
+	name, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(name)
+}
