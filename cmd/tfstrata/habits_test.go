@@ -69,7 +69,7 @@ func TestVerboseLogsEachStep(t *testing.T) {
 	s := tftest.NewStack(t, bin, map[string]string{"main.tf": `resource "terraform_data" "a" {}`})
 	s.Apply()
 	wantEqual(t, "stderr without it", live(t, bin, s, "drift").exits(0).stderr, "")
-	live(t, bin, s, "drift", "--verbose").exits(0).complains("s] Planning (refresh only)\n", "s] Reading the plan\n").report()
+	live(t, bin, s, "drift", "--verbose", "--plans", "both").exits(0).complains("s] Planning (refresh only)\n", "s] Reading the plan\n").report()
 
 	missing := filepath.Join(s.Dir, "missing")
 	live(t, bin, s, "drift", missing, "--verbose").exits(1).complains(s.Dir+": Planning (refresh only)\n", s.Dir+": Done (", missing+": Failed (")

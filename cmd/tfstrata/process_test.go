@@ -47,25 +47,25 @@ func TestEachCommandStartsOnlyWhatItNeeds(t *testing.T) {
 			wantEqual(t, commandLine, strings.Join(strings.Fields(string(started)), " "), processes)
 		}
 	}
-	const refresh, normal, both = "version refresh show", "version plan show", "version refresh show plan show"
+	const refresh, normal, both = "version refresh", "version plan show", "version refresh plan show"
 	s := tftest.NewStack(t, bin, map[string]string{"main.tf": oneObject})
 	s.Apply()
 	check(s, map[string]string{"drift": both}) // the first refresh turns null into {}
 	s.Apply()
 	check(s, map[string]string{
 		"state": "", "lock": "", "order --all": "", "audit --offline": "",
-		"order": normal, "audit": both, "drift": refresh, "drift --plans normal": normal, "drift --plans both": both,
+		"order": normal, "audit": refresh + " show plan show", "drift": refresh, "drift --plans normal": normal, "drift --plans both": both,
 	})
 	s.Edit("a", func(o map[string]any) { o["size"] = 2 })
 	// The first drift may need the provider's schema, which is cached from then on.
 	live(t, logging, s, "drift").exits(2)
-	check(s, map[string]string{"drift": both, "drift --plans refresh-only": refresh})
+	check(s, map[string]string{"drift": both, "drift --plans refresh-only": refresh + " show"})
 
 	s = tftest.NewStack(t, bin, map[string]string{"main.tf": tftest.NewHTTPBackend(t).Block() + oneObject})
 	s.Apply()
-	check(s, map[string]string{"drift": refresh + " state plan show"})
+	check(s, map[string]string{"drift": both, "audit": refresh + " state show plan show"})
 	s.Apply()
-	check(s, map[string]string{"state": "", "order --all": "", "lock": "", "drift": refresh + " state"})
+	check(s, map[string]string{"state": "", "order --all": "", "lock": "", "drift": refresh})
 }
 
 func TestAStateThatChangesMeanwhileIsReported(t *testing.T) {
@@ -79,7 +79,8 @@ func TestAStateThatChangesMeanwhileIsReported(t *testing.T) {
 			if s.Run("init"); c.applied {
 				s.Run("apply", "-auto-approve")
 			}
-			racing := shimmed(t, bin, fmt.Sprintf(`[ "$1" = show ] && env -i CHECKPOINT_DISABLE=1 %q -chdir=%q apply -auto-approve >/dev/null`, bin.Path, s.Dir))
+			const planThenApply = `[ "$1" = plan ] && { %[1]q "$@"; code=$?; env -i CHECKPOINT_DISABLE=1 %[1]q -chdir=%[2]q apply -auto-approve >/dev/null; exit $code; }`
+			racing := shimmed(t, bin, fmt.Sprintf(planThenApply, bin.Path, s.Dir))
 			live(t, racing, s, "drift").failsOnce("the state changed during the capture", "run again")
 		}
 	})

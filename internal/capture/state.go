@@ -56,10 +56,10 @@ func (g *Gatherer) withState(ctx context.Context) {
 	}
 }
 
-// downloadPlannedState spares the process of `state pull`. It reports false, and keeps
-// nothing, unless the store gives the very snapshot that the first plan started from.
+// downloadPlannedState spares the process of `state pull`, where its output is not to go on record. It reports
+// false, and keeps nothing, unless the store gives the very snapshot that the first plan started from.
 func (g *Gatherer) downloadPlannedState(ctx context.Context) bool {
-	if len(g.started) == 0 || !g.started[0].HasState || !g.session.HasStore() {
+	if g.Needs.Provenance || len(g.started) == 0 || !g.started[0].HasState || !g.session.HasStore() {
 		return false
 	}
 	before := *g.Stack
