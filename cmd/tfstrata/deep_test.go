@@ -199,15 +199,15 @@ func TestDeepLeavesTheBackendAlone(t *testing.T) {
 	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
 		backend := tftest.NewHTTPBackend(t)
 		s := absorbedNote(t, bin, backend.Block())
-		s.Run("plan", "-out=saved")
 		backend.Reset()
 		live(t, bin, s, "drift").exits(0)
-		s.Write("saved.json", s.Run("show", "-json", "saved")) // only --deep has a value to print, and so shows its plan
 		usual := backend.Requests()
 		backend.Reset()
 		wantEqual(t, "the code's values", codeValues(deep(t, bin, s).exits(0).stack()), codedNote)
 		wantEqual(t, "requests", backend.Requests(), usual)
 
+		s.Run("plan", "-out=saved")
+		s.Write("saved.json", s.Run("show", "-json", "saved"))
 		got := deep(t, bin, s, "--plan", filepath.Join(s.Dir, "saved.json")).exits(0).stack()
 		wantEqual(t, "the code's values beside a saved plan", codeValues(got), codedNote)
 	})

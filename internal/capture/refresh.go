@@ -59,7 +59,7 @@ func (g *Gatherer) followRefresh(ctx context.Context) {
 		g.showRefresh(ctx, &r)
 	}
 	g.planDeep(ctx)
-	if r.outline != nil && g.stillLacks(ctx).Marks {
+	if r.outline != nil && g.lacks().Marks {
 		g.showRefresh(ctx, &r)
 	}
 }
