@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config/funcs"
@@ -222,7 +221,7 @@ func (s *scope) typed(r result, b *block) result {
 			value = defaults.Apply(value)
 		}
 	}
-	value, err := convert.Convert(value, want)
+	value, err := limit.Convert(value, want)
 	if err != nil {
 		return unknown(fmt.Sprintf("a value does not fit the type at %s", posOf(declared.Range())))
 	}

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/tfstrata/tfstrata/internal/tf/config"
@@ -55,4 +56,24 @@ func TestSharedInputsAreSearchedForSecretsUnderEachCaller(t *testing.T) {
 			}`,
 	}).Evaluator(config.Inputs{})
 	equal(t, "secrets", []config.Secret{{Name: "token", JSON: "CANARY-a"}, {Name: "token", JSON: "CANARY-b"}}, e.Secrets())
+}
+
+func TestASearchOfASharedListGivesWhatTheFunctionDoes(t *testing.T) {
+	for _, list := range []string{
+		`["a", "b", "a"]`, `tolist(["b", "a"])`, `toset(["b", "a"])`, `[]`, `["a", 1]`, `["1", null]`, `["b", timestamp()]`,
+		`sensitive(["a"])`, `["b", sensitive("a")]`, `{ a = "a" }`, `"a"`, `null`,
+	} {
+		for _, sought := range []string{`"a"`, `"c"`, `1`, `"1"`, `null`, `timestamp()`, `sensitive("a")`, `{}.missing`} {
+			for _, name := range []string{"contains", "index"} {
+				e := load(files{"main.tf": fmt.Sprintf(`
+					locals { list = %s }
+					resource "t" "r" {
+						shared = try(%s(local.list, %s), "fails")
+						plain  = try(%[2]s(%[1]s, %[3]s), "fails")
+					}`, list, name, sought)}).Evaluator(config.Inputs{})
+				want, got := e.ValueLike(instance("t.r"), path("plain"), nil), e.ValueLike(instance("t.r"), path("shared"), nil)
+				equal(t, fmt.Sprintf("%s(%s, %s)", name, list, sought), want, got)
+			}
+		}
+	}
 }

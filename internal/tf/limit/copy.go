@@ -40,7 +40,7 @@ func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 		return m.counting(&c)
 	case *hclsyntax.ConditionalExpr:
 		c := *e
-		c.Condition, c.TrueResult, c.FalseResult = m.copy(e.Condition), m.copy(e.TrueResult), m.copy(e.FalseResult)
+		c.Condition, c.TrueResult, c.FalseResult = m.copy(e.Condition), beside(e.FalseResult, m.copy(e.TrueResult)), beside(e.TrueResult, m.copy(e.FalseResult))
 		return m.sharing(e, m.counting(&c))
 	case *hclsyntax.UnaryOpExpr:
 		c := *e
@@ -57,7 +57,7 @@ func (m *Meter) copy(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.FunctionCallExpr:
 		c := *e
 		c.Args = m.copyAll(e.Args)
-		return m.sharing(e, m.building(&c))
+		return m.sharing(e, m.building(m.searching(e, &c)))
 	case *hclsyntax.TupleConsExpr:
 		c := *e
 		c.Exprs = m.copyAll(e.Exprs)

@@ -11,7 +11,8 @@ import (
 // Shared holds, for one module instance, the values of the parts of expressions that read only its
 // locals and variables. So merge(local.a, local.b) is worked out once, and not for each key of a for_each.
 type Shared struct {
-	values map[hclsyntax.Expression]outcome
+	values    map[hclsyntax.Expression]outcome
+	positions map[hclsyntax.Expression]positions
 }
 
 type outcome struct {
@@ -31,11 +32,15 @@ func (m *Meter) Sharing(shared *Shared) (end func()) {
 
 // sharing returns the copy of an expression, in a form that keeps its value if that can be shared.
 func (m *Meter) sharing(original, metered hclsyntax.Expression) hclsyntax.Expression {
-	names := original.Variables()
-	if m.shadowed > 0 || len(names) == 0 || slices.ContainsFunc(names, func(name hcl.Traversal) bool { return !IsOfModule(name.RootName()) }) {
+	if !m.canShare(original) {
 		return metered
 	}
 	return sharedStep{metered, original, m}
+}
+
+func (m *Meter) canShare(expr hclsyntax.Expression) bool {
+	names := expr.Variables()
+	return m.shadowed == 0 && len(names) > 0 && !slices.ContainsFunc(names, func(name hcl.Traversal) bool { return !IsOfModule(name.RootName()) })
 }
 
 type sharedStep struct {

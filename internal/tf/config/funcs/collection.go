@@ -85,6 +85,34 @@ var containsFunc = define(func(args []cty.Value) (cty.Value, error) {
 	return stdlib.Contains(args[0], args[1])
 }, value, anything)
 
+// distinctFunc differs from cty's in that it does not compare each element with all before it.
+var distinctFunc = define(func(args []cty.Value) (cty.Value, error) {
+	list := args[0]
+	if !list.IsWhollyKnown() {
+		return cty.UnknownVal(list.Type()), nil
+	}
+	if list.LengthInt() == 0 {
+		return list, nil
+	}
+	var kept []cty.Value
+	seen := cty.NewValueSet(list.Type().ElementType())
+	for _, element := range list.Elements() {
+		if key, _ := cty.Transform(element, unsignedZero); !seen.Has(key) { // unsignedZero never fails
+			seen.Add(key)
+			kept = append(kept, element)
+		}
+	}
+	return cty.ListVal(kept), nil
+}, function.Parameter{Type: cty.List(cty.DynamicPseudoType)})
+
+// unsignedZero is for sets, which tell -0 from 0 though the two are equal.
+func unsignedZero(_ cty.Path, v cty.Value) (cty.Value, error) {
+	if v.RawEquals(cty.Zero) {
+		return cty.Zero, nil
+	}
+	return v, nil
+}
+
 var oneFunc = define(func(args []cty.Value) (cty.Value, error) {
 	switch list := args[0]; {
 	case !isSequence(list.Type()):

@@ -53,7 +53,7 @@ var table = map[string]function.Function{
 	"concat":          stdlib.ConcatFunc,
 	"contains":        containsFunc,
 	"csvdecode":       stdlib.CSVDecodeFunc,
-	"distinct":        stdlib.DistinctFunc,
+	"distinct":        distinctFunc,
 	"element":         withShortcut(stdlib.ElementFunc, elementShortcut),
 	"endswith":        predicate(strings.HasSuffix),
 	"flatten":         stdlib.FlattenFunc,
@@ -104,10 +104,10 @@ var table = map[string]function.Function{
 	"timeadd":         stdlib.TimeAddFunc,
 	"title":           stdlib.TitleFunc,
 	"tobool":          stdlib.MakeToFunc(cty.Bool),
-	"tolist":          stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
-	"tomap":           stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"tolist":          toCollection(cty.List(cty.DynamicPseudoType)),
+	"tomap":           toCollection(cty.Map(cty.DynamicPseudoType)),
 	"tonumber":        stdlib.MakeToFunc(cty.Number),
-	"toset":           stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	"toset":           toCollection(cty.Set(cty.DynamicPseudoType)),
 	"tostring":        stdlib.MakeToFunc(cty.String),
 	"trim":            stdlib.TrimFunc,
 	"trimprefix":      stdlib.TrimPrefixFunc,
@@ -118,6 +118,15 @@ var table = map[string]function.Function{
 	"urlencode":       transform(url.QueryEscape),
 	"values":          stdlib.ValuesFunc,
 	"zipmap":          stdlib.ZipmapFunc,
+}
+
+func init() {
+	for name, f := range table {
+		if forecast := forecasts[name]; forecast != nil {
+			f = bounded(f, forecast)
+		}
+		table[name] = converting(f)
+	}
 }
 
 // Parameters that several functions share. Unless one allows it, cty handles

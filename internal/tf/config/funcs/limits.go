@@ -17,7 +17,6 @@ import (
 var forecasts = map[string]forecast{
 	"concat":     allElements,
 	"csvdecode":  separated(",\n"),
-	"distinct":   compared,
 	"format":     formatted,
 	"formatlist": formatted,
 	"indent":     indented,
@@ -32,20 +31,13 @@ var forecasts = map[string]forecast{
 }
 
 const (
-	mostTuples, mostCompared = 200_000, 20_000
+	mostTuples = 200_000
 
-	errTuples   limit.Error = "asks setproduct for more than the limit of 200,000 combinations"
-	errCompared limit.Error = "gives distinct more than the limit of 20,000 elements"
+	errTuples limit.Error = "asks setproduct for more than the limit of 200,000 combinations"
 )
 
 // forecast takes arguments with no marks at the top. They may be unknown or null.
 type forecast func(args []cty.Value) (limit.Size, error)
-
-func init() {
-	for name, forecast := range forecasts {
-		table[name] = bounded(table[name], forecast)
-	}
-}
 
 // bounded leaves all else to f: it only converts the arguments as f would have them.
 func bounded(f function.Function, forecast forecast) function.Function {
@@ -106,14 +98,6 @@ func product(args []cty.Value) (limit.Size, error) {
 		return limit.Size{}, errTuples
 	}
 	return limit.Size{Elements: times(tuples, 1+len(args))}, nil
-}
-
-// compared minds the time alone, as each element is compared with all before it.
-func compared(args []cty.Value) (limit.Size, error) {
-	if lengthOf(args[0]) > mostCompared {
-		return limit.Size{}, errCompared
-	}
-	return limit.Size{}, nil
 }
 
 func separated(separators string) forecast {
