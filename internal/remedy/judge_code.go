@@ -120,7 +120,7 @@ func nameOfGone(tree *config.Tree, resource addr.Resource) (module addr.Module, 
 // otherReaders names the resources that read a data source, but for those of the items. Only a plan shows what they make of it.
 func (w *work) otherReaders(source addr.Resource, items []*item) (names []string) {
 	for _, reader := range w.Code.Resources() {
-		reads := slices.ContainsFunc(w.Code.Dependencies(reader.Address), func(d config.Dependency) bool { return d.On == source && d.Via == config.Reference })
+		reads := slices.ContainsFunc(w.Code.References(reader.Address), func(d config.Dependency) bool { return d.On == source && d.Via == config.Reference })
 		if reads && !slices.ContainsFunc(items, func(i *item) bool { return i.resource == reader.Address }) {
 			names = append(names, reader.Address.String())
 		}

@@ -177,6 +177,14 @@ func (f *Facts) Dependencies(resource addr.Resource) []config.Dependency {
 	return f.Code.Dependencies(resource)
 }
 
+// References returns the dependencies that are not those of depends_on.
+func (f *Facts) References(resource addr.Resource) []config.Dependency {
+	if f.Block(resource) == nil {
+		return nil
+	}
+	return f.Code.References(resource)
+}
+
 // StoredDataSources returns the attributes of the data sources as last read.
 func (f *Facts) StoredDataSources() map[addr.Instance][]byte {
 	stored := map[addr.Instance][]byte{}

@@ -125,7 +125,7 @@ func (f *Facts) mayShiftUnseen(ch *Change) bool {
 	if name == "" || ch.Known(name) || !counted {
 		return false
 	}
-	return !slices.ContainsFunc(f.Dependencies(ch.Address.Resource()), func(d config.Dependency) bool {
+	return !slices.ContainsFunc(f.References(ch.Address.Resource()), func(d config.Dependency) bool {
 		return d.Argument == name && d.On.Mode == addr.Managed
 	})
 }

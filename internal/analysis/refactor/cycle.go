@@ -11,6 +11,7 @@ import (
 	"github.com/tfstrata/tfstrata/internal/analysis/facts"
 	"github.com/tfstrata/tfstrata/internal/evidence"
 	"github.com/tfstrata/tfstrata/internal/report"
+	"github.com/tfstrata/tfstrata/internal/sys/digraph"
 	"github.com/tfstrata/tfstrata/internal/tf/config"
 	"github.com/tfstrata/tfstrata/internal/tf/planjson"
 	"github.com/tfstrata/tfstrata/state"
@@ -32,9 +33,11 @@ func (c checker) cycles() {
 	}
 	graph, found := c.cyclicPart(), len(c.Out.Findings)
 	refusedByTerraform := slices.ContainsFunc(c.Diagnostics, func(d evidence.Diagnostic) bool { return strings.HasPrefix(d.Summary, "Cycle") })
-	for cycle := graph.shortestCycle(); cycle != nil; cycle = graph.shortestCycle() {
-		c.reportCycle(graph, cycle, refusedByTerraform)
-		graph.dropAround(cycle[0])
+	for _, cycle := range graph.shortestCycles() {
+		if graph[cycle[0]] != nil {
+			c.reportCycle(graph, cycle, refusedByTerraform)
+			graph.dropAround(cycle[0])
+		}
 	}
 	c.createBeforeDestroyCycles(refusedByTerraform)
 	if len(c.Out.Findings) == found && len(c.RefusedCycle()) > 0 {
@@ -42,7 +45,7 @@ func (c checker) cycles() {
 	}
 }
 
-// cyclicPart returns the merged graph of the resources that lie on a cycle.
+// cyclicPart returns the merged graph of the resources that may lie on a cycle.
 func (c checker) cyclicPart() merged {
 	graph := merged{}
 	link := func(from, to addr.Resource, edge *config.Dependency) {
@@ -53,18 +56,53 @@ func (c checker) cyclicPart() merged {
 			graph[from][to] = edge
 		}
 	}
-	var vertices []*state.Object
-	vertex := func(resource addr.Resource, dependencies []*addr.Resource) {
-		vertices = append(vertices, &state.Object{Address: config.Unkeyed(resource), Dependencies: dependencies})
+	configured, recorded := c.configuredVertices(), c.recordedVertices()
+	isRecorded := map[*state.Object]bool{}
+	for _, vertex := range recorded {
+		isRecorded[vertex] = true
+	}
+	for _, step := range order.Destroy(slices.Concat(configured, recorded)) {
+		if !step.Cyclic {
+			continue
+		}
+		from := step.Object.Address.Resource()
+		for _, dependency := range c.waitsOf(from) {
+			link(from, dependency.On, &dependency)
+		}
+		if isRecorded[step.Object] {
+			for _, to := range step.Object.Dependencies {
+				link(from, *to, nil)
+			}
+		}
+	}
+	return graph
+}
+
+// configuredVertices has one for each block and each module call. All in a module depends on its call.
+func (c checker) configuredVertices() (vertices []*state.Object) {
+	add := func(resource addr.Resource, edges []config.Dependency) {
+		vertex := &state.Object{Address: config.Unkeyed(resource)}
+		for _, edge := range edges {
+			vertex.Dependencies = append(vertex.Dependencies, &c.Code.Resource(edge.On).Address)
+		}
+		if call := c.Code.Module(resource.Module).Call; call != nil {
+			vertex.Dependencies = append(vertex.Dependencies, new(call.StandIn()))
+		}
+		vertices = append(vertices, vertex)
 	}
 	for _, block := range c.Code.Resources() {
-		var dependencies []*addr.Resource
-		for _, dependency := range c.waitsOf(block.Address) {
-			dependencies = append(dependencies, &dependency.On)
-		}
-		vertex(block.Address, dependencies)
+		add(block.Address, c.Code.OwnDependencies(block))
 	}
-	// The instances of a resource mostly record the same, and one vertex then serves them all.
+	for _, module := range c.Code.Modules() {
+		if module.Call != nil {
+			add(module.Call.StandIn(), c.Code.CallDependencies(module.Call))
+		}
+	}
+	return vertices
+}
+
+// recordedVertices has few, as the instances of a resource mostly record the same, and one then serves them all.
+func (c checker) recordedVertices() (vertices []*state.Object) {
 	latest := map[addr.Resource][]*addr.Resource{}
 	for _, ch := range c.Changes().All {
 		resource := ch.Address.Resource()
@@ -73,22 +111,10 @@ func (c checker) cyclicPart() merged {
 		}
 		if recorded, seen := latest[resource]; !seen || !slices.Equal(recorded, ch.Object.Dependencies) {
 			latest[resource] = ch.Object.Dependencies
-			vertex(resource, ch.Object.Dependencies)
+			vertices = append(vertices, &state.Object{Address: config.Unkeyed(resource), Dependencies: ch.Object.Dependencies})
 		}
 	}
-	for _, step := range order.Destroy(vertices) {
-		if !step.Cyclic {
-			continue
-		}
-		from := step.Object.Address.Resource()
-		for _, dependency := range c.waitsOf(from) {
-			link(from, dependency.On, &dependency)
-		}
-		for _, to := range step.Object.Dependencies {
-			link(from, *to, nil)
-		}
-	}
-	return graph
+	return vertices
 }
 
 // waitsOf returns the dependencies that hold for all of a resource. A module that is not on disk
@@ -100,40 +126,26 @@ func (c checker) waitsOf(resource addr.Resource) []config.Dependency {
 	return slices.DeleteFunc(slices.Clone(c.Dependencies(resource)), func(d config.Dependency) bool { return d.Via != config.DependsOnArg })
 }
 
-// shortestCycle searches breadth first from each resource, and returns the
-// resources of the shortest cycle in order.
-func (g merged) shortestCycle() (shortest []addr.Resource) {
-	for _, start := range slices.SortedFunc(maps.Keys(g), addr.Resource.Compare) {
-		if cycle := g.cycleThrough(start); cycle != nil && (shortest == nil || len(cycle) < len(shortest)) {
-			shortest = cycle
-		}
-		if len(shortest) == 2 {
-			break
-		}
-	}
-	return shortest
-}
-
-func (g merged) cycleThrough(start addr.Resource) []addr.Resource {
-	cameFrom := map[addr.Resource]addr.Resource{start: start}
-	for queue := []addr.Resource{start}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		if _, closes := g[at][start]; closes {
-			cycle := []addr.Resource{at}
-			for at != start {
-				at = cameFrom[at]
-				cycle = append(cycle, at)
-			}
-			slices.Reverse(cycle)
-			return cycle
-		}
-		for _, next := range slices.SortedFunc(maps.Keys(g[at]), addr.Resource.Compare) {
-			if _, seen := cameFrom[next]; !seen && g[next] != nil {
-				cameFrom[next], queue = at, append(queue, next)
+// shortestCycles returns the resources of one cycle in each tangle, in order.
+func (g merged) shortestCycles() (cycles [][]addr.Resource) {
+	resources := slices.SortedFunc(maps.Keys(g), addr.Resource.Compare)
+	numbered := make(digraph.Graph, len(resources))
+	for from, resource := range resources {
+		for next := range g[resource] {
+			if to, found := slices.BinarySearchFunc(resources, next, addr.Resource.Compare); found {
+				numbered[from] = append(numbered[from], int32(to))
 			}
 		}
+		slices.Sort(numbered[from])
 	}
-	return nil
+	for _, nodes := range numbered.ShortestCycles() {
+		cycle := make([]addr.Resource, len(nodes))
+		for i, node := range nodes {
+			cycle[i] = resources[node]
+		}
+		cycles = append(cycles, cycle)
+	}
+	return cycles
 }
 
 // dropAround removes all that a resource leads to, so that one tangle is one finding.

@@ -109,7 +109,7 @@ func (c checker) positional(from, to *facts.Change) []string {
 		return nil
 	}
 	return slices.DeleteFunc(c.written(to), func(name string) bool {
-		readsObjects := slices.ContainsFunc(c.Dependencies(to.Address.Resource()), func(d config.Dependency) bool { return d.Argument == name && d.On.Mode == addr.Managed })
+		readsObjects := slices.ContainsFunc(c.References(to.Address.Resource()), func(d config.Dependency) bool { return d.Argument == name && d.On.Mode == addr.Managed })
 		return readsObjects || !to.Known(name) || value.Equal(from.Before[name], to.Before[name], nil) || value.Equal(from.Before[name], to.After[name], nil)
 	})
 }

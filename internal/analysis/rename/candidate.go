@@ -59,7 +59,7 @@ var setting = regexp.MustCompile(`_(?:acl|block|configuration|controls|logging|n
 
 func (c *candidate) isSameSetting() bool {
 	typeName := c.new.Address.Type
-	return c.old.identifier == "" && setting.MatchString(typeName) && slices.ContainsFunc(c.Dependencies(c.new.Address.Resource()), func(d config.Dependency) bool {
+	return c.old.identifier == "" && setting.MatchString(typeName) && slices.ContainsFunc(c.References(c.new.Address.Resource()), func(d config.Dependency) bool {
 		return strings.HasPrefix(typeName, d.On.Type+"_") && strings.HasSuffix(d.On.Type, "_"+strings.TrimSuffix(d.Argument, "_id")) && slices.Contains(c.agreed, d.Argument)
 	})
 }

@@ -112,7 +112,7 @@ func (m *matcher) levels() (levels [][]addr.Resource) {
 	depthOf = func(resource addr.Resource) int {
 		if _, seen := depths[resource]; !seen {
 			depths[resource] = 0
-			for _, d := range m.Dependencies(resource) {
+			for _, d := range m.References(resource) {
 				if d.Via == config.Reference {
 					depths[resource] = max(depths[resource], depthOf(d.On)+1)
 				}

@@ -60,7 +60,7 @@ func (m *matcher) sweep(around *surroundings) *sweep {
 // targetsIn also admits what refers to a handover, though the plan may leave it alone.
 func (s *sweep) targetsIn(resources []addr.Resource) (targets []*facts.Change) {
 	for _, resource := range resources {
-		follows := slices.ContainsFunc(s.Dependencies(resource), func(d config.Dependency) bool { return s.handedOver[d.On] && d.Argument != "" })
+		follows := slices.ContainsFunc(s.References(resource), func(d config.Dependency) bool { return s.handedOver[d.On] && d.Argument != "" })
 		for _, ch := range s.after.byResource[resource] {
 			if follows {
 				s.admit(ch)

@@ -59,7 +59,7 @@ func (s *sweep) target(ch *facts.Change) *target {
 
 func (s *sweep) argument(t *target, name string) *argument {
 	a := &argument{}
-	for _, d := range s.Dependencies(t.Address.Resource()) {
+	for _, d := range s.References(t.Address.Resource()) {
 		if d.Argument == name {
 			read := s.after.readBy(t.Address, name, d.On)
 			for _, parent := range read[:min(len(read), few)] {

@@ -91,18 +91,21 @@ func (r *reducer) mark(from int32, budget int) int {
 // Path returns a shortest path from any of some nodes to any other node among
 // the goals, or nil. Of equal paths it takes the one with the earlier edges.
 func (g Graph) Path(from, goals []int32) []int32 {
-	const start = -1
-	isGoal, previous := make([]bool, len(g)), map[int32]int32{}
+	isGoal := make([]bool, len(g))
 	for _, node := range goals {
 		isGoal[node] = true
 	}
-	var queue []int32
+	starts := slices.DeleteFunc(slices.Clone(from), func(node int32) bool { return isGoal[node] })
+	return g.pathTo(starts, func(node int32) bool { return isGoal[node] })
+}
+
+func (g Graph) pathTo(from []int32, isGoal func(int32) bool) []int32 {
+	const start = -1
+	previous, queue := map[int32]int32{}, slices.Clone(from)
 	for _, node := range from {
-		if !isGoal[node] {
-			previous[node], queue = start, append(queue, node)
-		}
+		previous[node] = start
 	}
-	for ; len(queue) > 0 && !isGoal[queue[0]]; queue = queue[1:] {
+	for ; len(queue) > 0 && !isGoal(queue[0]); queue = queue[1:] {
 		for _, next := range g[queue[0]] {
 			if _, seen := previous[next]; !seen {
 				previous[next], queue = queue[0], append(queue, next)

@@ -78,17 +78,26 @@ func (t *Tree) decodeDependsOn(b *block) ([]DependsOn, error) {
 // but not through other resources, provider blocks or unloaded modules. What a called
 // module's depends_on names is left out where an edge leads into that module, and so on to it.
 func (t *Tree) Dependencies(address addr.Resource) []Dependency {
+	return t.cachedEdges(tracer{graph: &t.graph}, address)
+}
+
+// References is [Tree.Dependencies] without those of depends_on, which on a module may be thousands for each resource in it.
+func (t *Tree) References(address addr.Resource) []Dependency {
+	return t.cachedEdges(tracer{graph: &t.graph, skipsDependsOn: true}, address)
+}
+
+func (t *Tree) cachedEdges(g tracer, address addr.Resource) []Dependency {
 	r := t.Resource(address)
 	if r == nil {
 		return nil
 	}
-	g := &t.graph
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	edges, ok := g.edges[address]
+	key := edgesKey{address, g.skipsDependsOn}
+	edges, ok := g.edges[key]
 	if !ok {
-		edges = uniqueEdges(address, tracer{graph: g}.edgesOf(r))
-		g.edges[address] = edges
+		edges = uniqueEdges(address, g.edgesOf(r))
+		g.edges[key] = edges
 	}
 	return edges
 }
@@ -102,16 +111,40 @@ func (t *Tree) AllDependencies(address addr.Resource, kinds ...Via) []Dependency
 	}
 	t.graph.mu.Lock()
 	defer t.graph.mu.Unlock()
-	return uniqueEdges(address, tracer{&t.graph, kinds}.edgesOf(r))
+	return uniqueEdges(address, tracer{graph: &t.graph, unfolds: kinds}.edgesOf(r))
+}
+
+// OwnDependencies is [Tree.Dependencies], unsorted and without those of the calls around the resource. With
+// [Tree.CallDependencies] it gives the same graph, but not an edge for each pair of resources in two modules.
+func (t *Tree) OwnDependencies(r *Resource) []Dependency {
+	t.graph.mu.Lock()
+	defer t.graph.mu.Unlock()
+	return tracer{graph: &t.graph}.ownEdgesOf(r)
+}
+
+// CallDependencies returns the edges that a call gives to all that is in it.
+func (t *Tree) CallDependencies(call *Call) []Dependency {
+	t.graph.mu.Lock()
+	defer t.graph.mu.Unlock()
+	return tracer{graph: &t.graph}.expansionEdges(call.parent, call.block)
 }
 
 // tracer makes edges of references. It goes on behind module calls for the kinds in unfolds.
 type tracer struct {
 	*graph
-	unfolds []Via
+	unfolds        []Via
+	skipsDependsOn bool
 }
 
-func (g tracer) edgesOf(r *Resource) (edges []Dependency) {
+func (g tracer) edgesOf(r *Resource) []Dependency {
+	edges := g.ownEdgesOf(r)
+	for call := g.tree.Module(r.Address.Module).Call; call != nil; call = call.parent.Call {
+		edges = append(edges, g.expansionEdges(call.parent, call.block)...)
+	}
+	return edges
+}
+
+func (g tracer) ownEdgesOf(r *Resource) (edges []Dependency) {
 	m := g.tree.Module(r.Address.Module)
 	for _, name := range r.body.names() {
 		edges = append(edges, g.follow(m, r.block, r.body.references(name, nil), Reference, name)...)
@@ -123,17 +156,17 @@ func (g tracer) edgesOf(r *Resource) (edges []Dependency) {
 		lifecycle.references("precondition", nil), lifecycle.references("postcondition", nil),
 	)
 	edges = append(edges, g.follow(m, r.block, others, Reference, "")...)
-	edges = append(edges, g.expansionEdges(m, r.block)...)
-	for call := m.Call; call != nil; call = call.parent.Call {
-		edges = append(edges, g.expansionEdges(call.parent, call.block)...)
-	}
-	return edges
+	return append(edges, g.expansionEdges(m, r.block)...)
 }
 
 // expansionEdges returns the edges from count, for_each, enabled and depends_on, which
 // must all be resolved before a resource or module call has any instance.
 func (g tracer) expansionEdges(m *Module, b *block) []Dependency {
-	return append(g.follow(m, b, repetitionReferences(b), Reference, ""), g.follow(m, b, staticReferences(b.expr("depends_on")), DependsOnArg, "")...)
+	edges := g.follow(m, b, repetitionReferences(b), Reference, "")
+	if g.skipsDependsOn {
+		return edges
+	}
+	return append(edges, g.follow(m, b, staticReferences(b.expr("depends_on")), DependsOnArg, "")...)
 }
 
 func repetitionReferences(b *block) []reference {

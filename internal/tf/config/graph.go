@@ -12,7 +12,12 @@ type graph struct {
 	mu      sync.Mutex
 	tree    *Tree
 	symbols map[symbol][]origin
-	edges   map[addr.Resource][]Dependency
+	edges   map[edgesKey][]Dependency
+}
+
+type edgesKey struct {
+	from           addr.Resource
+	skipsDependsOn bool
 }
 
 // symbol is a named value in a module, such as {m, "local", "name"}.

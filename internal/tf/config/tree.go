@@ -39,7 +39,7 @@ type Tree struct {
 func (t *Tree) link() {
 	t.sorted = slices.SortedFunc(maps.Values(t.resources), func(a, b *Resource) int { return a.Address.Compare(b.Address) })
 	t.lines = map[string][]string{}
-	t.graph = graph{tree: t, symbols: map[symbol][]origin{}, edges: map[addr.Resource][]Dependency{}}
+	t.graph = graph{tree: t, symbols: map[symbol][]origin{}, edges: map[edgesKey][]Dependency{}}
 	for _, m := range t.Modules() {
 		t.dropRefusedMoves(m)
 		for _, r := range m.resources {

@@ -47,18 +47,14 @@ func valuesBy(evaluator *config.Evaluator) func(addr.Instance, addr.Path, any) d
 // references keeps depends_on only for a data source, whose read it can put off.
 func references(code *config.Tree, resource addr.Resource) []drift.Reference {
 	var list []drift.Reference
-	var dependencies []config.Dependency
+	dependencies := code.References(resource)
 	if resource.Mode == addr.Data {
 		dependencies = code.AllDependencies(resource, config.Reference, config.DependsOnArg)
-	} else {
-		dependencies = code.Dependencies(resource)
 	}
 	for _, d := range dependencies {
-		if d.Via != config.DependsOnArg || resource.Mode == addr.Data {
-			list = append(list, drift.Reference{
-				Argument: d.Argument, To: d.On, Attribute: d.Attribute, Trigger: d.Via == config.ReplaceTrigger, OrderOnly: d.Via == config.DependsOnArg,
-			})
-		}
+		list = append(list, drift.Reference{
+			Argument: d.Argument, To: d.On, Attribute: d.Attribute, Trigger: d.Via == config.ReplaceTrigger, OrderOnly: d.Via == config.DependsOnArg,
+		})
 	}
 	return list
 }
