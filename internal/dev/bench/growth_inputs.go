@@ -114,6 +114,37 @@ func forEachKey(expression string) func(int) files {
 	}
 }
 
+// forEachOf has an instance for each key of local.m, and local.l lists those keys.
+func forEachOf(expression string) func(int) files {
+	return func(n int) files {
+		things := make([]thing, n)
+		for i := range things {
+			things[i] = thing{name: "r", key: fmt.Sprint("k", i), recorded: `"size":1`}
+		}
+		inputs := fmt.Sprintf("variable \"on\" { default = true }\nlocals {\nm = %s\nl = %s\n}\n", mapOf(n, "v"), listOf(n, "k"))
+		return stackOf(inputs+block("r", "for_each = "+expression), things...)
+	}
+}
+
+// twoModules has just got its depends_on, so state does not record it yet.
+func twoModules(n int) files {
+	var things []thing
+	for i := range 2 * n {
+		things = append(things, thing{module: []string{"module.a", "module.b"}[i/n], name: fmt.Sprint("r", i%n), recorded: `"size":1`, actual: `"size":2`, planned: `"size":1`})
+	}
+	stack := stackOf("module \"a\" { source = \"./m\" }\nmodule \"b\" {\nsource = \"./m\"\ndepends_on = [module.a]\n}\n", things...)
+	stack["m/main.tf"] = numbered(n, block("r#", "size = 1"), "")
+	return stack
+}
+
+func ring(n int) files {
+	things := oldThings(n, `"size":1`)
+	for i := range things {
+		things[i].dependsOn = "test_thing." + things[(i+1)%n].name
+	}
+	return stackOf(block("other"), things...)
+}
+
 func nestedModules(n int) files {
 	things, modules := make([]thing, n), files{}
 	for i := range things {
