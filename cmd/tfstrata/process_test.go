@@ -28,7 +28,8 @@ func shimmed(t *testing.T, bin tftest.Binary, first string) tftest.Binary {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	path := filepath.Join(t.TempDir(), bin.Name)
-	succeed(t, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\n%s\nexec %q \"$@\"\n", first, bin.Path), 0o755))
+	// Not sh, which may drop a variable such as TF_TOKEN_host:port.
+	succeed(t, os.WriteFile(path, fmt.Appendf(nil, "#!/usr/bin/env bash\n%s\nexec %q \"$@\"\n", first, bin.Path), 0o755))
 	return tftest.Binary{Name: bin.Name, Path: path}
 }
 

@@ -18,19 +18,26 @@ import (
 // costlySteps runs a command, and returns the processes that started providers for a plan or for reading one.
 func costlySteps(t *testing.T, bin tftest.Binary, s *tftest.Stack, command string, args ...string) (outcome, string) {
 	t.Helper()
-	log := filepath.Join(t.TempDir(), "log")
-	spy := shimmed(t, bin, fmt.Sprintf(`echo "$* $TF_CLI_ARGS_plan" >> %q`, log))
+	spy, steps := spyOnSteps(t, bin)
 	run := live(t, spy, s, command, args...)
-	var steps []string
-	for line := range strings.Lines(fileText(t, log)) {
-		switch name, _, _ := strings.Cut(line, " "); {
-		case name == "plan" && !strings.Contains(line, "-refresh=false"):
-			steps = append(steps, "refresh")
-		case name == "plan" || name == "show":
-			steps = append(steps, name)
+	return run, steps()
+}
+
+// spyOnSteps returns a binary, and a function that lists the costly steps that it has run.
+func spyOnSteps(t *testing.T, bin tftest.Binary) (tftest.Binary, func() string) {
+	log := filepath.Join(t.TempDir(), "log")
+	return shimmed(t, bin, fmt.Sprintf(`echo "$* $TF_CLI_ARGS_plan" >> %q`, log)), func() string {
+		var steps []string
+		for line := range strings.Lines(fileText(t, log)) {
+			switch name, _, _ := strings.Cut(line, " "); {
+			case name == "plan" && !strings.Contains(line, "-refresh=false"):
+				steps = append(steps, "refresh")
+			case name == "plan" || name == "show":
+				steps = append(steps, name)
+			}
 		}
+		return strings.Join(steps, " ")
 	}
-	return run, strings.Join(steps, " ")
 }
 
 // verdictsOf returns all that a report concludes from its plans.
@@ -210,6 +217,32 @@ func TestEveryCommandRefreshesOnce(t *testing.T) {
 			}
 		}
 		wantEqual(t, "the state", backend.State(), state)
+	})
+}
+
+func TestAUnitRefreshesOnce(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		units := newEstate(t, bin, unitFiles(bin, localStates))
+		units.apply("live/net", "live/app")
+		setOutside(units.Stack, "web", "size", 9)
+		spy, steps := spyOnSteps(t, bin)
+		run := units.json("drift", "live/app", "--binary", spy.Path).exits(2)
+		wantEqual(t, "drift and steps", append(verdicts(run.stack()), steps()), []string{"fixture_object.web size unmasked reverts", "refresh plan show"})
+	})
+}
+
+func TestLocalExecutionRefreshesOnce(t *testing.T) {
+	t.Parallel()
+	tftest.Each(t, func(t *testing.T, bin tftest.Binary) {
+		h := newHosted(t, bin)
+		for _, block := range []string{cloudByName, cloudByTags, remoteByName} {
+			h.on(t, block, func(w *tftest.HCPWorkspace) { w.Local = true })
+			var steps func() string
+			h.bin, steps = spyOnSteps(t, bin)
+			run := h.run(t, "drift").exits(2)
+			wantEqual(t, block, append(verdicts(run.stack()), steps()), append(slices.Clip(sizeReverts), "refresh plan show"))
+		}
 	})
 }
 

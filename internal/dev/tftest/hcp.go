@@ -162,7 +162,7 @@ func (h *HCP) answers() map[string]string {
 		mode, !w.Local, repository, !w.NoPlanPermission))
 	plan := object("plans", "plan-1", fmt.Sprintf(`"status":%q,"log-read-url":"%s/log"`, planStatus, origin))
 	answers := map[string]string{
-		"/.well-known/terraform.json": `{"tfe.v2":"/api/v2/","tfe.v2.1":"/api/v2/"}`,
+		"/.well-known/terraform.json": `{"state.v2":"/api/v2/","tfe.v2":"/api/v2/","tfe.v2.1":"/api/v2/"}`,
 		"/state":                      w.State,
 		"/CANARY-download":            w.Plan,
 		"/log":                        "\x02" + w.PlanError + "\n\x03",
