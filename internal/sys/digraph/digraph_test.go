@@ -78,7 +78,9 @@ func TestShortestCyclesAreThoseOfASearchFromEveryNode(t *testing.T) {
 		}
 		slices.SortStableFunc(all, func(a, b []int32) int { return len(a) - len(b) })
 		for _, cycle := range all {
-			if !slices.ContainsFunc(want, func(other []int32) bool { return slices.Contains(other, cycle[0]) || reaches(g, cycle[0], other[0]) && reaches(g, other[0], cycle[0]) }) {
+			if !slices.ContainsFunc(want, func(other []int32) bool {
+				return slices.Contains(other, cycle[0]) || reaches(g, cycle[0], other[0]) && reaches(g, other[0], cycle[0])
+			}) {
 				want = append(want, cycle)
 			}
 		}
