@@ -179,6 +179,16 @@ func (b *browser) load(do func()) {
 	b.settle()
 }
 
+// back presses the browser's own button, since a script that leaves its page may get no answer.
+func (b *browser) back() {
+	var history struct {
+		CurrentIndex int
+		Entries      []struct{ ID int }
+	}
+	b.must(json.Unmarshal(b.call("Page.getNavigationHistory", params{}), &history))
+	b.call("Page.navigateToHistoryEntry", params{"entryId": history.Entries[history.CurrentIndex-1].ID})
+}
+
 // click clicks the first element that a selector finds, and waits for what follows.
 func (b *browser) click(selector string) {
 	b.t.Helper()

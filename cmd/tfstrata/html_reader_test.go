@@ -192,7 +192,7 @@ func TestAReaderOfTheHTMLReport(t *testing.T) {
 		b.load(func() { b.call("Page.reload", params{}) })
 		wantEqual(t, "after a reload", state(), filtered)
 		b.open(aws)
-		b.load(func() { b.eval("history.back()") })
+		b.load(b.back)
 		wantEqual(t, "after Back from another page", state(), filtered)
 	})
 
