@@ -47,9 +47,11 @@ func valuesBy(evaluator *config.Evaluator) func(addr.Instance, addr.Path, any) d
 // references keeps depends_on only for a data source, whose read it can put off.
 func references(code *config.Tree, resource addr.Resource) []drift.Reference {
 	var list []drift.Reference
-	dependencies := code.References(resource)
+	var dependencies []config.Dependency
 	if resource.Mode == addr.Data {
 		dependencies = code.AllDependencies(resource, config.Reference, config.DependsOnArg)
+	} else {
+		dependencies = code.References(resource)
 	}
 	for _, d := range dependencies {
 		list = append(list, drift.Reference{
