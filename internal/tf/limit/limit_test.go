@@ -98,7 +98,7 @@ func TestTryDoesNotSwallowALimit(t *testing.T) {
 		`setproduct(range(1000), range(1000), range(1000))`, `format("%999999999d", 1)`, `format("%.999999999f", 1)`, `format("%d", "1e600000000")`,
 		`formatlist("%9999999d", range(1000))`, `indent(999999999, "a\nb")`, `join(mega, range(1000))`, `replace(mega, " ", mega)`, `replace(mega, "/ /", mega)`,
 		`split("", "${mega}${mega}")`, `jsondecode(replace(mega, " ", "["))`, `[for i in range(100) : mega]`, `"%{for i in range(1000)}${mega}%{endfor}"`,
-		`"a${1e600000000}"`, `1e999999999`, `{a = 1}[1e600000000]`, `1e1000 * 1e1000`,
+		`"a${1e600000000}"`, `1e999999999`, `{a = 1}[1e600000000]`, `1e1000 * 1e1000`, `distinct(split("", substr(mega, 0, 30000)))`,
 		`[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a.nothing]]]`,
 	} {
 		expr, ctx := evaluate(t, "try("+text+", 1)")

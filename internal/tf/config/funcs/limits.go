@@ -17,6 +17,7 @@ import (
 var forecasts = map[string]forecast{
 	"concat":     allElements,
 	"csvdecode":  separated(",\n"),
+	"distinct":   compared,
 	"format":     formatted,
 	"formatlist": formatted,
 	"indent":     indented,
@@ -31,9 +32,10 @@ var forecasts = map[string]forecast{
 }
 
 const (
-	mostTuples = 200_000
+	mostTuples, mostCompared = 200_000, 20_000
 
-	errTuples limit.Error = "asks setproduct for more than the limit of 200,000 combinations"
+	errTuples   limit.Error = "asks setproduct for more than the limit of 200,000 combinations"
+	errCompared limit.Error = "gives distinct more than the limit of 20,000 elements"
 )
 
 // forecast takes arguments with no marks at the top. They may be unknown or null.
@@ -98,6 +100,14 @@ func product(args []cty.Value) (limit.Size, error) {
 		return limit.Size{}, errTuples
 	}
 	return limit.Size{Elements: times(tuples, 1+len(args))}, nil
+}
+
+// compared minds the time alone. Numbers that begin with the same ten digits share a hash, and so are compared in pairs.
+func compared(args []cty.Value) (limit.Size, error) {
+	if lengthOf(args[0]) > mostCompared {
+		return limit.Size{}, errCompared
+	}
+	return limit.Size{}, nil
 }
 
 func separated(separators string) forecast {
